@@ -1,0 +1,133 @@
+"""What one origin says about a dataset and its columns."""
+
+from collections.abc import Iterable, Sequence
+from enum import IntEnum, StrEnum
+from typing import Any, Literal
+
+from msgspec import Struct, structs
+
+from lineal.model.names import DatasetKey
+
+BUILT_IN_KINDS = (
+    "table",
+    "view",
+    "function",
+    "file",
+    "stream",
+    "dashboard",
+    "report",
+    "chart",
+    "model",
+    "alert",
+    "application",
+    "semantic_model",
+    "metric",
+)
+
+
+class Authority(IntEnum):
+    """How much an origin knows of a dataset's shape. The highest settles it."""
+
+    REFERENCE = 0
+    DOCUMENTATION = 10
+    SAVED_CATALOG = 20
+    CODE = 30
+
+
+class Standing(StrEnum):
+    """Why an origin believes that a column exists."""
+
+    DECLARED = "declared"
+    USED = "used"
+    # Repeated from what others used. It is no evidence, or it would outlive its cause.
+    ECHOED = "echoed"
+
+
+class Derivation(StrEnum):
+    """Where a column's values come from, least to most in need of attention."""
+
+    SOURCE = "source"
+    CONSTANT = "constant"
+    DERIVED = "derived"
+    UNRESOLVED = "unresolved"
+
+
+class Column(Struct, frozen=True, omit_defaults=True, gc=False):
+    key: str
+    name: str
+    type: str = ""
+    standing: Standing = Standing.DECLARED
+    derivation: Derivation = Derivation.SOURCE
+    description: str = ""
+    tags: tuple[str, ...] = ()
+    attributes: dict[str, Any] = {}
+
+
+class Alteration(Struct, frozen=True):
+    """A change to the columns of a dataset that another origin defines."""
+
+    action: Literal["add", "drop", "rename"]
+    key: str
+    column: Column | None = None
+
+
+class Dataset(Struct, frozen=True, omit_defaults=True):
+    """`open` says that it may have more columns, which it takes by a star from `passes`."""
+
+    key: DatasetKey
+    name: str
+    kind: str = ""
+    authority: Authority = Authority.REFERENCE
+    platform: str = ""
+    columns: tuple[Column, ...] = ()
+    open: bool = True
+    passes: tuple[DatasetKey, ...] = ()
+    derived: bool = False
+    alterations: tuple[Alteration, ...] = ()
+    partial: bool = False
+    aliases: tuple[str, ...] = ()
+    description: str = ""
+    owners: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    attributes: dict[str, Any] = {}
+    file: str = ""
+    line: int = 0
+    curated: bool = False
+
+
+class NodeType(Struct, frozen=True):
+    """A kind of dataset that a space defines."""
+
+    name: str
+    icon: str = ""
+    description: str = ""
+
+
+def defining(claims: Sequence[Dataset]) -> Dataset | None:
+    """The claim that settles a dataset's columns. Claims come in the order of their origins."""
+    best = max(claims, key=lambda claim: (not claim.open, claim.authority), default=None)
+    return best if best is not None and best.authority > Authority.REFERENCE else None
+
+
+def declared_columns(claims: Sequence[Dataset]) -> list[Column]:
+    """The defining claim's columns, after everyone's alterations."""
+    best = defining(claims)
+    columns = [c for c in best.columns if c.standing is Standing.DECLARED] if best else []
+    return _altered(columns, (change for claim in claims for change in claim.alterations))
+
+
+def _altered(columns: list[Column], changes: Iterable[Alteration]) -> list[Column]:
+    for change in changes:
+        new = change.column
+        if new is None:
+            columns = [column for column in columns if column.key != change.key]
+        elif any(column.key == new.key for column in columns):
+            continue
+        elif change.action == "add":
+            columns = [*columns, new]
+        else:
+            columns = [
+                structs.replace(old, key=new.key, name=new.name) if old.key == change.key else old
+                for old in columns
+            ]
+    return columns

@@ -1,0 +1,26 @@
+"""Errors that end a command. What only affects part of the input is a problem instead."""
+
+from collections.abc import Sequence
+
+
+class LinealError(Exception):
+    """Input or usage that cannot be used at all, with the next step to take."""
+
+    def __init__(self, message: str, hint: str = "") -> None:
+        super().__init__(message, hint)
+        self.message = message
+        self.hint = hint
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.hint}".strip()
+
+
+class NameLookupError(LinealError):
+    """A name matched no dataset or column, or several."""
+
+    def __init__(self, message: str, hint: str = "", candidates: Sequence[str] = ()) -> None:
+        super().__init__(message, hint)
+        self.candidates = list(candidates)
+
+    def __str__(self) -> str:
+        return "\n  ".join([super().__str__(), *self.candidates])

@@ -1,0 +1,36 @@
+"""Things that use datasets without being datasets: jobs and tests."""
+
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from lineal.model.names import DatasetKey
+
+
+class Routine(Struct, frozen=True):
+    """A procedure's text, so that a caller in another file can be followed into it."""
+
+    name: str
+    text: str
+    file: str
+    line: int
+
+
+class Job(NamedTuple):
+    name: str
+    kind: str
+    file: str = ""
+    line: int = 0
+    calls: tuple[str, ...] = ()
+
+
+class Use(NamedTuple):
+    """A test or job reads or writes a dataset, or reads one of its columns."""
+
+    user: Literal["test", "job"]
+    name: str
+    dataset: DatasetKey
+    column: str = ""
+    writes: bool = False
+    file: str = ""
+    line: int = 0

@@ -1,0 +1,89 @@
+"""One picture of a dataset from everything that its origins claim."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from msgspec import structs
+
+from lineal.model.datasets import (
+    Authority,
+    Column,
+    Dataset,
+    Derivation,
+    Standing,
+    declared_columns,
+    defining,
+)
+
+_DERIVATION_ORDER = list(Derivation)
+
+
+def merge_claims(claims: Sequence[Dataset]) -> Dataset:
+    """Claims come in the order of their origins, so the order of scans changes nothing.
+
+    Code settles the name and shape; what people curated wins for everything else.
+    """
+    best = defining(claims)
+    ranked = sorted(claims, key=lambda c: (c is not best, -c.authority, -len(c.name), c.name))
+    first = ranked[0]
+    described = sorted(ranked, key=lambda claim: not claim.curated)
+    return structs.replace(
+        first,
+        kind=next((claim.kind for claim in described if claim.kind), "table"),
+        platform=next((claim.platform for claim in ranked if claim.platform), ""),
+        columns=_merge_columns(claims, described, best),
+        derived=any(claim.derived for claim in claims),
+        partial=any(claim.partial for claim in claims),
+        aliases=_union(claim.aliases for claim in ranked),
+        description=next((claim.description for claim in described if claim.description), ""),
+        owners=next((claim.owners for claim in described if claim.owners), ()),
+        tags=_union(claim.tags for claim in ranked),
+        attributes=_overlay(claim.attributes for claim in described),
+    )
+
+
+def is_missing(column: Column, dataset: Dataset) -> bool:
+    """Whether a statement names this column although the dataset's definition lacks it."""
+    return not dataset.open and column.standing is not Standing.DECLARED
+
+
+def _merge_columns(
+    claims: Sequence[Dataset], described: Sequence[Dataset], best: Dataset | None
+) -> tuple[Column, ...]:
+    declared = {column.key: column for column in declared_columns(claims)}
+    sightings: dict[str, list[Column]] = {key: [] for key in declared}
+    closed = best is not None and not best.open
+    for claim in described:
+        # An outranked definition may be out of date: it describes columns but adds none.
+        outranked = closed and claim is not best and claim.authority > Authority.REFERENCE
+        for column in claim.columns:
+            replaced = closed and column.standing is Standing.DECLARED
+            if column.key in declared or not (outranked or replaced):
+                sightings.setdefault(column.key, []).append(column)
+    return tuple(_merge_column(declared.get(key), seen) for key, seen in sightings.items())
+
+
+def _merge_column(declared: Column | None, sightings: list[Column]) -> Column:
+    base = declared or sightings[0]
+    if not sightings or sightings == [base]:
+        return base
+    return structs.replace(
+        base,
+        type=base.type or next((column.type for column in sightings if column.type), ""),
+        derivation=max((column.derivation for column in sightings), key=_DERIVATION_ORDER.index),
+        description=next((column.description for column in sightings if column.description), ""),
+        tags=_union(column.tags for column in sightings),
+        attributes=_overlay(column.attributes for column in sightings),
+    )
+
+
+def _union(groups: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
+    return tuple(sorted({item for group in groups for item in group}))
+
+
+def _overlay(best_first: Iterable[dict[str, Any]]) -> dict[str, Any]:
+    merged: dict[str, Any] = {}
+    for attributes in best_first:
+        for name, value in attributes.items():
+            merged.setdefault(name, value)
+    return merged

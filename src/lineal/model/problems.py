@@ -1,0 +1,42 @@
+"""What could not be resolved: a named reason and a next step."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from lineal.model.names import DatasetKey
+
+
+class Code(StrEnum):
+    UNREADABLE_FILE = "unreadable-file"
+    PARSE_ERROR = "parse-error"
+    TOO_LARGE = "too-large"
+    UNSUPPORTED = "unsupported"
+    UNKNOWN_TABLE = "unknown-table"
+    UNKNOWN_COLUMN = "unknown-column"
+    AMBIGUOUS_COLUMN = "ambiguous-column"
+    COLUMN_COUNT = "column-count"
+    ASSUMED_TABLE = "assumed-table"
+    SIMILAR_TABLE = "similar-table"
+    TABLE_FUNCTION = "table-function"
+    UNKNOWN_PROCEDURE = "unknown-procedure"
+    DYNAMIC_SQL = "dynamic-sql"
+    TEMPLATE = "template"
+    NOT_COMPILED = "not-compiled"
+    STALE_CATALOG = "stale-catalog"
+    PYTHON_MODEL = "python-model"
+    UNKNOWN_NAME = "unknown-name"
+    UNSETTLED = "unsettled"
+
+
+# After these, facts from an earlier scan may still be true, so they are kept.
+READ_FAILURES = frozenset({Code.UNREADABLE_FILE, Code.PARSE_ERROR, Code.TOO_LARGE})
+
+
+class Problem(NamedTuple):
+    code: Code
+    message: str
+    hint: str
+    file: str = ""
+    line: int = 0
+    column: int = 0
+    dataset: DatasetKey | None = None

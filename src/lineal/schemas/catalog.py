@@ -1,0 +1,207 @@
+"""Every origin's offer, indexed to answer the questions of the others."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from hashlib import blake2b
+from typing import Any
+
+import msgspec
+
+from lineal.model.datasets import Authority, Dataset, Standing, declared_columns, defining
+from lineal.model.facts import Needs, Offer, OriginId, Question
+from lineal.model.jobs import Routine
+from lineal.model.names import (
+    DEFAULT_NAMESPACE,
+    DatasetKey,
+    best_matches,
+    leaf_of,
+    link_target,
+)
+from lineal.schemas import view
+from lineal.schemas.view import Match, Namesake, Shape, ShapeColumn
+
+
+def digest(answer: Any) -> str:
+    return blake2b(msgspec.json.encode(answer), digest_size=8).hexdigest() if answer else ""
+
+
+class Catalog:
+    def __init__(self) -> None:
+        self._offers: dict[OriginId, Offer] = {}
+        self._claims: dict[DatasetKey, dict[OriginId, Dataset]] = {}
+        self._by_leaf: dict[str, set[DatasetKey]] = defaultdict(set)
+        self._namespaces: dict[str, set[str]] = defaultdict(set)
+        self._passed_to: dict[DatasetKey, set[DatasetKey]] = defaultdict(set)
+        self._routines: dict[str, dict[OriginId, list[Routine]]] = defaultdict(dict)
+        self._shapes: dict[str, dict[DatasetKey, Shape | None]] = defaultdict(dict)
+        self._seen: dict[DatasetKey, tuple[ShapeColumn, ...]] = {}
+        self.changed_leaves: set[str] = set()
+
+    def offer_of(self, origin: OriginId) -> Offer:
+        return self._offers.get(origin, Offer())
+
+    def put(self, origin: OriginId, offer: Offer) -> None:
+        old = self._offers.get(origin)
+        if old == offer:
+            return
+        self._seen.clear()
+        self._offers[origin] = offer
+        if old:
+            self._withdraw(origin, old)
+        for dataset in offer.datasets:
+            key = dataset.key
+            self._claims.setdefault(key, {})[origin] = dataset
+            self._namespaces[key.name].add(key.namespace)
+            for leaf in self._touch(dataset):
+                self._by_leaf[leaf].add(key)
+            for passed in dataset.passes:
+                self._passed_to[passed].add(key)
+        for routine in offer.routines:
+            self._routines[leaf_of(routine.name)].setdefault(origin, []).append(routine)
+            self.changed_leaves.add(leaf_of(routine.name))
+
+    def _withdraw(self, origin: OriginId, offer: Offer) -> None:
+        for dataset in offer.datasets:
+            self._touch(dataset)
+            claims = self._claims.get(dataset.key, {})
+            claims.pop(origin, None)
+            if not claims:
+                self._claims.pop(dataset.key, None)
+                self._namespaces[dataset.key.name].discard(dataset.key.namespace)
+        for routine in offer.routines:
+            self._routines[leaf_of(routine.name)].pop(origin, None)
+            self.changed_leaves.add(leaf_of(routine.name))
+
+    def _touch(self, dataset: Dataset) -> list[str]:
+        leaves = [dataset.key.leaf, *map(leaf_of, dataset.aliases)]
+        self._shapes.pop(leaves[0], None)
+        self.changed_leaves.update(leaves)
+        return leaves
+
+    def answer(self, question: Question, asker: OriginId) -> Any:
+        topic, namespace, name = question
+        key = DatasetKey(namespace, name)
+        if topic == view.SHAPE:
+            cache = self._shapes[key.leaf]
+            if key not in cache:
+                cache[key] = _shape(self._claims_on(key))
+            return cache[key]
+        if topic == view.SHAPE_ELSEWHERE:
+            return _shape(self._claims_on(key, without=asker))
+        if topic == view.SEEN:
+            return self._seen_columns(key)
+        if topic == view.NAMESAKES:
+            return tuple(self._namesakes(key, asker))
+        if topic == view.MATCHES:
+            return self._matches(name, asker)
+        found = self._routines.get(name, {})
+        return tuple(r for origin in sorted(found) if origin != asker for r in found[origin])
+
+    def satisfies(self, needs: Needs, asker: OriginId) -> bool:
+        return all(digest(self.answer(asked, asker)) == was for asked, was in needs.items())
+
+    def extract(
+        self, leaves: Iterable[str], also: Iterable[Question], asker: OriginId
+    ) -> dict[Question, Any]:
+        """Answers to the likely questions, for an origin that is resolved in another process."""
+        questions = set(also)
+        for leaf in leaves:
+            questions.add(Question(view.ROUTINES, "", leaf))
+            for key in self._by_leaf.get(leaf, ()):
+                shape = self.answer(Question(view.SHAPE, *key), asker)
+                questions.add(Question(view.SHAPE, *key))
+                if shape is None or shape.open:
+                    questions.add(Question(view.SEEN, *key))
+                    questions.add(Question(view.NAMESAKES, key.namespace, leaf))
+        return {question: self.answer(question, asker) for question in questions}
+
+    def _linked(self, key: DatasetKey) -> list[DatasetKey]:
+        """The key and, where a hostless name is linked to one with a host, the other of the two."""
+        namespaces = self._namespaces.get(key.name, set())
+        if namespaces <= {key.namespace}:
+            return [key]
+        platforms = {
+            namespace: [c.platform for c in self._claims[DatasetKey(namespace, key.name)].values()]
+            for namespace in namespaces
+        }
+        platforms.setdefault(key.namespace, [])
+        host = link_target(key.name, platforms)
+        if host is None or key.namespace not in (host, DEFAULT_NAMESPACE):
+            return [key]
+        return [DatasetKey(host, key.name), DatasetKey(DEFAULT_NAMESPACE, key.name)]
+
+    def _claims_on(self, key: DatasetKey, without: OriginId | None = None) -> list[Dataset]:
+        found = [pair for each in self._linked(key) for pair in self._claims.get(each, {}).items()]
+        found.sort(key=lambda pair: pair[0])
+        return [claim for origin, claim in found if origin != without]
+
+    def _seen_columns(self, key: DatasetKey) -> tuple[ShapeColumn, ...]:
+        """Columns used on a dataset, or on one that hands it on by a star, either way."""
+        if key not in self._seen:
+            columns: dict[str, ShapeColumn] = {}
+            for upstream in self._star_sources(key):
+                for column in self._used_at_or_below(upstream):
+                    columns.setdefault(column.key, column)
+            self._seen[key] = tuple(columns.values())
+        return self._seen[key]
+
+    def _star_sources(self, key: DatasetKey) -> list[DatasetKey]:
+        found = [key]
+        for each in found:
+            found += [passed for passed in self._passes(each) if passed not in found]
+        return found
+
+    def _passes(self, key: DatasetKey) -> tuple[DatasetKey, ...]:
+        best = defining(self._claims_on(key))
+        return best.passes if best and best.open else ()
+
+    def _used_at_or_below(self, key: DatasetKey) -> Iterator[ShapeColumn]:
+        queue: list[tuple[DatasetKey, frozenset[str]]] = [(key, frozenset())]
+        visited = {key}
+        for each, hidden in queue:
+            claims = self._claims_on(each)
+            hidden |= {column.key for column in declared_columns(claims)}
+            for claim in claims:
+                for column in claim.columns:
+                    if column.standing is Standing.USED and column.key not in hidden:
+                        yield ShapeColumn(column.key, column.name)
+            for reader in sorted(self._passed_to.get(each, set()) - visited):
+                if each in self._passes(reader):
+                    visited.add(reader)
+                    queue.append((reader, hidden))
+
+    def _namesakes(self, leaf: DatasetKey, asker: OriginId) -> Iterator[Namesake]:
+        for key in sorted(self._by_leaf.get(leaf.name, ())):
+            claims = sorted(self._claims.get(key, {}).items(), key=lambda pair: pair[0])
+            declaring = [pair for pair in claims if pair[1].authority > Authority.REFERENCE]
+            if declaring and key.namespace == leaf.namespace and key.leaf == leaf.name:
+                same_source = any(origin.source == asker.source for origin, _ in declaring)
+                yield Namesake(key, declaring[0][1].name, same_source)
+
+    def _matches(self, name: str, asker: OriginId) -> tuple[Match, ...]:
+        # Curation only refers to datasets, unless it adds one: that is what gives it authority.
+        known: dict[DatasetKey, list[Dataset]] = {}
+        for key in sorted(self._by_leaf.get(leaf_of(name), ())):
+            claims = self._claims_on(key, without=asker)
+            claims = [c for c in claims if not c.curated or c.authority > Authority.REFERENCE]
+            if claims:
+                known[self._linked(key)[0]] = claims
+        spellings = {
+            key: [name for claim in claims for name in (claim.name, *claim.aliases)]
+            for key, claims in known.items()
+        }
+        return tuple(_match(key, known[key]) for key in best_matches(name, spellings))
+
+
+def _shape(claims: list[Dataset]) -> Shape | None:
+    best = defining(claims)
+    if best is None:
+        return None
+    columns = tuple(ShapeColumn(c.key, c.name, c.type) for c in declared_columns(claims))
+    return Shape(best.name, columns, best.open, best.derived)
+
+
+def _match(key: DatasetKey, claims: list[Dataset]) -> Match:
+    every = [*declared_columns(claims), *(column for claim in claims for column in claim.columns)]
+    columns = {column.key: ShapeColumn(column.key, column.name) for column in every}
+    return Match(key, (defining(claims) or claims[0]).name, tuple(columns.values()))

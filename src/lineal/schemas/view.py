@@ -1,0 +1,76 @@
+"""What one origin may ask about the others, with a record of what it asked."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
+
+from lineal.model.facts import Question
+from lineal.model.jobs import Routine
+from lineal.model.names import DatasetKey
+
+SHAPE = "shape"
+SHAPE_ELSEWHERE = "shape-elsewhere"
+SEEN = "seen"
+NAMESAKES = "namesakes"
+MATCHES = "matches"
+ROUTINES = "routines"
+
+
+class ShapeColumn(NamedTuple):
+    key: str
+    name: str
+    type: str = ""
+
+
+class Shape(NamedTuple):
+    """A declared dataset's columns. An open one may have more."""
+
+    name: str
+    columns: tuple[ShapeColumn, ...]
+    open: bool
+    derived: bool
+
+
+class Namesake(NamedTuple):
+    key: DatasetKey
+    name: str
+    same_source: bool
+
+
+class Match(NamedTuple):
+    key: DatasetKey
+    name: str
+    columns: tuple[ShapeColumn, ...]
+
+
+class SchemaView:
+    """`answer` returns None where nothing is known."""
+
+    def __init__(self, answer: Callable[[Question], Any]) -> None:
+        self._answer = answer
+        self.asked: dict[Question, Any] = {}
+
+    def shape(self, key: DatasetKey, *, elsewhere: bool = False) -> Shape | None:
+        """With `elsewhere`, the asker's own definition does not count."""
+        return cast("Shape | None", self._ask(SHAPE_ELSEWHERE if elsewhere else SHAPE, *key))
+
+    def seen(self, key: DatasetKey) -> tuple[ShapeColumn, ...]:
+        """The columns that statements have shown an open dataset to have."""
+        return self._ask(SEEN, *key) or ()
+
+    def namesakes(self, key: DatasetKey) -> tuple[Namesake, ...]:
+        """Declared datasets whose names end in the same part."""
+        return self._ask(NAMESAKES, key.namespace, key.leaf) or ()
+
+    def matches(self, name: str) -> tuple[Match, ...]:
+        """The datasets that a name, as a person would type it, can mean."""
+        return self._ask(MATCHES, "", name.lower()) or ()
+
+    def routines(self, leaf: str) -> tuple[Routine, ...]:
+        """Other origins' procedures and functions with this last name part."""
+        return self._ask(ROUTINES, "", leaf.lower()) or ()
+
+    def _ask(self, topic: str, namespace: str, name: str) -> Any:
+        question = Question(topic, namespace, name)
+        if question not in self.asked:
+            self.asked[question] = self._answer(question) or None
+        return self.asked[question]
