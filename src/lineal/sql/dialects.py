@@ -1,0 +1,308 @@
+"""How dialects differ, as data. Syntax of expressions and queries is sqlglot's business."""
+
+import difflib
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from lineal.model.errors import LinealError
+from lineal.model.names import Folding
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_NILADIC = _words(
+    "current_user session_user current_role current_schema current_catalog current_date "
+    "current_time current_timestamp localtime localtimestamp default"
+)
+
+DATE_PARTS = _words(
+    "year years yy yyyy quarter qq q month months mm m week weeks wk ww isoweek isoyear "
+    "iso_week day days dd d dayofweek dow dw weekday dayofyear doy dy hour hours hh h minute "
+    "minutes min mi n second seconds sec ss s millisecond milliseconds ms microsecond "
+    "microseconds mcs us nanosecond ns epoch"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    name: str = ""
+    parser: str = ""
+    tables: Folding = Folding.INSENSITIVE
+    columns: Folding = Folding.INSENSITIVE
+    # How many parts a full name has, and the schema of a name that gives none.
+    levels: Literal[2, 3] = 3
+    default_schema: str = ""
+    # A view or procedure looks for a bare name in its own schema.
+    searches_own_schema: bool = False
+    use_names: Literal["database", "schema"] = "database"
+    # Filled with the position: {0} counts from zero, {1} from one.
+    unnamed_columns: str = "text"
+    values_columns: str = "column{1}"
+    select_aliases: Literal["hidden", "after-columns", "before-columns"] = "hidden"
+    groups_by_alias_first: bool = False
+    recursion_needs_keyword: bool = True
+    pseudo_columns: frozenset[str] = frozenset()
+    dummy_tables: frozenset[str] = frozenset()
+    # Functions, unknown to the parser, with the position of an argument that is a keyword.
+    keyword_arguments: dict[str, int] = field(default_factory=dict)
+    dots_reach_fields: bool = False
+    structs_are_json: bool = False
+    # `FROM t, t.items` unnests a column; COLUMNS(...) makes one select item into several.
+    unnests_paths: bool = False
+    expands_columns: bool = False
+    whole_rows: bool = False
+    tables_can_be_files: bool = False
+    table_functions_are_views: bool = False
+    needs_semicolons: bool = True
+    declares_in_sections: bool = False
+    variables_hide_columns: bool = False
+    client: str = ""
+
+    def is_pseudo_column(self, key: str) -> bool:
+        return key in self.pseudo_columns or key in _NILADIC
+
+
+_GENERIC = Rules(
+    default_schema="public",
+    searches_own_schema=True,
+    unnamed_columns="postgres",
+    select_aliases="after-columns",
+    recursion_needs_keyword=False,
+    dummy_tables=_words("dual"),
+    keyword_arguments={"dateadd": 0, "datediff": 0, "datepart": 0, "date_part": 0},
+    whole_rows=True,
+    client="psql",
+)
+_POSTGRES = Rules(
+    tables=Folding.LOWER,
+    columns=Folding.LOWER,
+    default_schema="public",
+    unnamed_columns="postgres",
+    pseudo_columns=_words("ctid xmin xmax cmin cmax tableoid user"),
+    whole_rows=True,
+    declares_in_sections=True,
+    client="psql",
+)
+_SPARK = Rules(
+    default_schema="default",
+    use_names="schema",
+    values_columns="col{1}",
+    select_aliases="after-columns",
+    pseudo_columns=_words("_metadata grouping__id _change_type _commit_version _commit_timestamp"),
+    keyword_arguments={"timestampadd": 0, "timestampdiff": 0, "dateadd": 0},
+    dots_reach_fields=True,
+    tables_can_be_files=True,
+    table_functions_are_views=True,
+    client="hive",
+)
+_TRINO = Rules(
+    use_names="schema",
+    unnamed_columns="_col{}",
+    values_columns="_col{0}",
+    pseudo_columns=_words("$path $file_size $file_modified_time $partition $bucket"),
+    dots_reach_fields=True,
+)
+_TSQL = Rules(
+    default_schema="dbo",
+    searches_own_schema=True,
+    recursion_needs_keyword=False,
+    pseudo_columns=_words("$action $identity $rowguid system_user user"),
+    keyword_arguments={"datediff_big": 0, "datetrunc": 0, "date_bucket": 0, "datename": 0},
+    table_functions_are_views=True,
+    needs_semicolons=False,
+    client="sqlcmd",
+)
+_MYSQL = Rules(
+    levels=2,
+    use_names="schema",
+    searches_own_schema=True,
+    dummy_tables=_words("dual"),
+    pseudo_columns=_words("_rowid utc_timestamp utc_date utc_time"),
+    keyword_arguments={"timestampadd": 0, "get_format": 0},
+    values_columns="column_{0}",
+    variables_hide_columns=True,
+    client="mysql",
+)
+_ORACLE = Rules(
+    tables=Folding.UPPER,
+    columns=Folding.UPPER,
+    levels=2,
+    searches_own_schema=True,
+    recursion_needs_keyword=False,
+    pseudo_columns=_words(
+        "rownum rowid level sysdate systimestamp user uid ora_rowscn connect_by_isleaf "
+        "connect_by_iscycle sqlcode sqlerrm dbtimezone sessiontimezone"
+    ),
+    dummy_tables=_words("dual sys.dual"),
+    declares_in_sections=True,
+    client="sqlplus",
+)
+
+_RULES = {
+    "": _GENERIC,
+    "postgres": _POSTGRES,
+    "materialize": _POSTGRES,
+    "risingwave": _POSTGRES,
+    "redshift": replace(
+        _POSTGRES,
+        tables=Folding.INSENSITIVE,
+        columns=Folding.INSENSITIVE,
+        select_aliases="after-columns",
+        pseudo_columns=_words("sysdate user current_user_id $path $size"),
+        keyword_arguments={"date_part": 0, "pgdate_part": 0, "datepart": 0},
+        dots_reach_fields=True,
+        unnests_paths=True,
+        whole_rows=False,
+    ),
+    "snowflake": Rules(
+        tables=Folding.UPPER,
+        columns=Folding.UPPER,
+        default_schema="public",
+        searches_own_schema=True,
+        select_aliases="after-columns",
+        recursion_needs_keyword=False,
+        pseudo_columns=_words(
+            "level metadata$action metadata$isupdate metadata$row_id metadata$filename "
+            "metadata$file_row_number metadata$file_last_modified metadata$start_scan_time "
+            "metadata$file_content_key sqlrowcount sqlcode sqlerrm sqlstate"
+        ),
+        dummy_tables=_words("dual"),
+        structs_are_json=True,
+        table_functions_are_views=True,
+        declares_in_sections=True,
+        client="snowsql",
+    ),
+    "bigquery": Rules(
+        tables=Folding.EXACT,
+        unnamed_columns="f{}_",
+        groups_by_alias_first=True,
+        pseudo_columns=_words(
+            "_table_suffix _partitiontime _partitiondate _file_name current_datetime"
+        ),
+        dots_reach_fields=True,
+        unnests_paths=True,
+        whole_rows=True,
+        table_functions_are_views=True,
+    ),
+    "databricks": _SPARK,
+    "spark": _SPARK,
+    "spark2": _SPARK,
+    "hive": replace(
+        _SPARK,
+        levels=2,
+        unnamed_columns="_c{}",
+        select_aliases="hidden",
+        pseudo_columns=_words("input__file__name block__offset__inside__file grouping__id row__id"),
+    ),
+    "trino": _TRINO,
+    "presto": _TRINO,
+    "dune": _TRINO,
+    "athena": replace(_TRINO, parser="trino"),
+    "tsql": _TSQL,
+    "fabric": _TSQL,
+    "oracle": _ORACLE,
+    "exasol": replace(_ORACLE, client=""),
+    "mysql": _MYSQL,
+    "singlestore": _MYSQL,
+    "doris": _MYSQL,
+    "starrocks": _MYSQL,
+    "duckdb": Rules(
+        default_schema="main",
+        values_columns="col{0}",
+        use_names="schema",
+        searches_own_schema=True,
+        select_aliases="after-columns",
+        pseudo_columns=_words("rowid user"),
+        dots_reach_fields=True,
+        whole_rows=True,
+        expands_columns=True,
+        tables_can_be_files=True,
+        table_functions_are_views=True,
+        client="dot",
+    ),
+    "sqlite": Rules(
+        levels=2,
+        default_schema="main",
+        searches_own_schema=True,
+        recursion_needs_keyword=False,
+        pseudo_columns=_words("rowid oid _rowid_"),
+        client="dot",
+    ),
+    "clickhouse": Rules(
+        tables=Folding.EXACT,
+        columns=Folding.EXACT,
+        levels=2,
+        default_schema="default",
+        use_names="schema",
+        select_aliases="before-columns",
+        groups_by_alias_first=True,
+        pseudo_columns=_words("_part _partition_id _path _file _table _topic _offset _timestamp"),
+        dummy_tables=_words("system.one"),
+        expands_columns=True,
+        dots_reach_fields=True,
+    ),
+    "dremio": Rules(
+        use_names="schema",
+        unnamed_columns="EXPR${}",
+        select_aliases="after-columns",
+        pseudo_columns=_words("user"),
+        keyword_arguments={"timestampadd": 0, "timestampdiff": 0},
+        dots_reach_fields=True,
+    ),
+    "teradata": replace(_GENERIC, levels=2, default_schema="", unnamed_columns="text", client=""),
+    **dict.fromkeys(("dax", "drill", "druid", "prql", "solr", "tableau"), _GENERIC),
+}
+
+_OTHER_NAMES = {
+    "ansi": "",
+    "generic": "",
+    "postgresql": "postgres",
+    "pg": "postgres",
+    "greenplum": "postgres",
+    "t-sql": "tsql",
+    "mssql": "tsql",
+    "sqlserver": "tsql",
+    "synapse": "tsql",
+    "mariadb": "mysql",
+    "plsql": "oracle",
+    "sparksql": "spark",
+    "glue": "spark",
+}
+
+# In the order in which a parse error tries them.
+SUGGESTED_DIALECTS = [
+    "postgres",
+    "snowflake",
+    "bigquery",
+    "tsql",
+    "mysql",
+    "oracle",
+    "databricks",
+    "duckdb",
+    "redshift",
+    "trino",
+    "hive",
+    "clickhouse",
+    "sqlite",
+    "teradata",
+]
+
+
+def is_dialect(name: str) -> bool:
+    return name.lower() in _RULES or name.lower() in _OTHER_NAMES
+
+
+def rules_for(dialect: str | None) -> Rules:
+    given = (dialect or "").lower()
+    name = _OTHER_NAMES.get(given, given)
+    if name not in _RULES:
+        known = sorted(filter(None, _RULES))
+        close = difflib.get_close_matches(given, known, n=1)
+        guess = f"Did you mean {close[0]}? " if close else ""
+        raise LinealError(
+            f"Unknown dialect {dialect!r}.", f"{guess}Use one of: {', '.join(known)}."
+        )
+    rules = _RULES[name]
+    return replace(rules, name=name, parser=rules.parser or name)

@@ -1,0 +1,49 @@
+"""Limits on SQL, and the room that it takes to reach them."""
+
+import gc
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+MAX_NESTING = 1_000
+MAX_EXPRESSION_CHARS = 400
+MAX_PATH_STEPS = 6
+MAX_STEPS_SHOWN = 50
+MAX_CALL_DEPTH = 6
+MAX_CALLS = 2_000
+
+_STACK_BYTES = 512 * 2**20
+_RECURSION_LIMIT = 60_000
+_interpreter_settings = threading.Lock()
+
+_Result = TypeVar("_Result")
+
+
+def with_deep_stack(work: Callable[[], _Result]) -> _Result:
+    """Runs `work` where deep nesting cannot overflow the compiled parser's stack.
+
+    Collections are made rare meanwhile: they would walk every live token again and again.
+    """
+    outcome: Future[_Result] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:  # noqa: BLE001 - raised again in the caller's thread
+            outcome.set_exception(error)
+
+    with _interpreter_settings:
+        limit, thresholds = sys.getrecursionlimit(), gc.get_threshold()
+        stack = threading.stack_size(_STACK_BYTES)
+        sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
+        gc.set_threshold(200_000, 50, 100)
+        try:
+            threading.Thread(target=run, daemon=True).start()
+            threading.stack_size(stack)
+            return outcome.result()
+        finally:
+            gc.set_threshold(*thresholds)
+            if outcome.done():
+                sys.setrecursionlimit(limit)

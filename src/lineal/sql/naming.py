@@ -1,0 +1,108 @@
+"""Completes a table's name from the session's database and search path."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lineal.model.names import DatasetKey
+from lineal.sql.cursor import Part
+from lineal.sql.dialects import Rules
+from lineal.sql.inputs import Settings
+
+# Stands in the text for a value that a template or a dynamic string left unknown.
+UNKNOWN_MARK = "__unknown__"
+
+_TEMPORARY_SCHEMAS = frozenset(("pg_temp", "temp", "_session", "session", "global_temp", "tempdb"))
+_FILE_FORMATS = frozenset(("parquet", "csv", "json", "delta", "orc", "avro", "text", "binaryfile"))
+_FILE_SUFFIXES = (".csv", ".tsv", ".parquet", ".json", ".jsonl", ".ndjson", ".gz", ".xlsx")
+
+
+class FullName(NamedTuple):
+    key: DatasetKey
+    text: str
+
+
+class Naming:
+    def __init__(self, rules: Rules, settings: Settings) -> None:
+        self._rules = rules
+        self.namespace = settings.namespace
+        database, schema = settings.database, settings.schema
+        if rules.levels == 2:
+            database, schema = "", schema or database
+        self.database = Part(database) if database else None
+        self.search_path = [Part(name.strip()) for name in schema.split(",") if name.strip()]
+
+    def split(self, parts: Sequence[Part]) -> list[Part]:
+        """BigQuery quotes a whole path at once."""
+        if self._rules.name != "bigquery":
+            return list(parts)
+        return [Part(text, part.quoted) for part in parts for text in part.text.split(".")]
+
+    def exact(self, parts: Sequence[Part]) -> FullName:
+        """The name as given. `public.orders` and `orders` share a key: one implies the other."""
+        fold, default = self._rules.tables.key, self._rules.default_schema
+        named = [part if part.text else Part(default) for part in parts if part.text or default]
+        keys = [fold(*part) for part in named]
+        if len(keys) == 2 and keys[0] == default:
+            del keys[0]
+        text = ".".join(part.text for part in named)
+        return FullName(DatasetKey(self.namespace, ".".join(keys)), text)
+
+    def default(self, parts: Sequence[Part]) -> FullName:
+        """Where a new table of this name would be made."""
+        return self.candidates(parts)[0]
+
+    def candidates(self, parts: Sequence[Part]) -> list[FullName]:
+        if len(parts) >= self._rules.levels:
+            return [self.exact(parts)]
+        database = [self.database] if self.database else []
+        if len(parts) == 2:
+            return [self.exact([*database, *parts])]
+        schemas = self.search_path
+        if not schemas and database and self._rules.default_schema:
+            schemas = [Part(self._rules.default_schema)]
+        return [self.exact([*database, s, *parts]) for s in schemas] or [self.exact(parts)]
+
+    def beside(self, parts: Sequence[Part], owner: Sequence[Part]) -> list[FullName]:
+        """The name in the schema or database of the view or routine that uses it."""
+        if len(owner) <= len(parts) or (len(parts) == 1 and not self._rules.searches_own_schema):
+            return []
+        return [self.default([*owner[: -len(parts)], *parts])]
+
+    def file_path(self, parts: Sequence[Part]) -> str:
+        """The path in `parquet.`/a/b`` or `'a.csv'`, where a file can stand for a table."""
+        if not self._rules.tables_can_be_files or not parts[-1].quoted:
+            return ""
+        path = parts[-1].text
+        looks_like_file = len(parts) == 1 and ("/" in path or path.endswith(_FILE_SUFFIXES))
+        return path if looks_like_file or parts[0].text.lower() in _FILE_FORMATS else ""
+
+    def temporary_key(self, parts: Sequence[Part]) -> str:
+        local = len(parts) == 1 or parts[0].text.lower() in _TEMPORARY_SCHEMAS
+        if local or parts[-1].text.startswith("#"):
+            return self._rules.tables.key(*parts[-1])
+        return self.default(parts).key.name
+
+
+def is_temporary_name(parts: Sequence[Part]) -> bool:
+    return parts[-1].text.startswith(("#", "@")) or parts[0].text.lower() in ("pg_temp", "_session")
+
+
+def has_unknown(parts: Sequence[Part]) -> bool:
+    return any(UNKNOWN_MARK in part.text for part in parts)
+
+
+def location_name(location: str, namespace: str) -> FullName:
+    """A file or stage, shown as written and keyed as OpenLineage names it."""
+    scheme, has_scheme, rest = location.partition("://")
+    if location.startswith("@"):
+        return FullName(DatasetKey(namespace, location.lower().rstrip("/")), location)
+    if not has_scheme or scheme.lower() == "file":
+        return FullName(DatasetKey("file", rest or location), location)
+    host, _, path = rest.partition("/")
+    scheme = {"s3a": "s3", "s3n": "s3", "gcs": "gs"}.get(scheme.lower(), scheme.lower())
+    if scheme not in ("abfs", "abfss", "wasb", "wasbs"):
+        host = host.rpartition("@")[2]
+    # A URL's user and query can hold a password or a signature.
+    path = path.partition("?")[0] if "=" in path.partition("?")[2] else path
+    shown = f"{location.partition('://')[0]}://{host}{'/' if '/' in rest else ''}{path}"
+    return FullName(DatasetKey(f"{scheme}://{host}", path.strip("/") or "/"), shown)

@@ -1,0 +1,45 @@
+"""Guesses, without parsing, which tables a text defines and reads."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from lineal.schemas.settle import Order
+
+_NAME = r"((?:[\w$#-]++|\"[^\"\n]*+\"|`[^`\n]*+`|\[[^\]\n]*+\]|\.)++)"
+_DEFINES = re.compile(
+    rf"\b(?:create\b[\w\s]{{0,40}}?\b(?:table|view|function|proc(?:edure)?)\s+(?:if not exists\s+)?){_NAME}"
+)
+_READS = re.compile(rf"\b(?:from|join|into|update|using|exec|call)\s+{_NAME}")
+_WORDS = re.compile(r"[\w$]+")
+
+
+def guess_order(sql: str, query_name: str) -> Order:
+    text = sql.lower()
+    defines = {_leaf(name) for name in _DEFINES.findall(text)} or {_leaf(query_name.lower())}
+    return Order(sorted(defines), sorted({_leaf(name) for name in _READS.findall(text)} - defines))
+
+
+def query_names(files: Sequence[str]) -> dict[str, str]:
+    """What a bare SELECT in each file would define: its stem, or its path if that is shared."""
+    paths = {file: PurePosixPath(file.removesuffix(".j2").removesuffix(".jinja")) for file in files}
+    uses = Counter(path.stem.lower() for path in paths.values())
+    return {
+        file: path.stem
+        if uses[path.stem.lower()] == 1
+        else ".".join(filter(_is_folder_name, (*path.parent.parts, path.stem)))
+        for file, path in paths.items()
+    }
+
+
+def _is_folder_name(part: str) -> bool:
+    return part not in ("/", "..")
+
+
+def words_in(text: str) -> set[str]:
+    return set(_WORDS.findall(text.lower()))
+
+
+def _leaf(name: str) -> str:
+    return name.rpartition(".")[2].strip('"`[]')

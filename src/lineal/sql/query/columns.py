@@ -1,0 +1,234 @@
+"""Finds what a column reference means."""
+
+import difflib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from lineal.model.problems import Code
+from lineal.sql.flow import GUESSED, Field, Path
+from lineal.sql.naming import UNKNOWN_MARK
+from lineal.sql.query.context import Context
+from lineal.sql.query.scopes import Aliases, Scope
+from lineal.sql.relations import Provider, Relation
+from lineal.sql.tables import Table
+
+_SEQUENCE_COLUMNS = frozenset(("nextval", "currval"))
+
+
+class Reference(NamedTuple):
+    field: Field
+    path: Path = ()
+    role: int = 0
+
+
+def reference(ctx: Context, scope: Scope, parts: Sequence[exp.Expr], at: int) -> Reference | None:
+    """None for what reads no column, such as a pseudo-column or a sequence."""
+    if len(parts) == 1:
+        return _bare(ctx, scope, parts[0], at)
+    keys = [ctx.table_key(part) for part in parts]
+    for length in range(len(parts) - 1, 0, -1):
+        relation = scope.relation(keys[length - 1], tuple(keys[: length - 1]))
+        if relation is not None:
+            return _in_relation(ctx, relation, parts[length:], at)
+    return _dotted(ctx, scope, parts, keys, at)
+
+
+def known_column(scope: Scope, key: str) -> Field | None:
+    for each in scope.chain():
+        for item in each.items:
+            if key in item.by_key:
+                return item.by_key[key]
+    return None
+
+
+def column_of(ctx: Context, relation: Relation, key: str, name: str, at: int) -> Reference:
+    """A column that this relation must have."""
+    if key in relation.by_key:
+        return Reference(relation.by_key[key])
+    if providers := relation.providers(key):
+        return Reference(ctx.provided(providers, key, name, at))
+    return _missing(ctx, [relation], key, name, at)
+
+
+def steps(parts: Sequence[exp.Expr]) -> Path:
+    return tuple(part.name.lower() for part in parts)
+
+
+def _in_relation(
+    ctx: Context, relation: Relation, parts: Sequence[exp.Expr], at: int
+) -> Reference | None:
+    first = parts[0]
+    if isinstance(first, exp.Parameter):
+        return positional(ctx, relation, first.name, at)
+    key = ctx.key(first)
+    if key not in relation.by_key:
+        if ctx.rules.is_pseudo_column(key):
+            return None
+        if UNKNOWN_MARK in key.lower():
+            return Reference(ctx.unknown_name(first.name, at))
+        if relation.value is not None and not relation.openings:
+            return Reference(relation.value, steps(parts))
+    found = column_of(ctx, relation, key, first.name, at)
+    return found._replace(path=steps(parts[1:])) if len(parts) > 1 else found
+
+
+def positional(ctx: Context, relation: Relation, number: str, at: int) -> Reference:
+    """`$1` or `#1`: by position in a table, and a column of that name in a staged file."""
+    index = int(number) - 1 if number.isdecimal() else -1
+    if 0 <= index < relation.certain:
+        return Reference(relation.columns[index])
+    return column_of(ctx, relation, f"${number}", f"${number}", at)
+
+
+def _dotted(
+    ctx: Context, scope: Scope, parts: Sequence[exp.Expr], keys: list[str], at: int
+) -> Reference | None:
+    """The first part is no table: a struct, a record, a sequence or a package."""
+    if nested := scope.locals.get(".".join(keys)) or known_column(scope, ".".join(keys)):
+        return Reference(nested)
+    if known_column(scope, keys[0]) is None:
+        if variable := ctx.variable(".".join(keys[:2])):
+            return Reference(variable.value, steps(parts[2:]))
+        if variable := ctx.variable(keys[0]):
+            if variable.row is not None:
+                return _in_relation(ctx, variable.row, parts[1:], at)
+            return Reference(variable.value, steps(parts[1:]))
+        in_routine = ctx.session.frame.job is not None and ctx.rules.declares_in_sections
+        if (
+            keys[-1] in _SEQUENCE_COLUMNS
+            or scope.outside_query
+            or (in_routine and not ctx.rules.dots_reach_fields)
+        ):
+            return None
+        visible = any(keys[0] in each.aliases or keys[0] in each.locals for each in scope.chain())
+        if not visible and not ctx.rules.dots_reach_fields:
+            tables = [t for item in scope.items for t in (*item.closed_tables, *item.open_tables())]
+            message = f"{'.'.join(part.name for part in parts)} names no table of its query."
+            hint = "Correct the qualifier."
+            return Reference(ctx.gap(Code.UNKNOWN_COLUMN, message, hint, at, tables))
+    found = _bare(ctx, scope, parts[0], at)
+    return found and found._replace(path=steps(parts[1:]))
+
+
+def _bare(ctx: Context, scope: Scope, identifier: exp.Expr, at: int) -> Reference | None:
+    name = identifier.name
+    key = ctx.fold(name, bool(identifier.args.get("quoted")))
+    if ctx.rules.variables_hide_columns and (variable := ctx.variable(key)):
+        return Reference(variable.value)
+    innermost_open: list[Provider] = []
+    open_scope = scope
+    for each in scope.chain():
+        found = _in_scope(ctx, each, key, name, at)
+        if found is not None:
+            strong = [provider for provider in innermost_open if not provider.weak]
+            return _inner_or_outer(ctx, open_scope, strong, key, name, at) if strong else found
+        if not innermost_open:
+            innermost_open = [p for item in each.items for p in item.providers(key)]
+            open_scope = each
+    if variable := ctx.variable(key):
+        if not any(isinstance(p, Table) and p.has_used(key) for p in innermost_open):
+            return Reference(variable.value)
+    if ctx.rules.is_pseudo_column(key) and not identifier.args.get("quoted"):
+        return None
+    if UNKNOWN_MARK in key.lower():
+        whole_item = (
+            scope.in_select_list
+            and identifier.parent
+            and identifier.parent.arg_key == "expressions"
+        )
+        return (
+            Reference(ctx.unknown_name(name, at))
+            if whole_item or key.lower() != UNKNOWN_MARK
+            else None
+        )
+    relation = scope.relation(key)
+    if relation is not None and relation.value is not None:
+        return Reference(relation.value)
+    if relation is not None and ctx.rules.whole_rows and not _shadows(relation, key):
+        return Reference(whole_row(ctx, relation, at))
+    if innermost_open:
+        return Reference(ctx.provided(innermost_open, key, name, at))
+    if key in scope.aliases:
+        return Reference(scope.aliases[key])
+    items = next((each.items for each in scope.chain() if each.items), [])
+    if not items and (scope.outside_query or ctx.session.frame.job is not None):
+        return None
+    return _missing(ctx, items, key, name, at)
+
+
+def _shadows(relation: Relation, key: str) -> bool:
+    """`select status from status`: an undeclared table more likely has a column of its name."""
+    return any(table.key.leaf == key for table in relation.open_tables())
+
+
+def _in_scope(ctx: Context, scope: Scope, key: str, name: str, at: int) -> Reference | None:
+    if key in scope.locals:
+        return Reference(scope.locals[key])
+    alias = scope.aliases.get(key) if scope.alias_mode else None
+    if alias is not None and scope.alias_mode is Aliases.BEFORE_COLUMNS:
+        return Reference(alias)
+    found = [item.by_key[key] for item in scope.items if key in item.by_key]
+    if len(found) == 1 or (found and all(field is found[0] for field in found)):
+        return Reference(found[0])
+    if found:
+        return Reference(scope.aliases.get(key) or _ambiguous(ctx, found, name, at))
+    if alias is None:
+        return None
+    providers = [p for item in scope.items for p in item.providers(key) if not p.weak]
+    if not providers or scope.alias_mode is not Aliases.LATERAL:
+        return Reference(alias)
+    owners = [provider for provider in providers if key in provider.seen()]
+    return (
+        Reference(owners[0].provide(key, name, False)) if owners else Reference(alias, (), GUESSED)
+    )
+
+
+def _ambiguous(ctx: Context, found: list[Field], name: str, at: int) -> Field:
+    if ctx.rules.name == "clickhouse":
+        return found[0]
+    message = f"Column {name} is in more than one table of its query; all are linked."
+    ctx.report(Code.AMBIGUOUS_COLUMN, message, "Qualify it.", at)
+    field = Field(found[0].key, name, relay=True)
+    for candidate in found:
+        field.link(candidate, GUESSED)
+    return field
+
+
+def _inner_or_outer(
+    ctx: Context, inner: Scope, providers: list[Provider], key: str, name: str, at: int
+) -> Reference:
+    """An outer query has the name, but so may the subquery's undeclared table, which would win."""
+    if owners := [provider for provider in providers if key in provider.seen()]:
+        return Reference(owners[0].provide(key, name, False))
+    if inner.in_select_list and len(providers) == 1:
+        return Reference(providers[0].provide(key, name, False), (), GUESSED)
+    names = ", ".join(table.name for provider in providers for table in provider.tables())
+    message = f"Column {name} is taken from the outer query, but {names} could have it too."
+    ctx.report(Code.AMBIGUOUS_COLUMN, message, "Qualify it, or scan the CREATE TABLE.", at)
+    outer = next(filter(None, (_in_scope(ctx, each, key, name, at) for each in inner.chain())))
+    return outer._replace(role=GUESSED)
+
+
+def _missing(ctx: Context, items: list[Relation], key: str, name: str, at: int) -> Reference:
+    columns = [column for item in items for column in item.columns]
+    same = [column for column in columns if column.name.lower() == name.lower()]
+    if len(same) == 1:
+        return Reference(same[0], (), GUESSED)
+    tables = list(dict.fromkeys(table for item in items for table in item.closed_tables))
+    close = difflib.get_close_matches(name.lower(), [c.name.lower() for c in columns[:500]], n=1)
+    where = " or ".join(table.name for table in tables[:4]) or "anything that its query reads"
+    hint = f"Did you mean {close[0]}? " if close else ""
+    hint += "If the column exists, bring the table's definition up to date."
+    gap = ctx.gap(Code.UNKNOWN_COLUMN, f"Column {name} is not in {where}.", hint, at, tables)
+    if len(tables) != 1:
+        return Reference(gap)
+    return Reference(tables[0].provide(key, name, False), (), GUESSED)
+
+
+def whole_row(ctx: Context, relation: Relation, at: int) -> Field:
+    row = relation.whole_row(at)
+    if relation.openings:
+        row.link(ctx.unknown_columns(relation, "a whole row of it cannot be followed", at))
+    return row

@@ -1,0 +1,118 @@
+"""Any query, with its WITH clause."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from sqlglot import exp
+
+from lineal.sql.cursor import Cursor
+from lineal.sql.failures import unsupported
+from lineal.sql.flow import COMPUTED, SAME, Field
+from lineal.sql.query.context import Context
+from lineal.sql.query.expressions import feed
+from lineal.sql.query.from_clause import add_item, renamed, reshape
+from lineal.sql.query.scopes import Scope
+from lineal.sql.query.selects import order_and_limit, select
+from lineal.sql.query.set_operations import set_operation
+from lineal.sql.relations import Relation, side_by_side
+from lineal.sql.session import Session
+
+
+def new_context(session: Session, cursor: Cursor) -> Context:
+    return Context(session, cursor, query)
+
+
+def query(ctx: Context, node: exp.Expr, scope: Scope | None, owner: str) -> Relation:
+    if with_clause := node.args.get("with_"):
+        scope = with_scope(ctx, with_clause, scope)
+    if isinstance(node, exp.Select):
+        return select(ctx, node, scope, owner)
+    if isinstance(node, exp.Subquery) and not (node.args.get("joins") or node.args.get("pivots")):
+        return _ordered(ctx, query(ctx, node.this, scope, owner), node, scope)
+    if isinstance(node, exp.SetOperation):
+        return _ordered(ctx, set_operation(ctx, node, scope, owner), node, scope)
+    if isinstance(node, exp.Values):
+        return _ordered(ctx, _values(ctx, node, Scope(scope), owner), node, scope)
+    if not isinstance(node, exp.Table | exp.Subquery | exp.Pivot):
+        raise unsupported(f"{node.key.upper()} inside a query", ctx.at(node))
+    inner = Scope(scope, owner)
+    add_item(ctx, inner, node.this if isinstance(node, exp.Pivot) else node)
+    if isinstance(node, exp.Pivot):
+        reshape(ctx, inner, 0, node)
+    return side_by_side(inner.items).with_rows(inner.rows)
+
+
+def with_scope(ctx: Context, clause: exp.Expr, outer: Scope | None) -> Scope:
+    scope = Scope(outer)
+    recursive = bool(clause.args.get("recursive"))
+    ctes = [cte for cte in clause.expressions if cte.alias.lower() not in ctx.session.external_ctes]
+    keys = [ctx.table_key(cte.args["alias"].this) for cte in ctes]
+    if recursive:
+        for key, cte in zip(keys, ctes, strict=True):
+            scope.ctes[key] = partial(_define, ctx, scope, key, cte, True)
+    for key, cte in zip(keys, ctes, strict=True):
+        if cte.args.get("scalar"):
+            scope.locals[key] = feed(ctx, Field(key, cte.alias), cte.this, SAME, scope)
+        elif not (recursive and isinstance(scope.ctes.get(key), Relation)):
+            _define(ctx, scope, key, cte, recursive or not ctx.rules.recursion_needs_keyword)
+    return scope
+
+
+def _define(ctx: Context, scope: Scope, key: str, cte: exp.Expr, may_recurse: bool) -> Relation:
+    scope.ctes.pop(key, None)
+    names: Sequence[exp.Expr] = cte.args["alias"].columns
+    body = cte.this
+    while isinstance(body, exp.Subquery) and not any(
+        v for k, v in body.args.items() if k != "this"
+    ):
+        body = body.this
+
+    def publish(relation: Relation) -> Relation:
+        relation = renamed(ctx, relation, names) if names else relation
+        scope.ctes[key] = relation = _with_search_columns(ctx, relation, cte)
+        return relation
+
+    if may_recurse and isinstance(body, exp.Union):
+        inner = with_scope(ctx, body.args["with_"], scope) if body.args.get("with_") else scope
+        return publish(
+            _ordered(ctx, set_operation(ctx, body, inner, cte.alias, publish), body, inner)
+        )
+    return publish(query(ctx, body, scope, cte.alias))
+
+
+def _with_search_columns(ctx: Context, relation: Relation, cte: exp.Expr) -> Relation:
+    """Those that SEARCH and CYCLE add to the last CTE."""
+    search = cte.parent.args.get("search") if cte.parent else None
+    if search is None or cte.parent is None or cte is not cte.parent.expressions[-1]:
+        return relation
+    by = relation.by_key.get(ctx.key(search.this), Field())
+    names = filter(None, (search.args.get("expression"), search.args.get("using")))
+    added = [Field(ctx.key(name), name.name).link(by, COMPUTED) for name in names]
+    return relation.with_columns([*relation.columns, *added])
+
+
+def _ordered(ctx: Context, relation: Relation, node: exp.Expr, outer: Scope | None) -> Relation:
+    """The ORDER BY and LIMIT of something that is not a SELECT itself."""
+    if not any(map(node.args.get, ("order", "limit", "offset"))):
+        return relation
+    scope = Scope(outer)
+    scope.items.append(relation)
+    result = relation.with_rows(scope.rows.link(relation.rows))
+    result.order = None if node.args.get("order") else relation.order
+    order_and_limit(ctx, scope, result, node)
+    return result
+
+
+def _values(ctx: Context, node: exp.Expr, scope: Scope, owner: str) -> Relation:
+    fields: list[Field] = []
+    for row in node.expressions:
+        is_row = isinstance(row, exp.Tuple) or (
+            isinstance(row, exp.Func) and row.name.lower() == "row"
+        )
+        for index, value in enumerate(row.expressions if is_row else [row]):
+            if index == len(fields):
+                name = ctx.rules.values_columns.format(index, index + 1)
+                fields.append(Field(name, name, owner))
+            if not isinstance(value, exp.Literal):
+                feed(ctx, fields[index], value, SAME, scope)
+    return Relation(fields, Field())

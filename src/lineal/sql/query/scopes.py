@@ -1,0 +1,82 @@
+"""The names that are visible at one place in a query."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from enum import IntEnum
+
+from sqlglot import exp
+
+from lineal.sql.flow import Field
+from lineal.sql.relations import Relation
+
+
+class Aliases(IntEnum):
+    """Whether a clause sees the select list's aliases."""
+
+    HIDDEN = 0
+    # A column of the same name wins, so with an undeclared table the choice is a guess.
+    LATERAL = 1
+    AFTER_COLUMNS = 2
+    BEFORE_COLUMNS = 3
+
+
+class Scope:
+    """`items` own the bare names; `named` holds each FROM item under its alias and qualifiers."""
+
+    __slots__ = (
+        "alias_mode",
+        "aliases",
+        "ctes",
+        "in_select_list",
+        "items",
+        "locals",
+        "named",
+        "outside_query",
+        "parent",
+        "rows",
+        "windows",
+    )
+
+    def __init__(self, parent: Scope | None = None, owner: str = "") -> None:
+        self.parent = parent
+        self.items: list[Relation] = []
+        self.named: dict[str, list[tuple[tuple[str, ...], Relation]]] = {}
+        self.ctes: dict[str, Relation | Callable[[], Relation]] = {}
+        self.aliases: dict[str, Field] = {}
+        self.alias_mode = Aliases.HIDDEN
+        self.in_select_list = False
+        self.outside_query = False
+        self.locals: dict[str, Field] = {}
+        self.windows: dict[str, exp.Expr] = {}
+        self.rows = Field(owner=owner)
+
+    def chain(self) -> Iterator[Scope]:
+        scope: Scope | None = self
+        while scope is not None:
+            yield scope
+            scope = scope.parent
+
+    def name(self, alias: str, relation: Relation, qualifiers: tuple[str, ...] = ()) -> None:
+        self.named.setdefault(alias, []).append((qualifiers, relation))
+
+    def add(self, alias: str, relation: Relation, qualifiers: tuple[str, ...] = ()) -> None:
+        self.items.append(relation)
+        self.name(alias, relation, qualifiers)
+
+    def relation(self, alias: str, qualifiers: tuple[str, ...] = ()) -> Relation | None:
+        """The innermost FROM item of this name whose qualifiers do not contradict those given."""
+        scope: Scope | None = self
+        while scope is not None:
+            for own, relation in scope.named.get(alias, ()):
+                if not qualifiers or all(map(str.__eq__, reversed(own), reversed(qualifiers))):
+                    return relation
+            scope = scope.parent
+        return None
+
+    def cte(self, key: str) -> Relation | None:
+        for scope in self.chain():
+            found = scope.ctes.get(key)
+            if found is not None:
+                return found if isinstance(found, Relation) else found()
+        return None

@@ -1,0 +1,120 @@
+"""Expands `*`, `t.*` and `struct.*`, with their modifiers."""
+
+from sqlglot import exp
+
+from lineal.sql.flow import BY_STAR, COMPUTED, NAMED, SAME, Field
+from lineal.sql.nested_types import member_names
+from lineal.sql.query import columns, structs
+from lineal.sql.query.context import Context
+from lineal.sql.query.expressions import feed
+from lineal.sql.query.scopes import Scope
+from lineal.sql.relations import Opening, Relation, Uniform, side_by_side
+
+
+def is_star(node: exp.Expr) -> bool:
+    if isinstance(node, exp.Like | exp.ILike | exp.Apply):
+        return is_star(node.this) or isinstance(node.this, exp.Columns)
+    last = node.expression if isinstance(node, exp.Dot) else node.args.get("this")
+    return isinstance(node, exp.Star) or (
+        isinstance(node, exp.Column | exp.Dot) and isinstance(last, exp.Star)
+    )
+
+
+def expand(ctx: Context, scope: Scope, node: exp.Expr, owner: str) -> Relation:
+    at = ctx.at(node)
+    if isinstance(node, exp.Columns):
+        return Relation(structs.matching_columns(ctx, scope, node), Field())
+    if isinstance(node, exp.Apply):
+        return _applied(ctx, expand(ctx, scope, node.this, owner), node.expression.name, at)
+    if isinstance(node, exp.Like | exp.ILike):
+        return _matching(expand(ctx, scope, node.this, owner), node.expression.name)
+    if isinstance(node, exp.Star):
+        star, relation = (
+            node,
+            scope.items[0] if len(scope.items) == 1 else side_by_side(scope.items),
+        )
+    elif isinstance(node, exp.Dot):
+        star, relation = node.expression, fields_of(feed(ctx, Field(), node.this, SAME, scope))
+    else:
+        star, relation = node.this, _qualified(ctx, scope, node, at)
+    for table in (*relation.closed_tables, *relation.open_tables()):
+        ctx.residue.starred.setdefault(table, at)
+    return _modified(ctx, scope, relation, star, owner) if any(star.args.values()) else relation
+
+
+def fields_of(value: Field) -> Relation:
+    """A struct as a row; where its fields are not known, any name is taken for one."""
+    names = member_names(value)
+    if names is None:
+        return Relation([], Field(), [Opening(Uniform(value, by_path=True))], certain=0)
+    members = [Field(name.lstrip("$").lower(), name.lstrip("$")) for name in names]
+    return Relation([member.link(value, SAME, -1, (member.key,)) for member in members], Field())
+
+
+def without(ctx: Context, relation: Relation, left_out: list[exp.Expr]) -> Relation:
+    keys = set()
+    for column in left_out:
+        identifier, at = column.this if isinstance(column, exp.Column) else column, ctx.at(column)
+        found = columns.column_of(ctx, relation, ctx.key(identifier), identifier.name, at)
+        ctx.named.setdefault(found.field, at)
+        keys.add(found.field.key)
+    kept = [column for column in relation.columns if column.key not in keys]
+    openings = [Opening(provider, hidden | keys) for provider, hidden in relation.openings]
+    certain = sum(column.key not in keys for column in relation.columns[: relation.certain])
+    return Relation(kept, relation.rows, openings, relation.closed_tables, certain)
+
+
+def _qualified(ctx: Context, scope: Scope, node: exp.Expr, at: int) -> Relation:
+    parts = [part for name in ("catalog", "db", "table") if (part := node.args.get(name))]
+    keys = [ctx.table_key(part) for part in parts]
+    reaches_field = len(keys) > 1 and scope.relation(keys[0]) is not None
+    if not reaches_field and (relation := scope.relation(keys[-1], tuple(keys[:-1]))):
+        return relation
+    if (variable := ctx.variable(keys[0])) and variable.row is not None:
+        return variable.row
+    value = Field()
+    if found := columns.reference(ctx, scope, parts, at):
+        value.link(found.field, NAMED | found.role, at, found.path)
+    return fields_of(value)
+
+
+def _modified(
+    ctx: Context, scope: Scope, relation: Relation, star: exp.Expr, owner: str
+) -> Relation:
+    if pattern := star.args.get("ilike"):
+        relation = _matching(relation, pattern.name)
+    if left_out := star.args.get("except_"):
+        relation = without(ctx, relation, left_out)
+    for alias in star.args.get("replace") or ():
+        name = alias.args.get("alias") or alias
+        field = feed(ctx, Field(ctx.key(name), name.name, owner), alias.unalias(), SAME, scope)
+        relation = _swapped(relation, field.key, field)
+    for alias in star.args.get("rename") or ():
+        old, at = alias.this.this, ctx.at(alias)
+        found = columns.column_of(ctx, relation, ctx.key(old), old.name, at).field
+        field = Field(ctx.key(alias.args["alias"]), alias.alias, owner).link(found, NAMED, at)
+        relation = _swapped(relation, found.key, field)
+    return relation
+
+
+def _swapped(relation: Relation, key: str, field: Field) -> Relation:
+    fields = [field if column.key == key else column for column in relation.columns]
+    if key not in relation.by_key:
+        fields.append(field)
+    openings = [Opening(provider, hidden | {key}) for provider, hidden in relation.openings]
+    return Relation(fields, relation.rows, openings, relation.closed_tables, relation.certain)
+
+
+def _matching(relation: Relation, pattern: str) -> Relation:
+    matches = structs.like(pattern).match
+    kept = [column for column in relation.columns if matches(column.name)]
+    return Relation(kept, relation.rows, relation.openings, certain=0)
+
+
+def _applied(ctx: Context, relation: Relation, function: str, at: int) -> Relation:
+    names = [f"{function}({column.name})" for column in relation.columns]
+    fields = [
+        Field(ctx.fold(name, True), name).link(column, COMPUTED | BY_STAR, at)
+        for name, column in zip(names, relation.columns, strict=True)
+    ]
+    return Relation(fields, relation.rows, relation.openings, certain=0)

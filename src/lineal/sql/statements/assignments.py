@@ -1,0 +1,118 @@
+"""SET lists and RETURNING clauses, which UPDATE, MERGE and upserts share."""
+
+from collections.abc import Sequence
+
+from sqlglot import exp
+
+from lineal.sql.cursor import Cursor, Part
+from lineal.sql.flow import BY_POSITION, COMPUTED, FILTER, NAMED, SAME, Field
+from lineal.sql.query import columns
+from lineal.sql.query.context import Context
+from lineal.sql.query.expressions import feed
+from lineal.sql.query.queries import new_context
+from lineal.sql.query.scopes import Scope
+from lineal.sql.query.selects import outputs
+from lineal.sql.relations import Relation
+from lineal.sql.statements.targets import Name, Target, Value, column_names, table_name
+from lineal.sql.statements.variables import assign_row, variable_keys
+
+_COMPOUND_OPERATORS = frozenset("+-*/%&|^")
+
+
+def value_of(ctx: Context, scope: Scope, cursor: Cursor, name: Name, role: int = SAME) -> Field:
+    field = Field(name.key, name.text)
+    if len(cursor) == 1 and cursor.word == "DEFAULT":
+        return field
+    return feed(ctx, field, ctx.session.parser.expression(cursor), role, scope)
+
+
+def condition(ctx: Context, scope: Scope, cursor: Cursor, role: int = FILTER) -> None:
+    if cursor and not cursor.sees("CURRENT OF"):
+        feed(ctx, scope.rows, ctx.session.parser.expression(cursor), role, scope)
+
+
+def set_list(
+    ctx: Context, scope: Scope, cursor: Cursor, target: Relation
+) -> list[tuple[Sequence[Part], Value]]:
+    """Each assignment, with the qualifiers that its column was given."""
+    found: list[tuple[Sequence[Part], Value]] = []
+    for item in cursor.items():
+        if item.word == "(":
+            names = column_names(ctx, item.group())
+            item.expect("=")
+            found += [((), value) for value in _row_values(ctx, scope, item, names)]
+            continue
+        at = item.at
+        *qualifiers, last = item.name()
+        name = Name(ctx.fold(*last), last.text, at)
+        if qualifiers and scope.relation(ctx.fold(*qualifiers[-1])) is None:
+            struct = next((p for p in qualifiers if ctx.fold(*p) in target.by_key), None)
+            name = Name(ctx.fold(*struct), struct.text, at) if struct else name
+        operator = item.until("=", ":=")
+        if not item.take("=", ":=") and operator.word != "(":
+            raise item.failure("Expected =")
+        if last.text.startswith("@"):
+            continue
+        field = value_of(ctx, scope, item or operator, name, COMPUTED if operator else SAME)
+        if operator.word in _COMPOUND_OPERATORS:
+            own = columns.column_of(ctx, target, name.key, name.text, at).field
+            field.link(own, COMPUTED | NAMED, at)
+        found.append((qualifiers, Value(name, field)))
+    return found
+
+
+def _row_values(ctx: Context, scope: Scope, cursor: Cursor, names: list[Name]) -> list[Value]:
+    cursor.take("ROW")
+    if cursor.peek() not in ("SELECT", "WITH", "("):
+        items = cursor.group().items()
+        return [
+            Value(n, value_of(ctx, scope, item, n)) for n, item in zip(names, items, strict=False)
+        ]
+    node = ctx.session.parser.expression(cursor)
+    if isinstance(node, exp.Tuple):
+        pairs = zip(names, node.expressions, strict=False)
+        return [Value(n, feed(ctx, Field(n.key, n.text), each, SAME, scope)) for n, each in pairs]
+    source = ctx.query(node, scope)
+    values = Target(ctx).insert(source, names, cursor.at)
+    return [
+        Value(name, Field().link(field, BY_POSITION).link(source.rows, COMPUTED))
+        for name, field, _ in values
+    ]
+
+
+def returning(
+    ctx: Context, scope: Scope, target: Target, clauses: Sequence[Cursor]
+) -> tuple[Context, Relation] | None:
+    """RETURNING or OUTPUT. With INTO it writes a table or variables; without, it is the result."""
+    result = None
+    for clause in filter(None, clauses):
+        own = new_context(ctx.session, clause)
+        inner = Scope(scope)
+        inner.items = scope.items
+        written = target.read(own, clause.at)
+        if not inner.items:
+            inner.items = [written]
+        for alias in ("inserted", "deleted", "new", "old"):
+            inner.name(alias, written)
+        inner.rows.link(scope.rows if scope.items else written.rows)
+        items = own.session.parser.expressions(clause.until("INTO", "BULK COLLECT INTO"))
+        relation = outputs(own, inner, list(items), "")
+        if not clause.take("INTO", "BULK COLLECT INTO"):
+            result = own, relation
+        elif ctx.rules.needs_semicolons:
+            clause.take("STRICT")
+            assign_row(own, variable_keys(clause), relation)
+        else:
+            at = clause.at
+            destination = Target.named(own, table_name(own, clause), at)
+            names = column_names(own, clause.group()) if clause.word == "(" else None
+            destination.write(destination.insert(relation, names, at), relation.rows)
+    return result
+
+
+def output_clauses(cursor: Cursor, ends: Sequence[str]) -> list[Cursor]:
+    """T-SQL's OUTPUT clauses that come next, each up to one of these words."""
+    clauses = []
+    while cursor.take("OUTPUT"):
+        clauses.append(cursor.until("OUTPUT", *ends))
+    return clauses

@@ -1,0 +1,104 @@
+"""The column list of CREATE TABLE, and one column of ALTER TABLE."""
+
+from typing import NamedTuple
+
+from lineal.sql.cursor import Cursor
+from lineal.sql.passages import NUMBER, STRING
+from lineal.sql.query.context import Context
+from lineal.sql.statements.targets import Name
+
+_ALWAYS_CONSTRAINTS = (
+    *("CONSTRAINT", "PRIMARY KEY", "FOREIGN KEY", "PERIOD FOR", "SUPPLEMENTAL LOG"),
+    *("WATERMARK FOR", "SCOPE FOR", "UNIQUE KEY", "UNIQUE INDEX", "FULLTEXT KEY", "SPATIAL KEY"),
+    *("UNIQUE CLUSTERED", "UNIQUE NONCLUSTERED", "FULLTEXT INDEX", "SPATIAL INDEX", "UNIQUE NULLS"),
+    "EXCLUDE USING",
+)
+# These are also fine names for a column.
+_MAYBE_CONSTRAINTS = (
+    "UNIQUE",
+    "CHECK",
+    "KEY",
+    "INDEX",
+    "FULLTEXT",
+    "SPATIAL",
+    "EXCLUDE",
+    "PROJECTION",
+)
+_AFTER_TYPE = frozenset(
+    [
+        "NOT",
+        "NULL",
+        "DEFAULT",
+        "UNIQUE",
+        "REFERENCES",
+        "CHECK",
+        "CONSTRAINT",
+        "COMMENT",
+        "COLLATE",
+        "GENERATED",
+        "AS",
+        "IDENTITY",
+        "AUTO_INCREMENT",
+        "AUTOINCREMENT",
+        "ENCODE",
+        "DISTKEY",
+        "SORTKEY",
+        "OPTIONS",
+        "MATERIALIZED",
+        "ALIAS",
+        "CODEC",
+        "TTL",
+        "MASKING",
+        "MASK",
+        "TAG",
+        "FIRST",
+        "AFTER",
+        "PERSISTED",
+        "ROWGUIDCOL",
+        "SPARSE",
+        "ON",
+    ]
+) | {"PRIMARY KEY", "CHARACTER SET", "FOREIGN KEY"}
+
+
+class ColumnDefinition(NamedTuple):
+    name: Name
+    type: str
+    description: str
+    formula: Cursor | None
+    generated: bool
+
+
+def is_constraint(item: Cursor) -> bool:
+    if item.sees(*_ALWAYS_CONSTRAINTS):
+        return True
+    probe = item.copy()
+    if not probe.take(*_MAYBE_CONSTRAINTS):
+        return False
+    if probe.word != "(":
+        probe.skip()
+    if probe.word in ("CLUSTERED", "NONCLUSTERED", "USING", "UNIQUE") or probe.has("TYPE"):
+        return True
+    return probe.word == "(" and probe.peek() not in (NUMBER, STRING, "MAX")
+
+
+def column_definition(ctx: Context, item: Cursor) -> ColumnDefinition:
+    at = item.at
+    parts = item.name()
+    text = ".".join(part.text for part in parts)
+    name = Name(ctx.fold(text, parts[-1].quoted), text, at)
+    end = item.find(_AFTER_TYPE)
+    if item.word in ("STRUCT", "ARRAY", "MAP") and item.peek() == "<":
+        end = max(index for index in item.positions() if item.words[index] in (">", "<")) + 1
+    kind = item.cut(end).text
+    options = item.after("OPTIONS")
+    described = (
+        options.group().after("DESCRIPTION =") if options.word == "(" else item.after("COMMENT")
+    )
+    formula = item.after("AS", "MATERIALIZED", "ALIAS")
+    computed = bool(formula) and not formula.sees("IDENTITY", "ROW START", "ROW END")
+    generated = computed or (item.has("IDENTITY") and not ctx.rules.needs_semicolons)
+    expression = (
+        formula.cut(formula.find(_AFTER_TYPE | {"STORED", "VIRTUAL"})) if computed else None
+    )
+    return ColumnDefinition(name, kind, described.string() or "", expression or None, generated)

@@ -1,0 +1,294 @@
+"""Where a statement writes, and how a query's columns are matched with the target's."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lineal.model.datasets import Standing
+from lineal.model.edges import Coverage, Effect
+from lineal.model.problems import Code
+from lineal.sql.cursor import Cursor, Part
+from lineal.sql.flow import BY_POSITION, GUESSED, NAMED, SAME, Field, Leaf, same_subtype
+from lineal.sql.ledger import Assignment, Dependency, Write
+from lineal.sql.naming import has_unknown, is_temporary_name
+from lineal.sql.query.context import DECLARE_HINT, Context
+from lineal.sql.query.structs import spelt_name
+from lineal.sql.relations import Opening, Relation, Uniform
+from lineal.sql.state import Temporary
+from lineal.sql.tables import Residue, Table
+
+
+class Name(NamedTuple):
+    """A column as a statement names it."""
+
+    key: str
+    text: str
+    at: int = -1
+
+
+class Value(NamedTuple):
+    column: Name
+    field: Field
+    role: int = SAME
+
+
+def table_name(ctx: Context, cursor: Cursor) -> list[Part]:
+    if cursor.word in ("IDENTIFIER", "TABLE") and cursor.peek() == "(":
+        cursor.skip()
+        return spelt_name(ctx, ctx.session.parser.expression(cursor.group()))
+    parts = ctx.session.naming.split(cursor.name())
+    if cursor.word == "." or (cursor.word == "(" and cursor.peek(-1) == "."):
+        raise cursor.failure("Expected a name")
+    return parts
+
+
+def column_name(ctx: Context, cursor: Cursor) -> Name:
+    """The last part of a name that may be qualified."""
+    at = cursor.at
+    part = cursor.name()[-1]
+    return Name(ctx.fold(*part), part.text, at)
+
+
+def column_names(ctx: Context, cursor: Cursor) -> list[Name]:
+    return [column_name(ctx, item) for item in cursor.items()]
+
+
+class Target:
+    """A permanent table, a temporary one, or nothing where the name is not known."""
+
+    def __init__(self, ctx: Context, table: Table | None = None, temporary: str = "") -> None:
+        self.ctx = ctx
+        self.table = table
+        self.temporary = temporary
+
+    @classmethod
+    def named(cls, ctx: Context, parts: Sequence[Part], at: int) -> Target:
+        if has_unknown(parts):
+            ctx.unknown_name(".".join(part.text for part in parts), at)
+            return cls(ctx)
+        key, temporary = ctx.temporary(parts)
+        if temporary is not None or (is_temporary_name(parts) and key[:2] != "##"):
+            return cls(ctx, temporary=key)
+        naming = ctx.session.naming
+        if path := naming.file_path(parts):
+            return cls(ctx, ctx.session.tables.location(path))
+        return cls(ctx, ctx.session.tables.find(parts, at, ctx.owner))
+
+    @property
+    def relation(self) -> Relation:
+        if self.table is not None:
+            return self.table.relation
+        current = self.ctx.session.state.temporaries.get(self.temporary)
+        return current.relation if current else empty_relation()
+
+    def read(self, ctx: Context, at: int) -> Relation:
+        if self.table is not None:
+            return ctx.read(self.table, at)
+        if current := ctx.session.state.temporaries.get(self.temporary):
+            ctx.residue.absorb(current.residue)
+        return self.relation
+
+    def insert(
+        self,
+        source: Relation,
+        names: Sequence[Name] | None,
+        at: int,
+        skipped: frozenset[str] = frozenset(),
+    ) -> list[Value]:
+        """Matches by position. `skipped` columns, such as static partitions, take no value."""
+        ctx, shape = self.ctx, self.relation
+        if names is None and shape.openings:
+            if (
+                self.table is not None
+                and self.table.kind != "file"
+                and (source.columns or source.openings)
+            ):
+                message = f"The columns of {self.table.name} are not known, so they are taken to be named like the query's."
+                ctx.report(Code.UNKNOWN_TABLE, message, DECLARE_HINT, at)
+                self.table.partial = True
+            return by_name(source, GUESSED if self.table and self.table.kind != "file" else SAME)
+        listed = names is not None
+        if names is None:
+            columns = [c for c in shape.columns if c.key not in skipped]
+            if len(columns) > len(source.columns):
+                columns = [c for c in columns if not (isinstance(c, Leaf) and c.generated)]
+            names = [Name(column.key, column.name) for column in columns]
+        values = [
+            Value(name, field, BY_POSITION)
+            for name, field in zip(names, source.columns[: source.certain], strict=False)
+        ]
+        if source.openings:
+            gap = ctx.unknown_columns(source, "they cannot be matched by position", at)
+            values += [Value(name, gap) for name in names[source.certain :]]
+        elif len(source.columns) > len(names) or (listed and len(source.columns) < len(names)):
+            message = f"{len(source.columns)} values are written to {len(names)} columns."
+            hint = "Correct the statement, or bring the tables' definitions up to date."
+            gap = ctx.gap(Code.COLUMN_COUNT, message, hint, at, source.closed_tables)
+            values += [Value(name, gap) for name in names]
+        return values
+
+    def write(self, values: Sequence[Value], rows: Field, replace: bool = False) -> None:
+        """Call it when the statement's last name has been resolved."""
+        ctx = self.ctx
+        residue = ctx.finish()
+        rows = Field().link(rows).link(ctx.ambient_rows)
+        if self.table is not None:
+            assignments = [Assignment(self._column(v), v.field, v.role) for v in values]
+            record(ctx, self.table, assignments, rows, residue)
+        elif self.temporary:
+            self._write_temporary(values, rows, residue, replace)
+        else:
+            note_reads(ctx)
+
+    def clear(self) -> None:
+        if self.temporary in self.ctx.session.state.temporaries:
+            self._write_temporary([], Field(), Residue(), True)
+        elif self.table is not None and self.ctx.session.frame.job is not None:
+            self.ctx.session.frame.job.writes.setdefault(self.table, self.ctx.start)
+
+    def _column(self, value: Value) -> Leaf:
+        table, (key, text, at) = self.table, value.column
+        assert table is not None
+        if key not in table.relation.by_key and not table.open:
+            same = [column for column in table.columns if column.name.lower() == text.lower()]
+            if same:
+                return same[0]
+            hint = "Correct the name, or bring the table's definition up to date."
+            at = at if at >= 0 else self.ctx.start
+            self.ctx.report(Code.UNKNOWN_COLUMN, f"Column {text} is not in {table.name}.", hint, at)
+        return table.column(key, text, certain=not value.role & GUESSED)
+
+    def _write_temporary(
+        self, values: Sequence[Value], rows: Field, residue: Residue, replace: bool
+    ) -> None:
+        temporaries = self.ctx.session.state.temporaries
+        old = temporaries.get(self.temporary) or Temporary(empty_relation(), Residue())
+        fields = {}
+        for column in old.relation.columns:
+            fields[column.key] = Field(column.key, column.name, self.temporary)
+            if not replace:
+                fields[column.key].link(column)
+        for (key, text, _), field, role in values:
+            if key not in fields:
+                fields[key] = Field(key, text, self.temporary)
+                if not replace and old.relation.providers(key):
+                    fields[key].link(old.relation.assume(key, text, False))
+            fields[key].link(field, role)
+        if not replace:
+            rows.link(old.relation.rows)
+            residue = residue.merged(old.residue)
+        openings = old.relation.openings
+        relation = Relation(list(fields.values()), rows, openings, certain=old.relation.certain)
+        temporaries[self.temporary] = Temporary(relation, residue)
+
+
+def by_name(source: Relation, role: int = SAME) -> list[Value]:
+    echoed = [source.assume(key, name, False) for key, name in source.seen().items()]
+    return [Value(Name(c.key, c.name), c, role) for c in (*source.columns, *echoed)]
+
+
+def matching_names(ctx: Context, target: Relation, source: Relation, at: int) -> list[Value]:
+    """`INSERT *`, `UPDATE SET *` and BY NAME: each target column from its namesake."""
+    if target.openings:
+        if source.openings:
+            ctx.unknown_columns(source, "only those in use elsewhere are matched", at)
+        return by_name(source)
+    return [
+        Value(
+            Name(column.key, column.name),
+            source.assume(column.key, column.name, False),
+            NAMED if source.openings else SAME,
+        )
+        for column in target.columns
+        if column.key in source.by_key or source.openings
+    ]
+
+
+def fill(ctx: Context, table: Table, relation: Relation, at: int) -> None:
+    """Gives a new table or view the columns and lineage of its query."""
+    residue = ctx.finish()
+    types = {column.key: column.type for column in table.columns}
+    assignments = []
+    taken: set[str] = set()
+    for field in relation.columns:
+        key, name = _unique(field.key, field.name, taken)
+        leaf = Leaf(table, key, name, types.get(key) or _type_of(field))
+        assignments.append(Assignment(leaf, field))
+    described = {column.key: column.description for column in table.columns}
+    for leaf, *_ in assignments:
+        leaf.description = described.get(leaf.key, "")
+    own = [column for column in table.columns if column.key not in taken]
+    table.set_columns([*own, *(assignment.column for assignment in assignments)])
+    table.open, table.derived = bool(relation.openings), True
+    if relation.openings:
+        ctx.unknown_columns(relation, f"{table.name} may have more than those in use", at)
+        table.partial = True
+        table.passes = relation.open_tables()
+        for key, name in relation.seen().items():
+            leaf = table.learned[key] = Leaf(table, key, name, standing=Standing.ECHOED)
+            assignments.append(Assignment(leaf, relation.assume(key, name, False)))
+    rows = Field().link(relation.rows).link(ctx.ambient_rows)
+    if relation.order is not None:
+        rows.link(relation.order)
+    write = record(ctx, table, assignments, rows, residue)
+    for passed in table.passes:
+        dependency = write.sources.setdefault(passed, Dependency(at))
+        dependency.effect = Effect.VALUES
+        if dependency.coverage is Coverage.NO_COLUMNS:
+            dependency.coverage = Coverage.UNKNOWN
+
+
+def record(
+    ctx: Context, table: Table, assignments: Sequence[Assignment], rows: Field, residue: Residue
+) -> Write:
+    write = begin_write(ctx, table)
+    ctx.session.ledger.record(write, assignments, rows, residue)
+    if job := ctx.session.frame.job:
+        for source, dependency in write.sources.items():
+            job.reads.tables.setdefault(source, dependency.at)
+    return write
+
+
+def begin_write(ctx: Context, table: Table) -> Write:
+    session = ctx.session
+    for finding in session.ledger.findings[ctx.first_finding :]:
+        finding.table = finding.table or table
+    if session.frame.job is not None:
+        session.frame.job.writes.setdefault(table, ctx.start)
+    return Write(table, session.job_name, session.frame.guessed)
+
+
+def note_reads(ctx: Context) -> None:
+    """For a statement that writes nothing: its job still breaks if these go."""
+    residue = ctx.finish()
+    if residue.tables:
+        ctx.session.current_job(ctx.start).reads.absorb(residue)
+
+
+def empty_relation() -> Relation:
+    return Relation([], Field(), [Opening(Uniform(Field()))], certain=0)
+
+
+def _unique(key: str, name: str, taken: set[str]) -> tuple[str, str]:
+    suffix, number = "", 1
+    while key + suffix in taken:
+        number += 1
+        suffix = f"_{number}"
+    taken.add(key + suffix)
+    return key + suffix, name + suffix
+
+
+def _type_of(field: Field) -> str:
+    """Known where a column is handed on as it is."""
+    for _ in range(100):
+        if isinstance(field, Leaf):
+            return field.type
+        if (
+            len(field.inputs) != 1
+            or field.inputs[0][3]
+            or not same_subtype(field.inputs[0][1], SAME)
+        ):
+            break
+        field = field.inputs[0][0]
+    return ""

@@ -1,0 +1,100 @@
+"""Gives variables their values."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sqlglot import exp
+
+from lineal.sql.cursor import Cursor
+from lineal.sql.flow import BY_POSITION, COMPUTED, SAME, Field
+from lineal.sql.query.context import Context
+from lineal.sql.query.expressions import feed
+from lineal.sql.query.scopes import Scope
+from lineal.sql.relations import Relation
+from lineal.sql.state import Variable
+from lineal.sql.statements.constants import possible_texts
+from lineal.sql.statements.targets import Name, Target, Value
+
+# A record's own key, then that of the field.
+VariableKey = tuple[str, ...]
+
+
+def variable_key(cursor: Cursor) -> VariableKey:
+    """`v`, `@v`, `:v`, `record.field` or `list(i).field`."""
+    cursor.take(":")
+    key = [part.text.lower() for part in cursor.name()]
+    while cursor.word in ("(", "["):
+        cursor.skip()
+        key += ["()"]
+        if cursor.take("."):
+            key += [part.text.lower() for part in cursor.name()]
+    return tuple(key)
+
+
+def variable_keys(cursor: Cursor) -> list[VariableKey]:
+    return [variable_key(item) for item in cursor.items()]
+
+
+def evaluate(ctx: Context, node: exp.Expr, name: str = "") -> Variable:
+    """An expression outside any query."""
+    if isinstance(node, exp.Column) and not node.table and (whole := ctx.variable(node.name)):
+        return whole
+    scope = Scope()
+    scope.outside_query = True
+    value = feed(ctx, Field(name, name), node, SAME, scope)
+    value.link(ctx.ambient_rows, COMPUTED)
+    return Variable(value, ctx.finish(), possible_texts(ctx, node))
+
+
+def assign(ctx: Context, key: VariableKey, new: Variable) -> None:
+    session, variables = ctx.session, ctx.session.state.variables
+    name, *rest = key
+    old = variables.get(name, Variable())
+    member = next((step for step in rest if step != "()"), "")
+    if not rest:
+        variables[name] = new
+    elif not member:
+        variables[name] = old.merged(new)
+    elif name == "new" and session.frame.trigger_table is not None:
+        column = Name(ctx.fold(member, False), member, ctx.start)
+        ctx.residue.absorb(new.residue)
+        Target(ctx, session.frame.trigger_table).write([Value(column, new.value)], Field())
+    else:
+        row = old.row or Relation([], Field())
+        field = Field(member, member, name).link(new.value)
+        fields = [field if column.key == member else column for column in row.columns]
+        row = row.with_columns(fields if member in row.by_key else [*fields, field])
+        residue = old.residue.merged(new.residue)
+        variables[name] = replace(old, value=row.whole_row(-1), row=row, residue=residue)
+
+
+def record_of(ctx: Context, relation: Relation) -> Variable:
+    only = relation.columns[0] if len(relation.columns) == 1 else None
+    value = Field().link(only or relation.whole_row(-1)).link(relation.rows, COMPUTED)
+    if only is not None:
+        value.members = {only.key.lower(): Field().link(only).link(relation.rows, COMPUTED)}
+        value.relay = True
+    return Variable(value, ctx.finish(), row=relation)
+
+
+def assign_row(ctx: Context, keys: Sequence[VariableKey], relation: Relation) -> None:
+    """SELECT ... INTO and FETCH: one variable takes the row, several take a column each."""
+    if len(keys) == 1 and (
+        len(relation.columns) != 1 or relation.openings or _is_record(ctx, keys[0])
+    ):
+        assign(ctx, keys[0], record_of(ctx, relation))
+        return
+    names = [Name(key[-1], key[-1]) for key in keys]
+    values = Target(ctx).insert(relation, names, ctx.start)
+    residue = ctx.finish()
+    for key, name in zip(keys, names, strict=True):
+        value = Field(name.key, name.text).link(relation.rows, COMPUTED)
+        for column, field, _ in values:
+            if column is name:
+                value.link(field, BY_POSITION)
+        assign(ctx, key, Variable(value, residue))
+
+
+def _is_record(ctx: Context, key: VariableKey) -> bool:
+    variable = ctx.session.state.variables.get(key[0])
+    return len(key) == 1 and variable is not None and variable.row is not None
