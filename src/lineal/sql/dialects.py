@@ -1,4 +1,8 @@
-"""How dialects differ, as data. Syntax of expressions and queries is sqlglot's business."""
+"""How dialects differ, as data. Syntax of expressions and queries is sqlglot's business.
+
+Only what queries need is added here. Differences in statements, scripts and procedural languages
+go in a table of their own, script/languages.py.
+"""
 
 import difflib
 from dataclasses import dataclass, field, replace
@@ -16,6 +20,7 @@ _NILADIC = _words(
     "current_user session_user current_role current_schema current_catalog current_date "
     "current_time current_timestamp localtime localtimestamp default"
 )
+_JSON_NODE = "key value type atom id parent fullkey path"
 
 DATE_PARTS = _words(
     "year years yy yyyy quarter qq q month months mm m week weeks wk ww isoweek isoyear "
@@ -39,9 +44,32 @@ class Rules:
     use_names: Literal["database", "schema"] = "database"
     # Filled with the position: {0} counts from zero, {1} from one.
     unnamed_columns: str = "text"
+    numbers_only_unnamed: bool = False
+    casts_keep_names: bool = False
     values_columns: str = "column{1}"
+    # The columns of table functions that are this dialect's own, or that differ in it.
+    function_columns: dict[str, str] = field(default_factory=dict)
+    # A PIVOT's column for the value 'a' is a or 'a'; an identifier cannot begin with a digit.
+    pivot_labels: Literal["text", "literal", "identifier"] = "text"
+    pivots_name_lone_aggregate: bool = True
+    unpivots_values_first: bool = False
     select_aliases: Literal["hidden", "after-columns", "before-columns"] = "hidden"
     groups_by_alias_first: bool = False
+    conditions_see_aliases: bool = False
+    # `SELECT 'name' = value`.
+    aliases_by_equals: bool = False
+    # A name that several tables have is the first one's, and no error.
+    first_table_wins: bool = False
+    # "Text" is a string if it names no column.
+    quotes_may_be_strings: bool = False
+    # `$1` is the first column, and not a bind parameter.
+    dollars_number_columns: bool = False
+    # The pseudo-column that makes a subquery's order count.
+    row_counter: str = ""
+    # `x.method(...)` is called on a column, even on one that is not known.
+    column_methods: frozenset[str] = frozenset()
+    # `a.b` in a routine may be a variable of a package, a block or a record made elsewhere.
+    routines_qualify_variables: bool = False
     recursion_needs_keyword: bool = True
     pseudo_columns: frozenset[str] = frozenset()
     dummy_tables: frozenset[str] = frozenset()
@@ -81,6 +109,7 @@ _POSTGRES = Rules(
     default_schema="public",
     unnamed_columns="postgres",
     pseudo_columns=_words("ctid xmin xmax cmin cmax tableoid user"),
+    routines_qualify_variables=True,
     whole_rows=True,
     declares_in_sections=True,
     client="psql",
@@ -89,6 +118,9 @@ _SPARK = Rules(
     default_schema="default",
     use_names="schema",
     values_columns="col{1}",
+    function_columns={"range": "id"},
+    pivots_name_lone_aggregate=False,
+    casts_keep_names=True,
     select_aliases="after-columns",
     pseudo_columns=_words("_metadata grouping__id _change_type _commit_version _commit_timestamp"),
     keyword_arguments={"timestampadd": 0, "timestampdiff": 0, "dateadd": 0},
@@ -109,6 +141,10 @@ _TSQL = Rules(
     searches_own_schema=True,
     recursion_needs_keyword=False,
     pseudo_columns=_words("$action $identity $rowguid system_user user"),
+    function_columns={"generate_series": "value"},
+    unpivots_values_first=True,
+    aliases_by_equals=True,
+    column_methods=_words("value query exist nodes"),
     keyword_arguments={"datediff_big": 0, "datetrunc": 0, "date_bucket": 0, "datename": 0},
     table_functions_are_views=True,
     needs_semicolons=False,
@@ -136,6 +172,10 @@ _ORACLE = Rules(
         "connect_by_iscycle sqlcode sqlerrm dbtimezone sessiontimezone"
     ),
     dummy_tables=_words("dual sys.dual"),
+    function_columns={"table": "column_value"},
+    pivot_labels="literal",
+    row_counter="rownum",
+    routines_qualify_variables=True,
     declares_in_sections=True,
     client="sqlplus",
 )
@@ -151,6 +191,7 @@ _RULES = {
         columns=Folding.INSENSITIVE,
         select_aliases="after-columns",
         pseudo_columns=_words("sysdate user current_user_id $path $size"),
+        routines_qualify_variables=False,
         keyword_arguments={"date_part": 0, "pgdate_part": 0, "datepart": 0},
         dots_reach_fields=True,
         unnests_paths=True,
@@ -170,6 +211,10 @@ _RULES = {
         ),
         dummy_tables=_words("dual"),
         structs_are_json=True,
+        pivot_labels="literal",
+        conditions_see_aliases=True,
+        dollars_number_columns=True,
+        routines_qualify_variables=True,
         table_functions_are_views=True,
         declares_in_sections=True,
         client="snowsql",
@@ -177,6 +222,9 @@ _RULES = {
     "bigquery": Rules(
         tables=Folding.EXACT,
         unnamed_columns="f{}_",
+        numbers_only_unnamed=True,
+        pivot_labels="identifier",
+        unpivots_values_first=True,
         groups_by_alias_first=True,
         pseudo_columns=_words(
             "_table_suffix _partitiontime _partitiondate _file_name current_datetime"
@@ -211,6 +259,11 @@ _RULES = {
     "duckdb": Rules(
         default_schema="main",
         values_columns="col{0}",
+        function_columns={
+            "json_each": _JSON_NODE,
+            **{name: name for name in ("generate_series", "range", "unnest")},
+        },
+        conditions_see_aliases=True,
         use_names="schema",
         searches_own_schema=True,
         select_aliases="after-columns",
@@ -228,6 +281,9 @@ _RULES = {
         searches_own_schema=True,
         recursion_needs_keyword=False,
         pseudo_columns=_words("rowid oid _rowid_"),
+        function_columns={"json_each": _JSON_NODE, "generate_series": "value"},
+        conditions_see_aliases=True,
+        quotes_may_be_strings=True,
         client="dot",
     ),
     "clickhouse": Rules(
@@ -237,6 +293,9 @@ _RULES = {
         default_schema="default",
         use_names="schema",
         select_aliases="before-columns",
+        conditions_see_aliases=True,
+        first_table_wins=True,
+        table_functions_are_views=True,
         groups_by_alias_first=True,
         pseudo_columns=_words("_part _partition_id _path _file _table _topic _offset _timestamp"),
         dummy_tables=_words("system.one"),

@@ -46,10 +46,9 @@ Link = tuple["Field", int, int, Path]
 def compose(outer: int, inner: int) -> int:
     """The role of a path, from that of its part nearer the output and the next link."""
     near, far = outer & _SUBTYPE, inner & _SUBTYPE
+    subtype = near if near >= _FIRST_INDIRECT else max(near, far)
     if far >= _FIRST_ROWS:
         subtype = far
-    else:
-        subtype = near if near >= _FIRST_INDIRECT else max(near, far)
     via = 0 if inner & _VIA == BY_STAR else max(outer & _VIA, inner & _VIA)
     reveals = max(outer & _REVEALS, inner & _REVEALS)
     return subtype | via | reveals | ((outer | inner) & (OPAQUE | GUESSED))

@@ -2,38 +2,69 @@
 
 import re
 
-from lineal.sql.flow import OPAQUE, Field, Leaf, Path, step_key
+from lineal.sql.flow import OPAQUE, Field, Gap, Leaf, Link, Path, step_key
 
 _WRAPPER = re.compile(r"\s*(?:array|nullable)\s*[<(](.*)[>)]\s*|(.*)\[\d*\]\s*", re.I | re.S)
 _STRUCT = re.compile(r"\s*(?:struct|row|tuple|record|nested)\s*[<(](.*)[>)]\s*", re.I | re.S)
 _MEMBER = re.compile(r'\s*(?:"([^"]+)"|`([^`]+)`|(\w+))\s*:?(.*)', re.S)
+_MAP = re.compile(r"\s*map\b", re.I)
 _MAX_HOPS = 10_000
 
 
-def member_names(field: Field, path: Path = ()) -> list[str] | None:
+def member_names(field: Field) -> list[str] | None:
     """In order; an array stands for its element. None where they are not known."""
-    for _ in range(_MAX_HOPS):
-        if isinstance(field, Leaf):
-            return _declared_members(field.type, path)
-        if field.members is not None:
-            if not path:
-                return [member.name for member in field.members.values()]
-            if step_key(path[0]) not in field.members:
-                return None
-            field, path = field.members[step_key(path[0])], path[1:]
-            continue
-        link = next((link for link in field.inputs if not link[1] & OPAQUE), None)
-        if link is None:
-            return None
-        field, path = link[0], (*link[3], *path)
-    return None
+    origin, _ = _origin(field)
+    if origin.members is None:
+        return [name for name, _ in _members(declared_type(field))] or None
+    if any(isinstance(source, Gap) for source, *_ in origin.inputs):
+        return None
+    return [member.name for member in origin.members.values()]
 
 
-def _declared_members(type_text: str, path: Path) -> list[str] | None:
-    members = _members(type_text)
+def declared_type(field: Field) -> str:
+    """Of the column or struct field that this one is shaped like."""
+    origin, path = _origin(field)
+    type_text = origin.type if isinstance(origin, Leaf) else ""
     for step in path:
-        members = _members(next((t for n, t in members if n.lower() == step_key(step)), ""))
-    return [name for name, _ in members] or None
+        type_text = next((t for n, t in _members(type_text) if n.lower() == step_key(step)), "")
+    return type_text
+
+
+def is_map(field: Field) -> bool:
+    return bool(_MAP.match(declared_type(field)))
+
+
+def is_array(field: Field) -> bool:
+    return bool(_WRAPPER.fullmatch(declared_type(field)))
+
+
+def schema_names(schema: str) -> list[str]:
+    """The names in `a INT, b STRING`, or in a struct type."""
+    return [name for name, _ in _members(schema) or _members(f"struct<{schema}>")]
+
+
+def _origin(field: Field) -> tuple[Field, Path]:
+    """The column or constructor that gives a field its shape, and the path into it."""
+    path: Path = ()
+    for _ in range(_MAX_HOPS):
+        if field.members is None:
+            link = next((link for link in field.inputs if _lends_shape(link)), None)
+            if link is None:
+                return field, path
+            field, path = link[0], (*link[3], *path)
+        elif not path:
+            return field, path
+        elif step_key(path[0]) in field.members:
+            field, path = field.members[step_key(path[0])], path[1:]
+        else:
+            break
+    return Field(), ()
+
+
+def _lends_shape(link: Link) -> bool:
+    """A NULL in the first branch of a UNION says nothing of the shape."""
+    source, role, _, _ = link
+    return not role & OPAQUE and (isinstance(source, Leaf) or bool(source.inputs))
 
 
 def _members(type_text: str) -> list[tuple[str, str]]:

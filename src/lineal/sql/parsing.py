@@ -7,13 +7,14 @@ from functools import cache
 
 from sqlglot import Dialect, exp
 from sqlglot.errors import ParseError, SqlglotError, TokenError
-from sqlglot.tokenizer_core import Token, TokenType
+from sqlglot.tokenizer_core import Token
 from sqlglot.tokens import Tokenizer
 
 from lineal.sql.cursor import Cursor
 from lineal.sql.dialects import Rules
 from lineal.sql.failures import ParseFailure
-from lineal.sql.repairs import repaired
+from lineal.sql.repairs.apply import disambiguated, repaired
+from lineal.sql.repairs.draft import token, words_of
 
 logging.getLogger("sqlglot").addHandler(logging.NullHandler())
 
@@ -22,7 +23,7 @@ _NODES_PER_TOKEN = 400
 _QUERIES = (exp.Query, exp.Values, exp.Pivot, exp.Table)
 # The parser's function builders fail in their own ways on arguments that they do not expect.
 _PARSER_FAULTS = (SqlglotError, AttributeError, IndexError, KeyError, TypeError, ValueError)
-_KEYWORD_TOKENS = {"SELECT": TokenType.SELECT, "FROM": TokenType.FROM, "*": TokenType.STAR}
+_MAX_REPAIR_ROUNDS = 12
 
 
 @cache
@@ -35,7 +36,6 @@ def _tokenizer_class(dialect: str) -> type[Tokenizer]:
 
 class Parser:
     def __init__(self, rules: Rules) -> None:
-        self._rules = rules
         dialect = Dialect.get_or_raise(rules.parser or None)
         self._tokenizer = _tokenizer_class(rules.parser)(dialect)
         self._parser = dialect.parser()
@@ -54,23 +54,17 @@ class Parser:
         cursors = [piece for piece in pieces if isinstance(piece, Cursor)]
         cursor = next((each for each in cursors if each), cursors[0])
         tokens: list[Token] = []
+        words: list[str] = []
         for piece in pieces:
             if isinstance(piece, Cursor):
                 tokens += piece.tokens
+                words += piece.words[piece.index : piece.end]
             else:
-                tokens.append(Token(_KEYWORD_TOKENS[piece], piece))
+                tokens.append(token(piece, cursor.token))
+                words.append(piece)
         if not tokens:
             raise cursor.failure("Expected a query")
-        try:
-            tree = self._parse(tokens, cursor)
-        except ParseFailure as failure:
-            mended = repaired(tokens, self._rules)
-            if mended is None:
-                raise
-            try:
-                tree = self._parse(mended, cursor)
-            except ParseFailure:
-                raise failure from None
+        tree = self._parse(tokens, words, cursor)
         if not isinstance(tree, _QUERIES):
             raise cursor.failure("Expected a query")
         return tree
@@ -85,30 +79,46 @@ class Parser:
         """One expression. It is parsed in parentheses, where `a = b` is no alias."""
         if not cursor:
             raise cursor.failure("Expected an expression")
-        tokens = [Token(TokenType.L_PAREN, "("), *cursor.tokens, Token(TokenType.R_PAREN, ")")]
-        tree = self._parse(tokens, cursor)
+        tokens = cursor.tokens
+        tokens = [token("(", tokens[0]), *tokens, token(")", tokens[-1])]
+        tree = self._parse(tokens, ["(", *cursor.words[cursor.index : cursor.end], ")"], cursor)
         return tree.this if isinstance(tree, exp.Paren) else tree
 
-    def _parse(self, tokens: list[Token], cursor: Cursor) -> exp.Expr:
-        self._parser.max_nodes = _NODES_PER_TOKEN * len(tokens)
-        try:
-            tree = self._parser.parse(tokens, cursor.passage.text)[0]
-        except _PARSER_FAULTS as error:
-            raise _failure(error, tokens, cursor) from None
-        if tree is None:
-            raise cursor.failure("Expected a query")
-        return tree
+    def _parse(self, tokens: list[Token], words: list[str], cursor: Cursor) -> exp.Expr:
+        """A statement that stays broken is reported where its repairs stopped."""
+        tokens = disambiguated(tokens, words)
+        for _ in range(_MAX_REPAIR_ROUNDS):
+            self._parser.max_nodes = _NODES_PER_TOKEN * len(tokens)
+            try:
+                tree = self._parser.parse(tokens, cursor.passage.text)[0]
+            except _PARSER_FAULTS as error:
+                failed = _failed_index(error, tokens)
+                failure = _failure(error, tokens[failed], cursor)
+                mended = repaired(tokens, words_of(tokens), failed)
+                if mended is None:
+                    break
+                tokens = mended
+            else:
+                if tree is None:
+                    raise cursor.failure("Expected a query")
+                return tree
+        raise failure
 
 
-def _failure(error: Exception, tokens: list[Token], cursor: Cursor) -> ParseFailure:
+def _failed_index(error: Exception, tokens: list[Token]) -> int:
+    if not isinstance(error, ParseError) or not error.errors:
+        return 0
+    place = error.errors[0]["line"], error.errors[0]["col"]
+    matches = [index for index, each in enumerate(tokens) if (each.line, each.col) == place]
+    return max(matches, key=lambda index: tokens[index].end, default=len(tokens) - 1)
+
+
+def _failure(error: Exception, failed: Token, cursor: Cursor) -> ParseFailure:
     if not isinstance(error, ParseError) or not error.errors:
         return ParseFailure(f"The parser failed here ({str(error)[:80]})", cursor.at)
-    detail = error.errors[0]
-    place = detail["line"], detail["col"]
-    token = next((t for t in tokens if (t.line, t.col) == place and t.end), None)
-    token = token or next((t for t in reversed(tokens) if t.end), cursor.token)
-    description = str(detail["description"])
+    description = str(error.errors[0]["description"])
     if description.startswith(("Required keyword", "Invalid expression")):
         description = "Unexpected or missing syntax"
     description = re.sub(r",? (but )?got .*", "", description, flags=re.DOTALL)
-    return ParseFailure(f"{description} at {token.text[:40]!r}", cursor.passage.base + token.start)
+    at = cursor.passage.base + failed.start
+    return ParseFailure(f"{description} at {failed.text[:40]!r}", at)

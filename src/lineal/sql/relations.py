@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from typing import TYPE_CHECKING, NamedTuple
 
 from lineal.sql.flow import BY_POSITION, BY_STAR, COMPUTED, GUESSED, SAME, Field, Gap
@@ -17,6 +17,8 @@ class Provider(ABC):
 
     # A weak one, such as an unknown function, gets a bare name only if no table can own it.
     weak = False
+    # It stands for something that a problem has reported already.
+    is_gap = False
 
     @abstractmethod
     def provide(self, key: str, name: str, certain: bool) -> Field:
@@ -79,6 +81,12 @@ class Relation:
 
     def with_rows(self, rows: Field) -> Relation:
         return Relation(self.columns, rows, self.openings, self.closed_tables, self.certain)
+
+    def without(self, keys: Set[str]) -> Relation:
+        kept = [column for column in self.columns if column.key not in keys]
+        openings = [Opening(provider, hidden | keys) for provider, hidden in self.openings]
+        certain = sum(column.key not in keys for column in self.columns[: self.certain])
+        return Relation(kept, self.rows, openings, self.closed_tables, certain)
 
     def providers(self, key: str) -> list[Provider]:
         providers = [provider for provider, hidden in self.openings if key not in hidden]
@@ -168,11 +176,22 @@ class Stacked(Provider):
 class Uniform(Provider):
     """Every column comes from one value: a function's arguments, or the fields of a struct."""
 
-    weak = True
-
-    def __init__(self, value: Field, by_path: bool = False) -> None:
+    def __init__(self, value: Field, by_path: bool = False, weak: bool = True) -> None:
         self._value = value
         self._by_path = by_path
+        self.weak = weak
 
     def provide(self, key: str, name: str, certain: bool) -> Field:
         return Field(key, name).link(self._value, path=(name.lower(),) if self._by_path else ())
+
+
+class Unknown(Provider):
+    """The columns of a table whose very name is not known."""
+
+    is_gap = True
+
+    def __init__(self, gap: Field) -> None:
+        self._gap = gap
+
+    def provide(self, key: str, name: str, certain: bool) -> Field:
+        return Field(key, name).link(self._gap)

@@ -11,58 +11,99 @@ _JOIN_WORDS = frozenset(("LEFT", "RIGHT", "FULL", "INNER", "OUTER", "CROSS", "NA
 _CLAUSES = _PREDICATES | {
     *("SELECT", "FROM", "JOIN", "GROUP BY", "ORDER BY", "UNION", "INTERSECT", "EXCEPT", "MINUS"),
     *("LIMIT", "SET", "INTO", "VALUES", "WINDOW", "WHEN", "THEN", "USING", "RETURNING", "OUTPUT"),
+    *(
+        "OFFSET",
+        "FETCH",
+        "APPLY",
+        "LATERAL",
+        "START WITH",
+        "SORT BY",
+        "CLUSTER BY",
+        "DISTRIBUTE BY",
+    ),
 }
 _QUERY_STARTS = frozenset(("SELECT", "WITH", "FROM"))
-_NOTABLE = _CLAUSES | _JOIN_WORDS | {*"()[]{},", "CASE", "END", "AND", "BETWEEN", "DISTINCT"}
+_SOURCES = frozenset(("FROM", "JOIN"))
+_OPENERS = frozenset((*"([{", "CASE"))
+_CLOSERS = frozenset((*")]}", "END"))
+_NOTABLE = _CLAUSES | _JOIN_WORDS | _OPENERS | _CLOSERS | {",", "AND", "BETWEEN", "DISTINCT"}
 
 _Frame = tuple[list[int], str, int]
 
 
 class Segments:
     def __init__(self, words: list[str], start: int, end: int) -> None:
-        current = [start, end]
+        self._words = words
+        self._end = end
+        self._current = [start, end]
         self._cuts = [start]
-        self._owners = [current]
+        self._owners = [self._current]
         self._enclosing: dict[int, list[int]] = {}
-        outer: list[_Frame] = []
-        clause, depth, between = "", 0, False
-        for i in [i for i in range(start, end - 1) if words[i] in _NOTABLE] + [end - 1]:
-            word = words[i]
+        self._outer: list[_Frame] = []
+        self._clause = ""
+        self._depth = 0
+        self._in_between = False
+        for i in [i for i in range(start, end) if words[i] in _NOTABLE]:
             before = words[i - 1] if i > start else ""
             after = words[i + 1] if i + 1 < end else ""
-            if word == "(" and (after in _QUERY_STARTS or (clause == "VALUES" and not depth)):
-                outer.append((current, clause, depth))
-                current, clause, depth = self._begin(i + 1, end, outer), "", 0
-            elif before == "." or word not in _NOTABLE:
+            if words[i] == "(" and self._holds_clauses(before, after):
+                self._outer.append((self._current, self._clause, self._depth))
+                self._clause, self._depth = "FROM" if self._clause in _SOURCES else "", 0
+                self._begin(i + 1)
+            elif before == "." and words[i].isalpha():
                 continue
-            elif word in ("(", "[", "{", "CASE"):
-                depth += 1
-            elif word in (")", "]", "}", "END"):
-                if depth:
-                    depth -= 1
-                elif word == ")" and outer:
-                    current[1] = i
-                    current, clause, depth = outer.pop()
-                    self._cuts.append(i)
-                    self._owners.append(current)
-            elif depth:
-                continue
-            elif word == "BETWEEN":
-                between = True
-            elif word == "AND" and (between or clause not in _PREDICATES):
-                between = False
-            elif _separates(word, before, after):
-                clause = word if word in _CLAUSES else clause
-                current[1] = i
-                current = self._begin(i if word == "USING" else i + 1, end, outer)
+            elif words[i] in _OPENERS:
+                self._depth += 1
+            elif words[i] in _CLOSERS:
+                self._close(i)
+            elif not self._depth:
+                self._separate(i, before, after)
 
-    def _begin(self, start: int, end: int, outer: list[_Frame]) -> list[int]:
-        segment = [start, end]
-        if outer:
-            self._enclosing[start] = outer[-1][0]
-        self._cuts.append(start)
-        self._owners.append(segment)
-        return segment
+    def _holds_clauses(self, before: str, after: str) -> bool:
+        """Whether a parenthesis is around a query, a row of VALUES or a join."""
+        if after in _QUERY_STARTS or self._depth:
+            return after in _QUERY_STARTS
+        is_join = self._clause in _SOURCES and before in ("FROM", "JOIN", ",", "(")
+        return is_join or self._clause == "VALUES"
+
+    def _close(self, i: int) -> None:
+        if self._depth:
+            self._depth -= 1
+        elif self._words[i] == ")" and self._outer:
+            self._current[1] = i
+            self._current, self._clause, self._depth = self._outer.pop()
+            self._cuts.append(i)
+            self._owners.append(self._current)
+
+    def _separate(self, i: int, before: str, after: str) -> None:
+        word = self._words[i]
+        if word == "BETWEEN":
+            self._in_between = True
+        elif word == "AND" and (self._in_between or self._clause not in _PREDICATES):
+            self._in_between = False
+        elif _separates(word, before, after):
+            if word in _CLAUSES:
+                self._clause = word
+            elif word == "," and self._clause == "ON":
+                self._clause = "FROM"
+            self._current[1] = i
+            self._begin(i if word == "USING" else self._past_modifiers(i + 1))
+
+    def _past_modifiers(self, i: int) -> int:
+        """Passes over what stands between SELECT and its first item."""
+        words = self._words[i : min(i + 4, self._end)]
+        if self._clause != "SELECT" or len(words) < 3:
+            return i
+        if words[0] == "TOP":
+            return i + (4 if words[1] == "(" else 2)
+        return i + (2 if words[0] == "AS" else 0)
+
+    def _begin(self, start: int) -> None:
+        self._current = [start, self._end]
+        if self._outer:
+            self._enclosing[start] = self._outer[-1][0]
+        self._cuts.append(max(start, self._cuts[-1]))
+        self._owners.append(self._current)
 
     def around(self, index: int, enclosing: bool) -> tuple[int, int]:
         """The piece that holds a token or, with `enclosing`, the one that holds its subquery."""
@@ -78,4 +119,8 @@ def _separates(word: str, before: str, after: str) -> bool:
         return before == "SELECT"
     if word == "FROM":
         return before != "DISTINCT"
-    return not (word == "EXCEPT" and before == "*") and before != "AS"
+    if word == "OFFSET":
+        return after.isdecimal()
+    if word == "EXCEPT":
+        return before != "*"
+    return before != "AS" or word in ("SELECT", "VALUES")

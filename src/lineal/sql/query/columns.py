@@ -1,6 +1,7 @@
 """Finds what a column reference means."""
 
 import difflib
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from lineal.sql.relations import Provider, Relation
 from lineal.sql.tables import Table
 
 _SEQUENCE_COLUMNS = frozenset(("nextval", "currval"))
+# Bind parameters, amounts of money and empty binary values that sqlglot takes for names.
+_NOT_A_NAME = re.compile(r"\$\w+|0x")
 
 
 class Reference(NamedTuple):
@@ -52,8 +55,10 @@ def column_of(ctx: Context, relation: Relation, key: str, name: str, at: int) ->
     return _missing(ctx, [relation], key, name, at)
 
 
-def steps(parts: Sequence[exp.Expr]) -> Path:
-    return tuple(part.name.lower() for part in parts)
+def steps(ctx: Context, parts: Sequence[exp.Expr]) -> Path:
+    """A composite type's fields are no part of a table's schema, so they count as keys."""
+    mark = "" if ctx.rules.dots_reach_fields else "$"
+    return tuple(mark + part.name.lower() for part in parts if not isinstance(part, exp.Literal))
 
 
 def _in_relation(
@@ -69,9 +74,9 @@ def _in_relation(
         if UNKNOWN_MARK in key.lower():
             return Reference(ctx.unknown_name(first.name, at))
         if relation.value is not None and not relation.openings:
-            return Reference(relation.value, steps(parts))
+            return Reference(relation.value, steps(ctx, parts))
     found = column_of(ctx, relation, key, first.name, at)
-    return found._replace(path=steps(parts[1:])) if len(parts) > 1 else found
+    return found._replace(path=steps(ctx, parts[1:])) if len(parts) > 1 else found
 
 
 def positional(ctx: Context, relation: Relation, number: str, at: int) -> Reference:
@@ -90,26 +95,31 @@ def _dotted(
         return Reference(nested)
     if known_column(scope, keys[0]) is None:
         if variable := ctx.variable(".".join(keys[:2])):
-            return Reference(variable.value, steps(parts[2:]))
+            return Reference(variable.value, steps(ctx, parts[2:]))
         if variable := ctx.variable(keys[0]):
             if variable.row is not None:
                 return _in_relation(ctx, variable.row, parts[1:], at)
-            return Reference(variable.value, steps(parts[1:]))
-        in_routine = ctx.session.frame.job is not None and ctx.rules.declares_in_sections
-        if (
-            keys[-1] in _SEQUENCE_COLUMNS
-            or scope.outside_query
-            or (in_routine and not ctx.rules.dots_reach_fields)
-        ):
+            return Reference(variable.value, steps(ctx, parts[1:]))
+        if _is_outside_tables(ctx, scope, keys):
             return None
         visible = any(keys[0] in each.aliases or keys[0] in each.locals for each in scope.chain())
         if not visible and not ctx.rules.dots_reach_fields:
-            tables = [t for item in scope.items for t in (*item.closed_tables, *item.open_tables())]
-            message = f"{'.'.join(part.name for part in parts)} names no table of its query."
-            hint = "Correct the qualifier."
-            return Reference(ctx.gap(Code.UNKNOWN_COLUMN, message, hint, at, tables))
+            return _unknown_qualifier(ctx, scope, parts, at)
     found = _bare(ctx, scope, parts[0], at)
-    return found and found._replace(path=steps(parts[1:]))
+    return found and found._replace(path=steps(ctx, parts[1:]))
+
+
+def _is_outside_tables(ctx: Context, scope: Scope, keys: list[str]) -> bool:
+    if keys[-1] in _SEQUENCE_COLUMNS or scope.outside_query or _NOT_A_NAME.fullmatch(keys[0]):
+        return True
+    in_routine = ctx.session.frame.job is not None
+    return in_routine and ctx.rules.routines_qualify_variables
+
+
+def _unknown_qualifier(ctx: Context, scope: Scope, parts: Sequence[exp.Expr], at: int) -> Reference:
+    tables = [t for item in scope.items for t in (*item.closed_tables, *item.open_tables())]
+    message = f"{'.'.join(part.name for part in parts)} names no table of its query."
+    return Reference(ctx.gap(Code.UNKNOWN_COLUMN, message, "Correct the qualifier.", at, tables))
 
 
 def _bare(ctx: Context, scope: Scope, identifier: exp.Expr, at: int) -> Reference | None:
@@ -117,45 +127,84 @@ def _bare(ctx: Context, scope: Scope, identifier: exp.Expr, at: int) -> Referenc
     key = ctx.fold(name, bool(identifier.args.get("quoted")))
     if ctx.rules.variables_hide_columns and (variable := ctx.variable(key)):
         return Reference(variable.value)
-    innermost_open: list[Provider] = []
+    providers: list[Provider] = []
     open_scope = scope
-    for each in scope.chain():
-        found = _in_scope(ctx, each, key, name, at)
-        if found is not None:
-            strong = [provider for provider in innermost_open if not provider.weak]
-            return _inner_or_outer(ctx, open_scope, strong, key, name, at) if strong else found
-        if not innermost_open:
-            innermost_open = [p for item in each.items for p in item.providers(key)]
+    each: Scope | None = scope
+    while each is not None:
+        if key in each.locals:
+            return Reference(each.locals[key])
+        if key in each.macros:
+            return Reference(each.macros[key](scope))
+        if found := _in_scope(ctx, each, key, name, at):
+            if providers and (strong := [p for p in providers if not p.weak]):
+                return _inner_or_outer(ctx, open_scope, strong, key, name, at, found)
+            return found
+        if not providers:
+            providers = [p for item in each.items for p in item.providers(key)]
             open_scope = each
-    if variable := ctx.variable(key):
-        if not any(isinstance(p, Table) and p.has_used(key) for p in innermost_open):
-            return Reference(variable.value)
-    if ctx.rules.is_pseudo_column(key) and not identifier.args.get("quoted"):
+        each = each.parent
+    return _undeclared(ctx, scope, identifier, providers, at)
+
+
+def _undeclared(
+    ctx: Context, scope: Scope, identifier: exp.Expr, providers: list[Provider], at: int
+) -> Reference | None:
+    """No known column has this name. `providers` are the nearest tables that still could."""
+    name, key = identifier.name, ctx.key(identifier)
+    variable = ctx.variable(key)
+    if variable and not any(isinstance(p, Table) and p.has_used(key) for p in providers):
+        return Reference(variable.value)
+    if key == ctx.rules.row_counter:
+        _keep_order(scope)
+    if _reads_no_column(ctx, identifier, key):
         return None
     if UNKNOWN_MARK in key.lower():
-        whole_item = (
-            scope.in_select_list
-            and identifier.parent
-            and identifier.parent.arg_key == "expressions"
-        )
-        return (
-            Reference(ctx.unknown_name(name, at))
-            if whole_item or key.lower() != UNKNOWN_MARK
-            else None
-        )
+        return _unknown_value(ctx, scope, identifier, at)
     relation = scope.relation(key)
     if relation is not None and relation.value is not None:
         return Reference(relation.value)
     if relation is not None and ctx.rules.whole_rows and not _shadows(relation, key):
         return Reference(whole_row(ctx, relation, at))
-    if innermost_open:
-        return Reference(ctx.provided(innermost_open, key, name, at))
-    if key in scope.aliases:
-        return Reference(scope.aliases[key])
+    if providers:
+        return Reference(ctx.provided(providers, key, name, at))
+    return _last_resort(ctx, scope, identifier, at)
+
+
+def _keep_order(scope: Scope) -> None:
+    for item in scope.items:
+        if item.order is not None:
+            scope.rows.link(item.order)
+
+
+def _reads_no_column(ctx: Context, identifier: exp.Expr, key: str) -> bool:
+    if identifier.args.get("quoted") and not key.startswith("$"):
+        return False
+    bare_mark = not identifier.args.get("quoted") and _NOT_A_NAME.fullmatch(key)
+    return bool(bare_mark) or ctx.rules.is_pseudo_column(key)
+
+
+def _unknown_value(ctx: Context, scope: Scope, identifier: exp.Expr, at: int) -> Reference | None:
+    """A template's value is taken for a constant, unless it is a whole item or part of a name."""
+    column = identifier.parent
+    whole_item = scope.in_select_list and column is not None and type(column.parent) is exp.Select
+    if whole_item or identifier.name.lower() != UNKNOWN_MARK:
+        return Reference(ctx.unknown_name(identifier.name, at))
+    return None
+
+
+def _last_resort(ctx: Context, scope: Scope, identifier: exp.Expr, at: int) -> Reference | None:
+    key = ctx.key(identifier)
+    wider = scope.fallback
+    if alias := scope.aliases.get(key) or (wider and wider.coming.get(key)):
+        return Reference(alias)
+    if wider is not None and any(key in i.by_key or i.providers(key) for i in wider.items):
+        return _bare(ctx, wider, identifier, at)
+    if identifier.args.get("quoted") and ctx.rules.quotes_may_be_strings:
+        return None
     items = next((each.items for each in scope.chain() if each.items), [])
     if not items and (scope.outside_query or ctx.session.frame.job is not None):
         return None
-    return _missing(ctx, items, key, name, at)
+    return _missing(ctx, items, key, identifier.name, at)
 
 
 def _shadows(relation: Relation, key: str) -> bool:
@@ -164,8 +213,6 @@ def _shadows(relation: Relation, key: str) -> bool:
 
 
 def _in_scope(ctx: Context, scope: Scope, key: str, name: str, at: int) -> Reference | None:
-    if key in scope.locals:
-        return Reference(scope.locals[key])
     alias = scope.aliases.get(key) if scope.alias_mode else None
     if alias is not None and scope.alias_mode is Aliases.BEFORE_COLUMNS:
         return Reference(alias)
@@ -186,7 +233,7 @@ def _in_scope(ctx: Context, scope: Scope, key: str, name: str, at: int) -> Refer
 
 
 def _ambiguous(ctx: Context, found: list[Field], name: str, at: int) -> Field:
-    if ctx.rules.name == "clickhouse":
+    if ctx.rules.first_table_wins:
         return found[0]
     message = f"Column {name} is in more than one table of its query; all are linked."
     ctx.report(Code.AMBIGUOUS_COLUMN, message, "Qualify it.", at)
@@ -197,7 +244,13 @@ def _ambiguous(ctx: Context, found: list[Field], name: str, at: int) -> Field:
 
 
 def _inner_or_outer(
-    ctx: Context, inner: Scope, providers: list[Provider], key: str, name: str, at: int
+    ctx: Context,
+    inner: Scope,
+    providers: list[Provider],
+    key: str,
+    name: str,
+    at: int,
+    outer: Reference,
 ) -> Reference:
     """An outer query has the name, but so may the subquery's undeclared table, which would win."""
     if owners := [provider for provider in providers if key in provider.seen()]:
@@ -205,9 +258,9 @@ def _inner_or_outer(
     if inner.in_select_list and len(providers) == 1:
         return Reference(providers[0].provide(key, name, False), (), GUESSED)
     names = ", ".join(table.name for provider in providers for table in provider.tables())
+    names = names or "the subquery's FROM clause"
     message = f"Column {name} is taken from the outer query, but {names} could have it too."
     ctx.report(Code.AMBIGUOUS_COLUMN, message, "Qualify it, or scan the CREATE TABLE.", at)
-    outer = next(filter(None, (_in_scope(ctx, each, key, name, at) for each in inner.chain())))
     return outer._replace(role=GUESSED)
 
 
@@ -229,6 +282,8 @@ def _missing(ctx: Context, items: list[Relation], key: str, name: str, at: int) 
 
 def whole_row(ctx: Context, relation: Relation, at: int) -> Field:
     row = relation.whole_row(at)
+    for table in relation.closed_tables:
+        ctx.residue.starred.setdefault(table, at)
     if relation.openings:
         row.link(ctx.unknown_columns(relation, "a whole row of it cannot be followed", at))
     return row

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from sqlglot import exp
 
 from lineal.model.problems import Code
 from lineal.sql.cursor import Cursor, Part
-from lineal.sql.flow import Field, Gap, Leaf
+from lineal.sql.flow import GUESSED, Field, Gap, Leaf
 from lineal.sql.naming import UNKNOWN_MARK, FullName, has_unknown, is_temporary_name
 from lineal.sql.query.scopes import Scope
-from lineal.sql.relations import Opening, Provider, Relation, Uniform
+from lineal.sql.relations import Opening, Provider, Relation, Unknown
 from lineal.sql.session import Session
 from lineal.sql.state import Temporary, Variable
 from lineal.sql.tables import Residue, Table
@@ -46,6 +47,9 @@ class Context:
         # MySQL's ON DUPLICATE KEY UPDATE sees the tables of the SELECT before it.
         self.last_select: Scope | None = None
         self.first_finding = len(session.ledger.findings)
+        # By the id of a subquery in an expression, its first column, which may lend it a name.
+        self.subquery_outputs: dict[int, Field] = {}
+        self._assigned: dict[str, Field] = {}
         self._undecided: list[_Undecided] = []
 
     def query(self, node: exp.Expr, scope: Scope | None, owner: str = "") -> Relation:
@@ -60,7 +64,7 @@ class Context:
 
     def at(self, node: exp.Expr) -> int:
         """Where the node, or its first part that sqlglot gave a position, begins."""
-        for each in node.dfs():
+        for each in (node,) if type(node) is exp.Identifier else node.dfs():
             start = each.meta_get("start")
             if start is not None and start < len(self.passage.text):
                 return int(self.base + start)
@@ -75,7 +79,9 @@ class Context:
 
     def unknown_columns(self, relation: Relation, consequence: str, at: int) -> Field:
         tables = relation.open_tables()
-        names = ", ".join(table.name for table in tables[:4]) or "a table function"
+        if all(opening.provider.is_gap for opening in relation.openings):
+            return Gap()
+        names = ", ".join(table.name for table in tables[:4]) or "a function or a struct"
         message = f"The columns of {names} are not all known, so {consequence}."
         return self.gap(Code.UNKNOWN_TABLE, message, DECLARE_HINT, at, tables)
 
@@ -130,6 +136,10 @@ class Context:
                 return variable
         return None
 
+    def assigned_in_query(self, name: str) -> Field:
+        """All that this statement gives to a variable with `:=`, before or after this place."""
+        return self._assigned.setdefault(name.lower(), Field())
+
     def provided(self, providers: list[Provider], key: str, name: str, at: int) -> Field:
         """A column that one of these must have. Among several, the choice waits for the end."""
         providers = list(dict.fromkeys(providers))
@@ -141,17 +151,32 @@ class Context:
         return field
 
     def finish(self) -> Residue:
+        seen = cache(lambda provider: provider.seen())
         for field, providers, at in self._undecided:
-            owners = [provider for provider in providers if field.key in provider.seen()]
+            owners = [provider for provider in providers if field.key in seen(provider)]
             if len(owners) == 1:
                 field.link(owners[0].provide(field.key, field.name, False))
-                continue
-            tables = list(dict.fromkeys(t for p in owners or providers for t in p.tables()))
-            names = " or ".join(table.name for table in tables[:4]) or "several table functions"
-            message = f"Column {field.name} could belong to {names}."
-            hint = "Qualify it, or scan the tables' CREATE TABLE statements."
-            field.link(self.gap(Code.AMBIGUOUS_COLUMN, message, hint, at, tables))
+            else:
+                self._leave_ambiguous(field, owners or providers, at)
         self._undecided.clear()
+        self._note_named_columns()
+        return self.residue
+
+    def _leave_ambiguous(self, field: Field, providers: list[Provider], at: int) -> None:
+        tables = list(dict.fromkeys(table for each in providers for table in each.tables()))
+        others = [each for each in providers if not each.tables()]
+        for each in others:
+            field.link(each.provide(field.key, field.name, False), GUESSED)
+        if tables:
+            field.link(Gap(tables))
+        if not all(each.is_gap for each in providers):
+            names = [table.name for table in tables[:4]] + ["another FROM item"] * bool(others)
+            choice = " or ".join(names) if tables else "several FROM items"
+            hint = "Qualify it, or scan the tables' CREATE TABLE statements."
+            message = f"Column {field.name} could belong to {choice}."
+            self.report(Code.AMBIGUOUS_COLUMN, message, hint, at)
+
+    def _note_named_columns(self) -> None:
         queue = list(self.named.items())
         for field, at in queue:
             if isinstance(field, Leaf):
@@ -161,7 +186,6 @@ class Context:
                     if source.relay and source not in self.named:
                         self.named[source] = at
                         queue.append((source, at))
-        return self.residue
 
 
 def part_of(identifier: exp.Expr) -> Part:
@@ -173,4 +197,4 @@ def part_of(identifier: exp.Expr) -> Part:
 
 
 def unknown_relation(gap: Field) -> Relation:
-    return Relation([], Field().link(gap), [Opening(Uniform(gap))], certain=0)
+    return Relation([], Field().link(gap), [Opening(Unknown(gap))], certain=0)

@@ -1,117 +1,68 @@
 """What functions do to their arguments, where sqlglot's classes do not say."""
 
+from functools import cache
+
 from sqlglot import exp
 
-from lineal.sql.flow import AGGREGATED, COLLECTED, COMPUTED, COUNTED, HASHED, RESHAPED
+from lineal.sql.flow import AGGREGATED, COLLECTED, COMPUTED, COUNTED, HASHED, RESHAPED, SAME
 
-_AGGREGATES = frozenset(
-    [
-        "jsonb_agg",
-        "json_agg",
-        "xmlagg",
-        "every",
-        "bit_xor",
-        "range_agg",
-        "range_intersect_agg",
-        "collect",
-        "wm_concat",
-        "checksum_agg",
-        "count_big",
-        "total",
-        "json_group_array",
-        "json_group_object",
-        "string_agg",
-        "listagg",
-        "list",
-        "histogram",
-        "product",
-        "map_agg",
-        "multimap_agg",
-        "geometric_mean",
-        "approx_set",
-        "stdevp",
-        "varp",
-        "mad",
-        "entropy",
-        "percentile",
-        "percentile_approx",
-        "st_union_agg",
-        "st_extent",
-        "bool_xor",
-        "fsum",
-        "kahan_sum",
-    ]
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_AGGREGATES = words(
+    "jsonb_agg json_agg xmlagg every bit_xor range_agg range_intersect_agg collect wm_concat "
+    "checksum_agg total json_group_array json_group_object string_agg listagg list histogram "
+    "product map_agg multimap_agg geometric_mean approx_set stdevp varp mad entropy percentile "
+    "percentile_approx st_union_agg st_extent bool_xor fsum kahan_sum arbitrary"
 )
-_COUNTS = frozenset(
-    ["count_big", "uniq", "uniqexact", "countif", "uniqif", "uniqexactif", "approx_count_distinct"]
-)
-_HASHES = frozenset(
-    [
-        "hash",
-        "hashbytes",
-        "checksum",
-        "binary_checksum",
-        "crc32",
-        "digest",
-        "hmac",
-        "ora_hash",
-        "xxhash64",
-        "xxhash32",
-        "siphash64",
-        "siphash128",
-        "murmur3",
-        "fnv_hash",
-        "func_sha1",
-        "sha224",
-        "sha256",
-        "sha384",
-        "sha512",
-        "hashtext",
-    ]
+_COUNTS = words("count_big uniq uniqexact countif uniqif uniqexactif approx_count_distinct")
+_HASHES = words(
+    "hash hashbytes checksum binary_checksum crc32 digest hmac ora_hash xxhash64 xxhash32 "
+    "siphash64 siphash128 murmur3 fnv_hash func_sha1 sha224 sha256 sha384 sha512 hashtext"
 )
 # Besides sqlglot's own classes for them, these return several rows from a select list.
-SET_RETURNING = frozenset(
-    [
-        "json_each",
-        "json_each_text",
-        "jsonb_each",
-        "jsonb_each_text",
-        "json_array_elements",
-        "jsonb_array_elements",
-        "json_array_elements_text",
-        "jsonb_array_elements_text",
-        "json_object_keys",
-        "jsonb_object_keys",
-        "regexp_matches",
-        "regexp_split_to_table",
-        "string_to_table",
-        "generate_subscripts",
-        "jsonb_path_query",
-    ]
+SET_RETURNING = words(
+    "json_each json_each_text jsonb_each jsonb_each_text json_array_elements jsonb_array_elements "
+    "json_array_elements_text jsonb_array_elements_text json_object_keys jsonb_object_keys "
+    "regexp_matches regexp_split_to_table string_to_table generate_subscripts jsonb_path_query"
 )
-OBJECT_BUILDERS = frozenset(
-    ("json_build_object", "jsonb_build_object", "object_construct_keep_null")
-)
+OBJECT_BUILDERS = words("json_build_object jsonb_build_object object_construct_keep_null")
+
+# The columns of table functions, unless a dialect's rules say otherwise.
+OUTPUTS = {
+    "split_to_table": "seq index value",
+    "strtok_split_to_table": "seq index value",
+    "string_split": "value ordinal",
+    "openjson": "key value type",
+    "numbers": "number",
+    "generator": "",
+    "json_tree": "key value type atom id parent fullkey path",
+    "variant_explode": "pos key value",
+    "aclexplode": "grantor grantee privilege_type is_grantable",
+    "pg_options_to_table": "option_name option_value",
+    **dict.fromkeys(words("json_each json_each_text jsonb_each jsonb_each_text each"), "key value"),
+    **dict.fromkeys(words("json_array_elements json_array_elements_text"), "value"),
+    **dict.fromkeys(words("jsonb_array_elements jsonb_array_elements_text"), "value"),
+}
 
 _CLASS_ROLES: tuple[tuple[tuple[type[exp.Expr], ...], int], ...] = (
     ((exp.Count, exp.CountIf, exp.ApproxDistinct, exp.RegrCount, exp.Grouping), COUNTED),
     ((exp.HashAgg,), AGGREGATED | HASHED),
     ((exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.NthValue), RESHAPED),
     ((exp.ArrayAgg, exp.AnyValue, exp.ArrayConcatAgg, exp.First, exp.Last), COLLECTED),
+    ((exp.ArgMax, exp.ArgMin), COLLECTED),
     ((exp.AggFunc,), AGGREGATED),
-    (
-        (
-            *(exp.MD5, exp.MD5Digest, exp.MD5NumberLower64, exp.MD5NumberUpper64, exp.SHA),
-            *(exp.SHA1Digest, exp.SHA2, exp.SHA2Digest, exp.StandardHash, exp.CityHash64),
-            exp.FarmFingerprint,
-        ),
-        COMPUTED | HASHED,
-    ),
+    ((exp.MD5, exp.MD5Digest, exp.MD5NumberLower64, exp.MD5NumberUpper64), COMPUTED | HASHED),
+    ((exp.SHA, exp.SHA1Digest, exp.SHA2, exp.SHA2Digest, exp.StandardHash), COMPUTED | HASHED),
+    ((exp.CityHash64, exp.FarmFingerprint), COMPUTED | HASHED),
     ((exp.Coalesce, exp.Array, exp.ParseJSON), RESHAPED),
-    ((exp.Paren, exp.IgnoreNulls, exp.RespectNulls, exp.Distinct, exp.Ordered, exp.Where), 0),
+    ((exp.Paren, exp.IgnoreNulls, exp.RespectNulls, exp.Distinct, exp.Ordered, exp.Where), SAME),
 )
 
 
+@cache
 def class_role(kind: type[exp.Expr]) -> int:
     return next((role for kinds, role in _CLASS_ROLES if issubclass(kind, kinds)), COMPUTED)
 
@@ -122,3 +73,8 @@ def name_role(name: str) -> int | None:
     if name in _HASHES:
         return COMPUTED | HASHED
     return AGGREGATED if name in _AGGREGATES else None
+
+
+def is_aggregate(node: exp.Expr) -> bool:
+    named = isinstance(node, exp.Anonymous) and node.name.lower() in _AGGREGATES | _COUNTS
+    return named or isinstance(node, exp.AggFunc | exp.Window)

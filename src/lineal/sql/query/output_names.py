@@ -21,6 +21,8 @@ _POSTGRES_KEYWORDS: dict[type[exp.Expr], str] = {
     exp.AtTimeZone: "timezone",
     exp.Overlaps: "overlaps",
     exp.Explode: "unnest",
+    exp.Unnest: "unnest",
+    exp.OpenJSON: "openjson",
     exp.ExplodingGenerateSeries: "generate_series",
     exp.GroupConcat: "string_agg",
     exp.StrPosition: "position",
@@ -28,13 +30,21 @@ _POSTGRES_KEYWORDS: dict[type[exp.Expr], str] = {
 _WRAPPERS = (exp.Paren, exp.Window, exp.Filter, exp.WithinGroup, exp.Bracket, exp.Collate)
 
 
+def column_name(ctx: Context, node: exp.Expr) -> tuple[str, str] | None:
+    """The key and the name of an item that is only a column or a field."""
+    while type(node) is exp.Paren:
+        node = node.this
+    last = node.expression if type(node) is exp.Dot else None
+    if type(node) is exp.Column:
+        last = node.this
+    return (ctx.key(last), last.name) if isinstance(last, exp.Identifier) else None
+
+
 def default_name(ctx: Context, node: exp.Expr, position: int) -> tuple[str, str]:
-    """The key and the name."""
-    plain = node.unnest() if isinstance(node, exp.Paren) else node
-    if isinstance(plain, exp.Column | exp.Dot):
-        last = plain.this if isinstance(plain, exp.Column) else plain.expression
-        if isinstance(last, exp.Identifier):
-            return ctx.key(last), last.name
+    """The key and the name. Call it once the item is resolved."""
+    inner = node.this if isinstance(node, exp.Cast) and ctx.rules.casts_keep_names else node
+    if named := column_name(ctx, inner):
+        return named
     style = ctx.rules.unnamed_columns
     if style == "postgres":
         name = postgres_name(ctx, node)[0]
@@ -50,21 +60,20 @@ def postgres_name(ctx: Context, node: exp.Expr) -> tuple[str, bool]:
     """The name, and whether it is firm enough to outlast a cast or a CASE around it."""
     while isinstance(node, _WRAPPERS):
         node = node.this
-    if isinstance(node, exp.Alias):
-        return ctx.key(node.args["alias"]), True
     if isinstance(node, exp.Column | exp.Dot):
         last = node.this if isinstance(node, exp.Column) else node.expression
         if isinstance(last, exp.Identifier):
             return ctx.key(last), True
         return postgres_name(ctx, last)
-    if isinstance(node, exp.Cast):
+    if isinstance(node, exp.Cast) and function_name(ctx, node) == "cast":
         name, firm = postgres_name(ctx, node.this)
         return (name, True) if firm else (_type_name(node.to), False)
     if isinstance(node, exp.Case):
         name, firm = postgres_name(ctx, node.args.get("default") or exp.Null())
         return (name, True) if firm else ("case", False)
-    if isinstance(node, exp.Query) and node.selects:
-        return postgres_name(ctx, node.selects[0])[0], True
+    if isinstance(node, exp.Query | exp.Values):
+        first = ctx.subquery_outputs.get(id(node.unnest()))
+        return (first.key, True) if first else ("?column?", False)
     if isinstance(node, exp.Interval):
         return "interval", False
     if isinstance(node, exp.Trim):

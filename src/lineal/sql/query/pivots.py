@@ -4,9 +4,10 @@ from itertools import product
 
 from sqlglot import exp
 
+from lineal.model.names import Folding
 from lineal.model.problems import Code
 from lineal.sql.flow import CONDITION, FILTER, GROUP_BY, SAME, Field
-from lineal.sql.query import structs
+from lineal.sql.query.column_patterns import matching_columns
 from lineal.sql.query.context import Context
 from lineal.sql.query.expressions import feed
 from lineal.sql.query.output_names import default_name
@@ -38,13 +39,7 @@ def _pivot(ctx: Context, scope: Scope, node: exp.Expr) -> Relation:
         rows.link(column, GROUP_BY, at)
     names = _pivot_names(ctx, node, keys, aggregates)
     if names is None:
-        anything = Field()
-        for value in values:
-            anything.link(value)
-        message = "This PIVOT's columns depend on the data, so only those named later are known."
-        ctx.report(Code.UNSUPPORTED, message, "List the values in its IN clause.", at)
-        openings = [*kept.openings, Opening(Uniform(anything))]
-        return Relation(kept.columns, rows, openings, certain=kept.certain)
+        return _open_pivot(ctx, kept.with_rows(rows), values, at)
     made = [
         Field(ctx.fold(name, quoted), name).link(values[index % len(values)])
         for index, (name, quoted) in enumerate(names)
@@ -52,6 +47,16 @@ def _pivot(ctx: Context, scope: Scope, node: exp.Expr) -> Relation:
     hidden = {field.key for field in made}
     openings = [Opening(provider, keys | hidden) for provider, keys in kept.openings]
     return Relation([*kept.columns, *made], rows, openings, certain=kept.certain)
+
+
+def _open_pivot(ctx: Context, kept: Relation, values: list[Field], at: int) -> Relation:
+    anything = Field()
+    for value in values:
+        anything.link(value)
+    message = "This PIVOT's columns depend on the data, so only those named later are known."
+    ctx.report(Code.UNSUPPORTED, message, "List the values in its IN clause.", at)
+    openings = [*kept.openings, Opening(Uniform(anything, weak=False))]
+    return Relation(kept.columns, kept.rows, openings, certain=kept.certain)
 
 
 def _pivot_names(
@@ -65,18 +70,25 @@ def _pivot_names(
     labels = [[_label(ctx, value) for value in values] for values in lists]
     suffixes = [aggregate.alias for aggregate in aggregates] or [""]
     if len(suffixes) > 1:
-        suffixes = [
-            alias or default_name(ctx, a, 0)[1]
-            for alias, a in zip(suffixes, aggregates, strict=True)
-        ]
-    elif ctx.rules.tables_can_be_files and node.this is None and ctx.rules.name != "duckdb":
+        suffixes = [aggregate.alias or _written(aggregate) for aggregate in aggregates]
+    elif not ctx.rules.pivots_name_lone_aggregate:
         suffixes = [""]
     names = []
     for combination, suffix in product(product(*labels), suffixes):
         pieces = [text for text, _ in combination]
         pieces = [suffix, *pieces] if node.args.get("prefixed_pivot_columns") else [*pieces, suffix]
-        names.append(("_".join(filter(None, pieces)), any(exact for _, exact in combination)))
+        name = "_".join(filter(None, pieces))
+        if ctx.rules.pivot_labels == "identifier" and name[:1].isdigit():
+            name = f"_{name}"
+        exact = any(exact for _, exact in combination)
+        if exact and suffix and ctx.rules.columns is Folding.UPPER:
+            name = name.removesuffix(suffix) + suffix.upper()
+        names.append((name, exact))
     return names
+
+
+def _written(aggregate: exp.Expr) -> str:
+    return aggregate.sql(normalize_functions="lower").replace("count(*)", "count_star()")
 
 
 def _label(ctx: Context, value: exp.Expr) -> tuple[str, bool]:
@@ -85,10 +97,13 @@ def _label(ctx: Context, value: exp.Expr) -> tuple[str, bool]:
         return name.name, bool(name.args.get("quoted"))
     if isinstance(value, exp.Tuple):
         return "_".join(_label(ctx, item)[0] for item in value.expressions), True
-    if value.is_string and ctx.rules.declares_in_sections and ctx.rules.name != "redshift":
-        return f"'{value.name}'", True
-    needs_prefix = ctx.rules.name == "bigquery" and value.is_number
-    return ("_" if needs_prefix else "") + (value.name or value.sql()), True
+    text = value.name if isinstance(value, exp.Literal) else value.sql()
+    style = ctx.rules.pivot_labels
+    if style == "literal" and value.is_string:
+        return f"'{text}'", True
+    if style == "identifier" and isinstance(value, exp.Cast):
+        text = value.this.name.replace("-", "_")
+    return (text.replace("-", "minus_") if style == "identifier" else text), True
 
 
 def _unpivot(ctx: Context, scope: Scope, node: exp.Expr) -> Relation:
@@ -107,14 +122,14 @@ def _unpivot(ctx: Context, scope: Scope, node: exp.Expr) -> Relation:
         for value, column in zip(values, _untupled(entry.unalias()), strict=False):
             feed(ctx, value, column, SAME, scope)
             if isinstance(column, exp.Columns):
-                taken |= {field.key for field in structs.matching_columns(ctx, scope, column)}
+                taken |= {field.key for field in matching_columns(ctx, scope, column)}
     kept = _others(ctx, source, entries, taken)
     rows = Field().link(source.rows)
     if not node.args.get("include_nulls"):
         for value in values:
             rows.link(value, FILTER)
     labels = [_named(ctx, column) for column in _untupled(name_column)]
-    values_first = node.args.get("value_columns_first") or ctx.rules.name == "bigquery"
+    values_first = ctx.rules.unpivots_values_first
     made = [*values, *labels] if values_first else [*labels, *values]
     return Relation([*kept.columns, *made], rows, kept.openings, certain=kept.certain)
 
@@ -134,9 +149,7 @@ def _others(
     """The input's columns that these expressions do not name."""
     plain = (node for node in nodes if not isinstance(node, exp.Columns))
     used = {ctx.key(c.this) for node in plain for c in node.find_all(exp.Column)} | (also or set())
-    kept = [column for column in source.columns if column.key not in used]
-    openings = [Opening(provider, hidden | used) for provider, hidden in source.openings]
-    return Relation(kept, source.rows, openings, certain=0)
+    return source.without(used)
 
 
 def _item(ctx: Context, scope: Scope, node: exp.Expr, position: int) -> Field:

@@ -112,7 +112,7 @@ class _Stack:
     def _with_unknown_columns(
         self, operation: exp.Expr, branch: Relation
     ) -> list[tuple[Field, Field, int]]:
-        """Past the columns whose positions are certain, the same name is taken for the same place."""
+        """Past the columns whose positions are certain, a name is taken to give the place."""
         certain = self._certain = min(self._certain, branch.certain)
         if not (self._open and branch.openings):
             unknown = branch if branch.openings else self._open[0]

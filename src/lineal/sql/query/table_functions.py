@@ -1,246 +1,152 @@
-"""Functions in FROM, and generators in a select list."""
+"""Built-in functions in FROM, and those in a select list that give several columns."""
 
 from sqlglot import exp
 
 from lineal.model.problems import Code
-from lineal.sql.flow import COMPUTED, JOIN, RESHAPED, SAME, Field
+from lineal.sql.flow import COMPUTED, JOIN, Field
+from lineal.sql.nested_types import schema_names
+from lineal.sql.query import columns, generators, spelling
 from lineal.sql.query.context import Context, unknown_relation
 from lineal.sql.query.expressions import feed
-from lineal.sql.query.functions import SET_RETURNING
+from lineal.sql.query.functions import OUTPUTS, SET_RETURNING, words
+from lineal.sql.query.item_names import ItemName
 from lineal.sql.query.output_names import function_name
 from lineal.sql.query.scopes import Scope
-from lineal.sql.query.stars import fields_of
 from lineal.sql.relations import Opening, Relation, Stacked, Uniform, side_by_side
 
-_PAIR = "key value"
-_OUTPUTS = {
-    "flatten": "seq key path index value this",
-    "split_to_table": "seq index value",
-    "strtok_split_to_table": "seq index value",
-    "string_split": "value ordinal",
-    "openjson": "key value type",
-    "numbers": "number",
-    "generator": "",
-    "json_tree": "key value type atom id parent fullkey path",
-    "variant_explode": "pos key value",
-    **dict.fromkeys(("json_each_text", "jsonb_each", "jsonb_each_text", "each"), _PAIR),
-    **dict.fromkeys(("json_array_elements", "json_array_elements_text"), "value"),
-    **dict.fromkeys(("jsonb_array_elements", "jsonb_array_elements_text"), "value"),
-}
-_OUTPUTS_BY_DIALECT = {
-    ("postgres", "json_each"): _PAIR,
-    ("sqlite", "json_each"): _OUTPUTS["json_tree"],
-    ("duckdb", "json_each"): _OUTPUTS["json_tree"],
-    ("sqlite", "generate_series"): "value",
-    ("tsql", "generate_series"): "value",
-    ("duckdb", "generate_series"): "generate_series",
-    ("duckdb", "range"): "range",
-    ("spark", "range"): "id",
-    ("databricks", "range"): "id",
-}
-_ONE_VALUE = (SET_RETURNING | {"generate_series", "nodes", "table"}) - {"json_each", *_OUTPUTS}
-_FILE_READERS = frozenset(
-    [
-        "read_csv",
-        "read_csv_auto",
-        "read_parquet",
-        "parquet_scan",
-        "read_json",
-        "read_json_auto",
-        "read_ndjson",
-        "read_xlsx",
-        "read_text",
-        "read_files",
-        "cloud_files",
-        "delta_scan",
-        "iceberg_scan",
-        "st_read",
-        "s3",
-        "file",
-        "url",
-        "hdfs",
-        "gcs",
-    ]
+_ONE_VALUE = SET_RETURNING | {"generate_series"}
+_FILE_READERS = words(
+    "read_csv read_csv_auto read_parquet parquet_scan read_json read_json_auto read_ndjson "
+    "read_ndjson_auto read_xlsx read_text read_files cloud_files delta_scan iceberg_scan st_read "
+    "s3 file url hdfs gcs"
 )
-_OTHER_SERVERS = frozenset(
-    [
-        "openquery",
-        "openrowset",
-        "opendatasource",
-        "dblink",
-        "external_query",
-        "result_scan",
-        "mysql",
-        "postgresql",
-        "postgres_scan",
-        "sqlite_scan",
-        "postgres_query",
-        "mysql_query",
-        "remote",
-        "crosstab",
-    ]
+_OTHER_SERVERS = words(
+    "openquery openrowset opendatasource dblink external_query result_scan mysql postgresql "
+    "postgres_scan sqlite_scan postgres_query mysql_query remote crosstab query"
+)
+_TABLE_BY_NAME = words("identifier query_table table_changes")
+_KNOWN = _ONE_VALUE | _FILE_READERS | _OTHER_SERVERS | _TABLE_BY_NAME | {"table", "json_tuple"}
+_BUILT_IN_PREFIXES = tuple(
+    words("pg_ acl json st_ regexp_ ts_ xml generate_ duckdb_ pragma_ parse_ string_ numbers")
 )
 
 
-def function_relation(
-    ctx: Context, scope: Scope, node: exp.Expr, names: list[exp.Expr], alias: str
-) -> Relation:
-    """`names` are the column aliases, of which only the number matters here."""
-    name = _name(ctx, node)
-    if name == "table" and len(node.expressions) == 1:
-        inner = node.expressions[0]
-        if isinstance(inner, exp.Func) and not isinstance(inner, exp.Cast):
-            return function_relation(ctx, scope, inner, names, alias)
-    if name in _FILE_READERS and (files := _files(ctx, node)):
+def function_relation(ctx: Context, scope: Scope, call: exp.Expr, name: ItemName) -> Relation:
+    """The caller applies the column aliases; where nothing else does, they give the width."""
+    function = function_name(ctx, call)
+    if function in _FILE_READERS and (files := _files(ctx, call)):
         return files
-    if name in _OTHER_SERVERS:
-        message = f"What {name}(...) reads is outside this SQL and is not followed."
+    if function in _OTHER_SERVERS:
+        message = f"What {function}(...) reads is outside this SQL and is not followed."
         hint = "Record it with `lineal link`."
-        return unknown_relation(ctx.gap(Code.TABLE_FUNCTION, message, hint, ctx.at(node), []))
-    if isinstance(node, exp.Unnest):
-        return unnest(ctx, scope, node.expressions, names, alias)
-    if isinstance(node, exp.Explode | exp.Inline) and name != "flatten":
-        return _exploded(ctx, scope, node, names, alias)
-    if isinstance(node, exp.Stack):
-        return _stacked(ctx, scope, node, names)
-    value = arguments_of(ctx, scope, node)
+        return unknown_relation(ctx.gap(Code.TABLE_FUNCTION, message, hint, ctx.at(call), []))
+    if function in _TABLE_BY_NAME and call.expressions:
+        return ctx.relation(spelling.spelt_name(ctx, call.expressions[0]), ctx.at(call))
+    if function in ("unnest", "table"):
+        fixed = ctx.rules.function_columns.get(function, "")
+        return generators.unnest(ctx, scope, call, name, fixed)
+    if isinstance(call, exp.Explode) and function == "flatten":
+        return generators.flattened(ctx, scope, call)
+    if isinstance(call, exp.Explode | exp.Inline):
+        return generators.exploded(ctx, scope, call, len(name.columns))
+    if isinstance(call, exp.Stack):
+        return generators.stacked(ctx, scope, call, len(name.columns))
+    if isinstance(call, exp.Predict | exp.GapFill | exp.GenerateEmbedding):
+        return _extended(ctx, scope, call)
+    return _from_arguments(ctx, scope, call, function, name)
+
+
+def arguments_of(ctx: Context, scope: Scope, call: exp.Expr) -> Field:
+    value = Field()
+    for argument in call.iter_expressions():
+        feed(ctx, value, argument, COMPUTED, scope)
+    return value
+
+
+def is_user_function(ctx: Context, call: exp.Expr) -> bool:
+    """Not one of those known here."""
+    name = call.name.lower()
+    known = name in _KNOWN or name in OUTPUTS or name in ctx.rules.function_columns
+    return isinstance(call, exp.Anonymous) and not known
+
+
+def sounds_built_in(name: str) -> bool:
+    return name.lower().startswith(_BUILT_IN_PREFIXES)
+
+
+def _from_arguments(
+    ctx: Context, scope: Scope, call: exp.Expr, function: str, name: ItemName
+) -> Relation:
+    value = arguments_of(ctx, scope, call)
     rows = Field().link(value, JOIN)
-    outputs = _OUTPUTS_BY_DIALECT.get((ctx.rules.name, name), _OUTPUTS.get(name))
-    if declared := _declared_columns(node):
-        outputs_named = [(ctx.key(column), column.name) for column in declared]
-    elif outputs is not None:
-        outputs_named = [(output, output) for output in outputs.split()]
-    elif names:
-        outputs_named = [(ctx.key(column), column.name) for column in names]
-    else:
-        return _one_or_unknown(ctx, node, value, rows, alias or name, name in _ONE_VALUE)
-    relation = Relation([Field(key, text).link(value) for key, text in outputs_named], rows)
-    if len(relation.columns) == 1:
+    outputs = _outputs(ctx, call, function, name)
+    if outputs is None:
+        relation = Relation([], rows, [Opening(Uniform(value))], certain=0)
+        label = name.text or function
+        relation.value = Field(ctx.fold(label, False), label).link(value)
+        return relation
+    relation = Relation([Field(key, text).link(value) for key, text in outputs], rows)
+    if len(outputs) == 1:
         relation.value = relation.columns[0]
     return relation
 
 
-def arguments_of(ctx: Context, scope: Scope, node: exp.Expr) -> Field:
-    """All that a function is given. FLATTEN keeps its input's shape, so paths go through it."""
-    flattens = isinstance(node, exp.Explode)
-    arguments = list(node.iter_expressions()) if isinstance(node, exp.Func) else [node]
-    value = Field()
-    for argument in arguments:
-        feed(
-            ctx, value, argument, RESHAPED if flattens and not node.expressions else COMPUTED, scope
-        )
-    return value
+def _outputs(
+    ctx: Context, call: exp.Expr, function: str, name: ItemName
+) -> list[tuple[str, str]] | None:
+    """The key and name of each column."""
+    if declared := _declared_columns(call):
+        return [(ctx.key(column), column.name) for column in declared]
+    listed = ctx.rules.function_columns.get(function, OUTPUTS.get(function))
+    if listed is not None:
+        return [(output, output) for output in listed.split()]
+    if function in _ONE_VALUE:
+        return [(name.key(ctx) or function, name.text or function)]
+    if function == "json_tuple":
+        return [(f"c{index}", f"c{index}") for index in range(len(call.expressions) - 1)]
+    return [("", "")] * len(name.columns) or None
 
 
-def unnest(
-    ctx: Context, scope: Scope, arrays: list[exp.Expr], names: list[exp.Expr], alias: str
-) -> Relation:
-    elements = [feed(ctx, Field(), array, RESHAPED, scope) for array in arrays]
-    rows = Field()
-    for element in elements:
-        rows.link(element, JOIN)
-    if len(names) > len(elements):
-        spread = [column for element in elements for column in _spread(element)]
-        if len(spread) != len(names):
-            spread = [_from_all(elements) for _ in names]
-        return Relation(spread, rows)
-    if names or len(elements) > 1:
-        return Relation([Field("unnest", "unnest").link(e) for e in elements], rows)
-    return element_relation(ctx, elements[0] if elements else Field(), alias or "unnest")
-
-
-def element_relation(ctx: Context, element: Field, name: str) -> Relation:
-    """An array's element under one name, with its fields as columns where it may be a struct."""
-    value = Field(ctx.fold(name, False), name).link(element)
-    relation = Relation([value], Field().link(element, JOIN))
-    if ctx.rules.dots_reach_fields:
-        fields = fields_of(value).columns
-        relation = Relation(fields or [value], relation.rows)
-        relation.extras = None if fields else Uniform(value, by_path=True)
-    relation.value = value
-    return relation
-
-
-def _spread(element: Field) -> list[Field]:
-    return fields_of(element).columns or [Field().link(element)]
-
-
-def _from_all(values: list[Field]) -> Field:
-    field = Field()
-    for value in values:
-        field.link(value)
-    return field
-
-
-def _exploded(
-    ctx: Context, scope: Scope, node: exp.Expr, names: list[exp.Expr], alias: str
-) -> Relation:
-    element = feed(ctx, Field(), node.this, RESHAPED, scope)
-    rows = Field().link(element, JOIN)
-    if isinstance(node, exp.Inline):
-        fields = fields_of(element)
-        if not names or len(fields.columns) == len(names):
-            return fields.with_rows(rows)
-    if names:
-        return Relation([Field().link(element) for _ in names], rows)
-    outputs = ["pos", "col"] if isinstance(node, exp.Posexplode) else ["col"]
-    fields_by_name = [Field(output, output).link(element) for output in outputs]
-    relation = Relation(fields_by_name, rows)
-    relation.extras = Uniform(element)
-    return relation
-
-
-def _stacked(ctx: Context, scope: Scope, node: exp.Expr, names: list[exp.Expr]) -> Relation:
-    values = node.expressions
-    height = int(node.this.name) if node.this.is_int and int(node.this.name) > 0 else 1
-    width = len(names) or -(-len(values) // height)
-    fields = [Field(f"col{index}", f"col{index}") for index in range(width)]
-    for index, value in enumerate(values):
-        feed(ctx, fields[index % width], value, SAME, scope)
-    return Relation(fields, Field())
-
-
-def _one_or_unknown(
-    ctx: Context, node: exp.Expr, value: Field, rows: Field, name: str, is_one: bool
-) -> Relation:
-    only = Field(ctx.fold(name, False), name).link(value)
-    relation = Relation([only], rows)
-    if not is_one and not isinstance(node, exp.GenerateSeries):
-        relation = Relation([], rows, [Opening(Uniform(value))], certain=0)
-    relation.value = only
-    return relation
-
-
-def is_user_function(ctx: Context, node: exp.Expr) -> bool:
-    """Not one of those known to read nothing but their arguments."""
-    name = _name(ctx, node)
-    known = name in _OUTPUTS or name in SET_RETURNING or name in _ONE_VALUE
-    known = known or name in _FILE_READERS or name in _OTHER_SERVERS
-    return isinstance(node, exp.Anonymous) and not known
-
-
-def _name(ctx: Context, node: exp.Expr) -> str:
-    while isinstance(node, exp.Dot):
-        node = node.expression
-    if isinstance(node, exp.Explode) and ctx.rules.structs_are_json:
-        return "flatten"
-    return "openjson" if isinstance(node, exp.OpenJSON) else function_name(ctx, node)
-
-
-def _declared_columns(node: exp.Expr) -> list[exp.Expr]:
+def _declared_columns(call: exp.Expr) -> list[exp.Expr]:
     """Those of JSON_TABLE, XMLTABLE and OPENJSON ... WITH."""
-    if not isinstance(node, exp.JSONTable | exp.XMLTable | exp.OpenJSON):
+    if not isinstance(call, exp.JSONTable | exp.XMLTable | exp.OpenJSON):
         return []
     kinds = (exp.JSONColumnDef, exp.OpenJSONColumnDef, exp.ColumnDef)
-    return [column.this for column in node.find_all(*kinds, bfs=False) if column.this]
+    return [column.this for column in call.find_all(*kinds, bfs=False) if column.this]
 
 
-def _files(ctx: Context, node: exp.Expr) -> Relation | None:
-    first = next(node.iter_expressions(), None)
+def _extended(ctx: Context, scope: Scope, call: exp.Expr) -> Relation:
+    """ML.PREDICT and its like hand on the columns of their last table, and add others."""
+    tables = [a for a in call.iter_expressions() if isinstance(a, exp.Table | exp.Query)]
+    inputs = [ctx.query(table, scope) for table in tables] or [Relation([], Field())]
+    source, rows = inputs[-1], side_by_side(inputs).rows
+    added = Uniform(Field().link(columns.whole_row(ctx, source, ctx.at(call)), COMPUTED))
+    openings = [*source.openings, Opening(added)]
+    return Relation(source.columns, rows, openings, source.closed_tables, certain=0)
+
+
+def _files(ctx: Context, call: exp.Expr) -> Relation | None:
+    first = next(call.iter_expressions(), None)
     paths = first.expressions if isinstance(first, exp.Array) else [first]
     if not paths or not all(isinstance(path, exp.Literal) for path in paths):
         return None
     files = [ctx.location(path.name, ctx.at(path)) for path in paths]
-    if len(files) == 1:
+    if len(files) > 1:
+        return Relation([], side_by_side(files).rows, [Opening(Stacked(files, False))], certain=0)
+    names = _structure(call)
+    if not names:
         return files[0]
-    return Relation([], side_by_side(files).rows, [Opening(Stacked(files, False))], certain=0)
+    return Relation([files[0].assume(ctx.fold(n, True), n, True) for n in names], files[0].rows)
+
+
+def _structure(call: exp.Expr) -> list[str]:
+    """The columns that a reader is told of: `'id Int32, ...'` or `columns = {'id': 'INT'}`."""
+    for argument in list(call.iter_expressions())[1:]:
+        if argument.is_string and " " in argument.name.strip():
+            return schema_names(argument.name)
+        if isinstance(argument, exp.Binary) and argument.this.name.lower() in ("columns", "schema"):
+            given = argument.expression
+            if given.is_string:
+                return schema_names(given.name)
+            return [pair.this.name for pair in given.expressions if isinstance(pair, exp.Binary)]
+    return []

@@ -1,0 +1,84 @@
+"""The parts of an expression that build a struct or a document, or take a field from one."""
+
+from sqlglot import exp
+
+from lineal.sql.flow import COMPUTED, CONDITION, RESHAPED, SAME, Field, Path, compose, step_key
+from lineal.sql.nested_types import schema_names
+from lineal.sql.query import columns, methods, structs
+from lineal.sql.query.scopes import Scope
+from lineal.sql.query.walk import Walk
+
+
+def dot(walk: Walk, node: exp.Dot, role: int, path: Path) -> None:
+    ctx, left, right = walk.ctx, node.this, node.expression
+    if isinstance(right, exp.Identifier):
+        walk.push(left, role, (*columns.steps(ctx, [right]), *path))
+        return
+    role = compose(role, COMPUTED)
+    if not isinstance(right, exp.Func):
+        walk.push(left, role)
+    elif not methods.is_name(left):
+        walk.push([methods.with_columns_restored(left), right], role)
+    else:
+        walk.push(right, role)
+        if receiver := methods.receiver(ctx, walk.scope, node):
+            at = ctx.at(left)
+            walk.link(columns.reference(ctx, walk.scope, receiver, at), role, at, ())
+
+
+def subscript(walk: Walk, node: exp.Bracket, role: int, path: Path) -> None:
+    walk.push(node.this, compose(role, RESHAPED), (*structs.subscript_key(node), *path))
+    walk.push(node.expressions, compose(role, COMPUTED))
+
+
+def extraction(walk: Walk, node: exp.Expr, role: int, path: Path) -> None:
+    keys = structs.extracted_keys(node)
+    if keys is None:
+        walk.arguments(node, role, ())
+    else:
+        walk.push(node.this, compose(role, RESHAPED), (*keys, *path))
+
+
+def struct(walk: Walk, node: exp.Expr, role: int, path: Path) -> None:
+    members = structs.members_of(walk.ctx, node)
+    if members:
+        fields = [walk.feed(_member(walk, name), value, SAME) for name, value in members]
+        is_json = members[0][0].startswith("$")
+        own = compose(role, RESHAPED) if is_json else role
+        walk.target.link(structs.packed(fields), own, -1, path)
+    elif len(node.expressions) == 1 and node.expressions[0].is_star:
+        walk.push(node.expressions, compose(role, RESHAPED), path)
+    else:
+        walk.arguments(node, role, ())
+
+
+def parsed_document(walk: Walk, node: exp.Expr, role: int, path: Path) -> None:
+    """FROM_JSON makes a struct of the keys that its schema lists."""
+    names = schema_names(node.expression.name) if node.expression.is_string else []
+    if not names:
+        walk.arguments(node, role, ())
+        return
+    document = walk.feed(Field(), node.this, RESHAPED)
+    fields = [_member(walk, name).link(document, SAME, -1, (f"${name}",)) for name in names]
+    walk.target.link(structs.packed(fields), role, -1, path)
+
+
+def cast(walk: Walk, node: exp.Cast, role: int, path: Path) -> None:
+    if isinstance(node.this, exp.Struct) and structs.members_of(walk.ctx, node):
+        struct(walk, node, role, path)
+    else:
+        walk.push(node.this, compose(role, RESHAPED), path)
+
+
+def comprehension(walk: Walk, node: exp.Comprehension, role: int, path: Path) -> None:
+    inner = Scope(walk.scope)
+    for variable in filter(None, (node.expression, node.args.get("position"))):
+        inner.locals[walk.ctx.key(variable)] = Field()
+    walk.push(node.args["iterator"], compose(role, COMPUTED))
+    walk.feed(walk.target, node.this, compose(role, COMPUTED), inner)
+    if condition := node.args.get("condition"):
+        walk.feed(walk.target, condition, compose(role, CONDITION), inner)
+
+
+def _member(walk: Walk, name: str) -> Field:
+    return Field(step_key(name), name, walk.target.name or walk.target.owner)

@@ -1,0 +1,85 @@
+"""Repairs of FROM and WITH clauses. Each is called with the index of the word that suggests it."""
+
+from sqlglot.tokenizer_core import Token
+
+from lineal.sql.repairs.draft import Draft
+
+ADDED_COLUMNS = "__added_columns__"
+
+_VERSION_KINDS = frozenset(("BRANCH", "TAG", "COMMIT", "SNAPSHOT", "REF", "REFERENCE"))
+
+
+def function_first_in_join(draft: Draft, index: int) -> None:
+    """`(unnest(a) u JOIN t ...)` gets a table without columns in front."""
+    in_from = draft[index - 1] == "(" and draft[index - 2] in ("FROM", "JOIN", ",", "(")
+    if in_from and draft[draft.until(index, ["JOIN"])] == "JOIN":
+        draft.insert(index, "( SELECT ) AS __nothing__ CROSS JOIN")
+
+
+def using_alias(draft: Draft, index: int) -> None:
+    """`USING (id) AS j` becomes a lateral subquery of the shared columns."""
+    closer = draft.until(index + 2)
+    if draft[index + 1] == "(" and draft[closer + 1] == "AS" and draft.failed >= closer:
+        names = draft.tokens[index + 2 : closer]
+        draft.insert(closer + 1, "LEFT SEMI JOIN LATERAL ( SELECT", *names, ")")
+
+
+def table_version(draft: Draft, index: int) -> None:
+    """`t AT BRANCH main`."""
+    if draft[index + 1] in _VERSION_KINDS:
+        draft.replace(index, index + 3)
+
+
+def streamed_function(draft: Draft, index: int) -> None:
+    """`FROM STREAM read_files(...)`."""
+    if draft[index - 1] in ("FROM", "JOIN") and draft[index + 2] == "(":
+        draft.replace(index, index + 1)
+
+
+def table_argument(draft: Draft, index: int) -> None:
+    """`f(TABLE t)` and `f(MODEL m)`, where the parser does not know `f`."""
+    is_argument = draft[index - 1] in ("(", ",", "=>") and draft[index + 1] not in ("(", ",", ")")
+    end = draft.until(index, [","])
+    if is_argument and index <= draft.failed + 2 and draft.failed <= end:
+        draft.replace(index, index + 1, "( SELECT * FROM")
+        draft.insert(end, ")")
+
+
+def sort_operator(draft: Draft, index: int) -> None:
+    """`ORDER BY a USING >`."""
+    if draft[index + 1] in ("<", ">", "<=", ">="):
+        draft.replace(index, index + 2)
+
+
+def search_and_cycle(draft: Draft, index: int) -> None:
+    """The columns that SEARCH and CYCLE add to a CTE become a CTE after it.
+
+    The parser takes only one such clause, with one key, and only after the last CTE.
+    """
+    items: list[str | Token] = []
+    end = index
+    while draft[index - 1] == ")" and (clause := _added_columns(draft, end)):
+        keys, names, end = clause
+        for name in names:
+            items += [",", "COALESCE (", *keys, ") AS", name]
+    if items:
+        draft.replace(index, end, f", {ADDED_COLUMNS} AS ( SELECT", *items[1:], ")")
+
+
+def _added_columns(draft: Draft, index: int) -> tuple[list[Token], list[Token], int] | None:
+    """A clause's keys, the names that it adds, and its end."""
+    searches = draft[index] == "SEARCH" and draft[index + 1] in ("DEPTH", "BREADTH")
+    if not searches and draft[index] != "CYCLE":
+        return None
+    first = last = index + (4 if searches else 1)
+    while draft[last + 1] == ",":
+        last += 2
+    if draft[last + 1] != "SET" or not draft[last + 2]:
+        return None
+    names, end = [draft.tokens[last + 2]], last + 3
+    if draft[end] == "TO":
+        end += 4
+    if draft[end] == "USING" and draft[end + 1]:
+        names.append(draft.tokens[end + 1])
+        end += 2
+    return draft.tokens[first : last + 1], names, end
