@@ -7,6 +7,7 @@ add options to DDL faster than any grammar, and sqlglot drops what it does not k
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from sqlglot.tokenizer_core import Token
@@ -16,6 +17,23 @@ from lineal.sql.passages import NUMBER, QUOTED, STRING, Passage
 
 _NAME_PREFIXES = frozenset("#@$")
 _NAME_GLUE = frozenset(("-", "@", "#", "$", "*"))
+_GENERIC_TYPES = frozenset(("STRUCT", "ARRAY", "MAP", "UNIONTYPE", "TABLE"))
+_MAX_SHOWN_CHARS = 40
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def phrases(text: str) -> tuple[str, ...]:
+    return tuple(text.split(", "))
+
+
+@cache
+def _first_words(wanted: tuple[str, ...]) -> frozenset[str]:
+    """With the phrases' longer beginnings, which the tokenizer may have made one word."""
+    pieces = [phrase.split(" ") for phrase in wanted]
+    return frozenset(" ".join(each[: n + 1]) for each in pieces for n in range(len(each)))
 
 
 class Part(NamedTuple):
@@ -66,12 +84,20 @@ class Cursor:
         word = self.word
         return word == QUOTED or word[:1].isalpha() or word[:1] in ("_", "#", "@", "$")
 
+    @property
+    def is_group(self) -> bool:
+        """Whether all that is left is one pair of parentheses."""
+        return self.word == "(" and self.passage.closers.get(self.index) == self.end - 1
+
     def peek(self, ahead: int = 1) -> str:
         index = self.index + ahead
         return self.words[index] if 0 <= index < self.end else ""
 
     def copy(self) -> Cursor:
         return Cursor(self.passage, self.index, self.end)
+
+    def from_(self, index: int) -> Cursor:
+        return Cursor(self.passage, index, self.end)
 
     def cut(self, end: int) -> Cursor:
         """The tokens up to `end`, which are passed over."""
@@ -88,9 +114,11 @@ class Cursor:
         self.index = min(self.passage.closers.get(self.index, self.index) + 1, self.end)
         return word
 
-    def take(self, *phrases: str) -> str:
+    def take(self, *wanted: str) -> str:
         """Passes over the first of these phrases that comes next, and returns it."""
-        for phrase in phrases:
+        if self.word not in _first_words(wanted):
+            return ""
+        for phrase in wanted:
             index, left = self.index, phrase + " "
             while left and index < self.end and left.startswith(self.words[index] + " "):
                 left = left[len(self.words[index]) + 1 :]
@@ -100,16 +128,16 @@ class Cursor:
                 return phrase
         return ""
 
-    def sees(self, *phrases: str) -> str:
-        return self.copy().take(*phrases)
+    def sees(self, *wanted: str) -> str:
+        return self.copy().take(*wanted)
 
-    def expect(self, *phrases: str) -> str:
-        if phrase := self.take(*phrases):
+    def expect(self, *wanted: str) -> str:
+        if phrase := self.take(*wanted):
             return phrase
-        raise self.failure(f"Expected {' or '.join(phrases)}")
+        raise self.failure(f"Expected {' or '.join(wanted)}")
 
     def failure(self, message: str) -> ParseFailure:
-        found = f"found {self.token.text[:40]!r}" if self else "the statement ends"
+        found = f"found {self.token.text[:_MAX_SHOWN_CHARS]!r}" if self else "the statement ends"
         return ParseFailure(f"{message}, but {found}", self.at)
 
     def positions(self) -> Iterator[int]:
@@ -127,19 +155,33 @@ class Cursor:
                 return index
         return self.end
 
+    def semicolon(self) -> int:
+        """The index of the next semicolon, even inside brackets, or the end."""
+        try:
+            return self.words.index(";", self.index, self.end)
+        except ValueError:
+            return self.end
+
     def has(self, *wanted: str) -> bool:
         return self.find(wanted) < self.end
 
     def until(self, *wanted: str) -> Cursor:
         return self.cut(self.find(wanted))
 
-    def after(self, *phrases: str) -> Cursor:
-        """What follows the first of these phrases outside brackets; empty if none is there."""
+    def before(self, *wanted: str) -> Cursor:
+        """Like `until`, for phrases."""
+        first_words = _first_words(wanted)
         for index in self.positions():
-            probe = Cursor(self.passage, index, self.end)
-            if probe.take(*phrases):
-                return probe
-        return Cursor(self.passage, self.end, self.end)
+            if self.words[index] in first_words and self.from_(index).take(*wanted):
+                return self.cut(index)
+        return self.rest()
+
+    def after(self, *wanted: str) -> Cursor:
+        """What follows the first of these phrases outside brackets; empty if none is there."""
+        probe = self.copy()
+        probe.before(*wanted)
+        probe.take(*wanted)
+        return probe
 
     def group(self) -> Cursor:
         """The inside of the parentheses that come next."""
@@ -156,7 +198,7 @@ class Cursor:
         """The rest, cut at commas. Those inside a type's angle brackets do not count."""
         found, angles, words = [], 0, self.words
         for index in list(self.positions()):
-            if words[index] == "<" and words[index - 1] in ("STRUCT", "ARRAY", "MAP", "UNIONTYPE"):
+            if words[index] == "<" and words[index - 1] in _GENERIC_TYPES:
                 angles += 1
             elif words[index] == ">" and angles:
                 angles -= 1
@@ -207,7 +249,8 @@ class Cursor:
         previous = self.peek(-1)
         if previous in _NAME_GLUE or previous in _NAME_PREFIXES or previous == NUMBER:
             return self.word == NUMBER or (self.at_name and self.word != QUOTED) or self.word == "-"
-        return self.word in _NAME_GLUE
+        # In `a*=2` the sign is an operator.
+        return self.word in _NAME_GLUE and self.peek() != "="
 
     def _follows_dotted_number(self) -> bool:
         """In `project-1.dataset` the tokenizer gives the dot to the number."""

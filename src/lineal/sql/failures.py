@@ -2,6 +2,9 @@
 
 from lineal.model.problems import Code
 
+LINK_HINT = "If it moves data, record that with `lineal link`."
+VARIABLES_HINT = "Give its values under `variables:` in lineal.yml, or with --var."
+
 
 class StatementError(Exception):
     def __init__(self, code: Code, message: str, hint: str, at: int = -1) -> None:
@@ -18,5 +21,15 @@ class ParseFailure(StatementError):
 
 
 def unsupported(what: str, at: int = -1) -> StatementError:
-    hint = "If it moves data, record that with `lineal link`."
-    return StatementError(Code.UNSUPPORTED, f"{what} is not resolved.", hint, at)
+    return StatementError(Code.UNSUPPORTED, f"{what} is not resolved.", LINK_HINT, at)
+
+
+def unknown_text(at: int) -> StatementError:
+    message = "An unknown value stands for a part of the SQL here."
+    return StatementError(Code.TEMPLATE, message, VARIABLES_HINT, at)
+
+
+def fault(error: Exception) -> StatementError:
+    """Lineal's own failure. The exception's text is left out, as it can quote a secret."""
+    message = f"Lineal failed on this statement ({type(error).__name__})."
+    return StatementError(Code.UNSUPPORTED, message, "Report it as a bug, with the statement.")

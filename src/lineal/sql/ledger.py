@@ -1,5 +1,6 @@
 """Collects what a script's statements write, until its tables have their final names."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -87,6 +88,7 @@ class Ledger:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
         self.writes: list[Write] = []
+        self.readers: dict[Table, list[Table]] = defaultdict(list)
         self.forgotten: set[Table] = set()
         self.findings: list[Finding] = []
         self.jobs: dict[str, JobRecord] = {}
@@ -101,13 +103,22 @@ class Ledger:
             column.derivation = max(column.derivation, derivation, key=_DERIVATIONS.index)
         self._follow(write, write.target.rows, rows, OPAQUE, residue)
         self._add_mentions(write, residue)
-        self.writes.append(write)
+        self._add(write)
 
     def record_tables(
         self, write: Write, sources: Iterable[Table], at: int, coverage: Coverage = Coverage.UNKNOWN
     ) -> None:
         write.sources = {table: Dependency(at, Effect.VALUES, coverage) for table in sources}
+        self._add(write)
+
+    def _add(self, write: Write) -> None:
         self.writes.append(write)
+        for source in write.sources:
+            self.readers[source].append(write.target)
+
+    def withdraw_findings(self, first: int) -> None:
+        """A statement that is given up is reported once, not for each name in it."""
+        del self.findings[first:]
 
     def forget(self, view: Table) -> None:
         """A view holds no data, so those that read it now read only its next definition."""
@@ -123,13 +134,7 @@ class Ledger:
                 _note_gap(write, source, residue)
                 derivation = Derivation.UNRESOLVED
                 continue
-            dependency = write.sources.get(source.table)
-            if dependency is None:
-                dependency = write.sources[source.table] = Dependency(trail.at if trail else -1)
-            if target.key:
-                dependency.effect = Effect.VALUES
-            elif dependency.effect is Effect.MENTION:
-                dependency.effect = Effect.ROWS
+            dependency = _dependency(write, source.table, target, trail.at if trail else -1)
             if not source.key or not (target.key or picks_rows(state)):
                 continue
             if dependency.coverage is Coverage.NO_COLUMNS:
@@ -157,6 +162,17 @@ class Ledger:
                 write.flows.append(
                     Flow(leaf, (), write.target.rows, (), MENTION | NAMED, place, ())
                 )
+
+
+def _dependency(write: Write, source: Table, target: Leaf, at: int) -> Dependency:
+    dependency = write.sources.get(source)
+    if dependency is None:
+        dependency = write.sources[source] = Dependency(at)
+    if target.key:
+        dependency.effect = Effect.VALUES
+    elif dependency.effect is Effect.MENTION:
+        dependency.effect = Effect.ROWS
+    return dependency
 
 
 def _note_gap(write: Write, gap: Field, residue: Residue) -> None:

@@ -7,12 +7,16 @@ from lineal.model.names import DatasetKey
 from lineal.sql.cursor import Part
 from lineal.sql.dialects import Rules
 from lineal.sql.inputs import Settings
+from lineal.sql.languages import language_of
+from lineal.sql.redaction import without_credentials
 
 # Stands in the text for a value that a template or a dynamic string left unknown.
 UNKNOWN_MARK = "__unknown__"
 
 _TEMPORARY_SCHEMAS = frozenset(("pg_temp", "temp", "_session", "session", "global_temp", "tempdb"))
 _FILE_FORMATS = frozenset(("parquet", "csv", "json", "delta", "orc", "avro", "text", "binaryfile"))
+_SCHEMES = {"s3a": "s3", "s3n": "s3", "gcs": "gs"}
+_SCHEMES_WITH_CONTAINERS = ("abfs", "abfss", "wasb", "wasbs")
 _FILE_SUFFIXES = (".csv", ".tsv", ".parquet", ".json", ".jsonl", ".ndjson", ".gz", ".xlsx")
 
 
@@ -24,16 +28,17 @@ class FullName(NamedTuple):
 class Naming:
     def __init__(self, rules: Rules, settings: Settings) -> None:
         self._rules = rules
+        self._quotes_whole_paths = language_of(rules).quotes_whole_paths
         self.namespace = settings.namespace
         database, schema = settings.database, settings.schema
         if rules.levels == 2:
             database, schema = "", schema or database
         self.database = Part(database) if database else None
         self.search_path = [Part(name.strip()) for name in schema.split(",") if name.strip()]
+        self.configured = self.database, self.search_path
 
     def split(self, parts: Sequence[Part]) -> list[Part]:
-        """BigQuery quotes a whole path at once."""
-        if self._rules.name != "bigquery":
+        if not self._quotes_whole_paths:
             return list(parts)
         return [Part(text, part.quoted) for part in parts for text in part.text.split(".")]
 
@@ -88,21 +93,20 @@ def is_temporary_name(parts: Sequence[Part]) -> bool:
 
 
 def has_unknown(parts: Sequence[Part]) -> bool:
-    return any(UNKNOWN_MARK in part.text for part in parts)
+    return any(UNKNOWN_MARK in part.text.lower() for part in parts)
 
 
 def location_name(location: str, namespace: str) -> FullName:
     """A file or stage, shown as written and keyed as OpenLineage names it."""
+    location = without_credentials(location)
     scheme, has_scheme, rest = location.partition("://")
     if location.startswith("@"):
         return FullName(DatasetKey(namespace, location.lower().rstrip("/")), location)
     if not has_scheme or scheme.lower() == "file":
         return FullName(DatasetKey("file", rest or location), location)
     host, _, path = rest.partition("/")
-    scheme = {"s3a": "s3", "s3n": "s3", "gcs": "gs"}.get(scheme.lower(), scheme.lower())
-    if scheme not in ("abfs", "abfss", "wasb", "wasbs"):
+    scheme = _SCHEMES.get(scheme.lower(), scheme.lower())
+    if scheme not in _SCHEMES_WITH_CONTAINERS:
         host = host.rpartition("@")[2]
-    # A URL's user and query can hold a password or a signature.
-    path = path.partition("?")[0] if "=" in path.partition("?")[2] else path
     shown = f"{location.partition('://')[0]}://{host}{'/' if '/' in rest else ''}{path}"
     return FullName(DatasetKey(f"{scheme}://{host}", path.strip("/") or "/"), shown)

@@ -8,6 +8,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 
 from lineal.sql.limits import MAX_EXPRESSION_CHARS, MAX_NESTING
 from lineal.sql.positions import Lines
+from lineal.sql.redaction import redacted
 from lineal.sql.segments import Segments
 
 STRING = "'"
@@ -24,6 +25,8 @@ _STAND_INS = {
 _OPENERS = {"(": ")", "[": "]", "{": "}", "CASE": "END"}
 _PREFIXES = frozenset(("NOT", "-", "+", "~", "!", "@"))
 _NESTING = frozenset((*_OPENERS, *_OPENERS.values(), *_PREFIXES, ";"))
+# How much of a long expression is quoted around the place in it.
+_TOKENS_BEFORE, _TOKENS_AFTER = 12, 30
 _start = attrgetter("start")
 
 
@@ -90,6 +93,15 @@ class Passage:
         if not index or self._statements[index - 1] != (start, end):
             self._statements.insert(index, (start, end))
 
+    def starts_line(self, index: int) -> bool:
+        return self.text.find("\n", self.tokens[index - 1].end, self.tokens[index].start) >= 0
+
+    def word_at(self, at: int) -> str:
+        return self.words[self._index(at - self.base)] if self.words else ""
+
+    def _index(self, offset: int) -> int:
+        return max(bisect_right(self.tokens, offset, key=_start) - 1, 0)
+
     def file_offset(self, at: int) -> int:
         return self.start if self.pinned else self.start + at - self.base
 
@@ -98,7 +110,7 @@ class Passage:
         return Place(self.lines.file, line, column, self._expression(at - self.base, enclosing))
 
     def _expression(self, offset: int, enclosing: bool) -> str:
-        index = max(bisect_right(self.tokens, offset, key=_start) - 1, 0)
+        index = self._index(offset)
         number = bisect_right(self._statements, (index, len(self.tokens) + 1)) - 1
         if number < 0 or index >= self._statements[number][1]:
             return ""
@@ -107,12 +119,12 @@ class Passage:
             self._segments[start] = Segments(self.words, start, end)
         first, last = self._segments[start].around(index, enclosing)
         if (first, last) not in self._texts:
-            self._texts[first, last] = self.between(first, last)
+            self._texts[first, last] = redacted(self.between(first, last))
         text = self._texts[first, last]
         if len(text) <= MAX_EXPRESSION_CHARS:
             return text
-        near, far = max(first, index - 12), min(last, index + 30)
-        excerpt = self.between(near, far)[:MAX_EXPRESSION_CHARS]
+        near, far = max(first, index - _TOKENS_BEFORE), min(last, index + _TOKENS_AFTER)
+        excerpt = redacted(self.between(near, far))[:MAX_EXPRESSION_CHARS]
         return f"{'… ' if near > first else ''}{excerpt}{' …' if far < last else ''}"
 
     def between(self, start: int, end: int) -> str:

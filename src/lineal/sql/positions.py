@@ -7,6 +7,10 @@ from functools import cached_property
 
 from lineal.sql.inputs import Text
 
+_MAX_CANDIDATES = 40
+# Matching lines that repeat is quadratic, so in a long text they do not anchor the match.
+_MAX_LINES_MATCHED_EXACTLY = 2_000
+
 
 class Lines:
     def __init__(self, text: Text) -> None:
@@ -21,19 +25,19 @@ class Lines:
         line, shift = self._template_lines.get(index, (0, None))
         return line + self._text.first_line, 1 if shift is None else max(1, column + shift)
 
-    def offset(self, line: int, column: int) -> int:
-        return self._starts[min(line, len(self._starts)) - 1] + column - 1
-
     @cached_property
     def _starts(self) -> list[int]:
         return [0, *(match.end() for match in re.finditer("\n", self._text.sql))]
 
     @cached_property
     def _template_lines(self) -> dict[int, tuple[int, int | None]]:
-        """For each rendered line, the template's line and the shift of columns if it is verbatim."""
+        """For each rendered line: the template's line, and its shift if it is verbatim."""
         rendered, template = _filled(self._text.sql), _filled(self._text.template)
         matcher = difflib.SequenceMatcher(
-            None, [line for _, _, line in template], [line for _, _, line in rendered], False
+            None,
+            [line for _, _, line in template],
+            [line for _, _, line in rendered],
+            len(rendered) > _MAX_LINES_MATCHED_EXACTLY,
         )
         found: dict[int, tuple[int, int | None]] = {}
         for tag, start, end, first, last in matcher.get_opcodes():
@@ -58,6 +62,6 @@ def _producer(line: str, candidates: list[tuple[int, int, str]]) -> tuple[int, i
     """The template line that shares the most words with a rendered one; a tag breaks ties."""
     words = set(re.findall(r"\w+", line))
     return max(
-        candidates[:40],
+        candidates[:_MAX_CANDIDATES],
         key=lambda c: (len(words.intersection(re.findall(r"\w+", c[2]))), "{{" in c[2]),
     )

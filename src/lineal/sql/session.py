@@ -2,26 +2,31 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from lineal.model.names import leaf_of
 from lineal.model.problems import Code
 from lineal.schemas.view import SchemaView
 from lineal.sql.cursor import Cursor, Part
 from lineal.sql.dialects import rules_for
 from lineal.sql.evidence import Evidence
-from lineal.sql.failures import StatementError
+from lineal.sql.failures import StatementError, unknown_text
 from lineal.sql.inputs import Settings
+from lineal.sql.languages import language_of
 from lineal.sql.ledger import Finding, JobRecord, Ledger
 from lineal.sql.naming import UNKNOWN_MARK, FullName, Naming
 from lineal.sql.parsing import Parser
-from lineal.sql.passages import Passage
+from lineal.sql.passages import STRING, Passage
 from lineal.sql.positions import Lines
+from lineal.sql.redaction import redacted
 from lineal.sql.registry import Registry
 from lineal.sql.state import State
 from lineal.sql.tables import Table
+
+_UNKNOWN = re.compile(UNKNOWN_MARK, re.IGNORECASE)
+_QUOTED_AT_END = re.compile(r"""\b(at|found) ['"].*""", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +40,9 @@ class Frame:
     guessed: bool = False
     # A routine that is followed from its caller has reported its problems where it is defined.
     quiet: bool = False
+    in_block: bool = False
+    # The statement's rows go on into another, as in INSERT ... EXEC.
+    wants_rows: bool = False
 
 
 class Session:
@@ -42,6 +50,7 @@ class Session:
         self.settings = settings
         self.schemas = schemas
         self.rules = rules_for(settings.dialect)
+        self.language = language_of(self.rules)
         self.parser = Parser(self.rules)
         self.naming = Naming(self.rules, settings)
         self.evidence = Evidence()
@@ -49,19 +58,28 @@ class Session:
         self.tables = Registry(self.rules, self.naming, schemas, self.report)
         self.state = State()
         self.frame = Frame()
+        self.routine_leaves: set[str] = set()
         # CTEs that stand for datasets of their own, as dbt's ephemeral models do.
         self.external_ctes: dict[str, FullName] = {}
         self.query_target: FullName | None = None
 
     def report(self, code: Code, message: str, hint: str, at: int) -> None:
         if not self.frame.quiet:
+            message = _UNKNOWN.sub("?", redacted(message))
             self.ledger.findings.append(Finding(code, message, hint, at))
 
     def fail(self, error: StatementError, statement: Cursor | None = None) -> None:
         """Reports a statement that was given up."""
-        message = error.message if error.message.endswith(".") else f"{error.message}."
         at = error.at if error.at >= 0 or statement is None else statement.at
-        self.report(error.code, message.replace(UNKNOWN_MARK, "?"), error.hint, at)
+        is_syntax = error.code is Code.PARSE_ERROR and at >= 0
+        word = self.evidence.passage(at).word_at(at) if is_syntax else ""
+        if _UNKNOWN.search(word):
+            error = unknown_text(at)
+        message = error.message
+        if word == STRING:
+            # It could be a password.
+            message = _QUOTED_AT_END.sub(r"\1 a string", message)
+        self.report(error.code, f"{message.removesuffix('.')}.", error.hint, at)
 
     def passage(
         self, text: str, lines: Lines, start: int, pinned: bool = False
@@ -73,12 +91,19 @@ class Session:
         return passage, failed_at
 
     def knows_routine(self, leaf: str) -> bool:
-        own = any(leaf_of(name) == leaf.lower() for name in self.ledger.routines)
-        return own or bool(self.schemas.routines(leaf))
+        return leaf.lower() in self.routine_leaves or bool(self.schemas.routines(leaf))
 
     def is_certain_for(self, table: Table) -> bool:
         """Whether dropping or replacing the table here surely undoes what made it."""
         return table.job == self.job_name and not self.frame.conditional
+
+    def drop(self, table: Table) -> None:
+        self.tables.drop(table)
+        if table.kind == "view":
+            self.ledger.forget(table)
+
+    def views_on(self, table: Table) -> list[Table]:
+        return [reader for reader in self.ledger.readers[table] if reader.kind == "view"]
 
     def job(self, name: str, kind: str, at: int) -> JobRecord:
         return self.ledger.jobs.setdefault(name, JobRecord(name, kind, at))

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from lineal.model.datasets import Alteration, Authority, Standing
 from lineal.model.names import DatasetKey
 from lineal.schemas.view import SchemaView, Shape
 from lineal.sql.flow import Field, Leaf
 from lineal.sql.relations import Opening, Provider, Relation
+
+_Key = TypeVar("_Key")
 
 
 class Table(Provider):
@@ -104,11 +106,16 @@ class Residue:
     starred: dict[Table, int] = field(default_factory=dict)
 
     def absorb(self, other: Residue) -> None:
-        self.tables = other.tables | self.tables
-        self.named = other.named | self.named
-        self.starred = other.starred | self.starred
+        _add_missing(self.tables, other.tables)
+        _add_missing(self.named, other.named)
+        _add_missing(self.starred, other.starred)
 
     def merged(self, other: Residue) -> Residue:
-        both = Residue(self.tables, self.named, self.starred)
-        both.absorb(other)
-        return both
+        return Residue(
+            other.tables | self.tables, other.named | self.named, other.starred | self.starred
+        )
+
+
+def _add_missing(places: dict[_Key, int], others: dict[_Key, int]) -> None:
+    for key, at in others.items():
+        places.setdefault(key, at)

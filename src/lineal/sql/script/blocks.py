@@ -3,35 +3,30 @@
 No parser reads these languages whole. Their keywords hardly clash, so one grammar serves.
 """
 
+from collections import Counter
 from collections.abc import Collection
 
 from lineal.model.problems import Code
-from lineal.sql.cursor import Cursor
+from lineal.sql.cursor import Cursor, word_set
 from lineal.sql.dialects import Rules
-from lineal.sql.failures import ParseFailure, StatementError
+from lineal.sql.failures import ParseFailure, StatementError, unknown_text
+from lineal.sql.languages import language_of
 from lineal.sql.limits import MAX_NESTING
+from lineal.sql.naming import UNKNOWN_MARK
 from lineal.sql.script import headers
-from lineal.sql.script.boundaries import statement_end
+from lineal.sql.script.boundaries import missing_semicolon, statement_end
 from lineal.sql.script.nodes import Block, Branch, Broken, Declaration, Loop, Node, Simple
 
-_TRANSACTION_WORDS = frozenset(
-    [
-        ";",
-        "TRANSACTION",
-        "TRAN",
-        "WORK",
-        "ISOLATION",
-        "DEFERRED",
-        "IMMEDIATE",
-        "EXCLUSIVE",
-        "READ",
-        "DISTRIBUTED",
-        "DIALOG",
-    ]
-) | {""}
-_LABELLED = frozenset(("BEGIN", "LOOP", "WHILE", "REPEAT", "FOR"))
-_END = frozenset(("END",))
-_MEMBER_WORDS = ("MEMBER", "STATIC", "CONSTRUCTOR", "OVERRIDING", "MAP", "ORDER", "FINAL")
+_AFTER_TRANSACTION_BEGIN = {""} | word_set(
+    "; TRANSACTION TRAN WORK ISOLATION DEFERRED IMMEDIATE EXCLUSIVE READ DISTRIBUTED DIALOG "
+    "CONVERSATION"
+)
+_LOOPS = word_set("LOOP WHILE REPEAT FOR FOREACH FORALL")
+_CLOSERS = word_set("IF CASE LOOP WHILE REPEAT FOR")
+_MEMBER_WORDS = word_set("MEMBER STATIC CONSTRUCTOR OVERRIDING MAP ORDER FINAL INSTANTIABLE NOT")
+_ROUTINE_WORDS = word_set("PROCEDURE FUNCTION")
+_TIMING_POINTS = word_set("BEFORE AFTER INSTEAD")
+_UNKNOWN_WORD = UNKNOWN_MARK.upper()
 
 
 class Blocks:
@@ -40,8 +35,11 @@ class Blocks:
     def __init__(self, cursor: Cursor, rules: Rules, procedural: bool = False) -> None:
         self.cursor = cursor
         self.rules = rules
+        self.language = language_of(rules)
         self.procedural = procedural
         self._depth = 0
+        self._open: Counter[str] = Counter()
+        self._gave_up = False
 
     def script(self) -> list[Node]:
         return self.statements(())
@@ -49,19 +47,33 @@ class Blocks:
     def statements(self, enders: Collection[str]) -> list[Node]:
         cursor = self.cursor
         nodes: list[Node] = []
-        while cursor and cursor.word not in enders:
+        while cursor and (cursor.word not in enders or self._at_stray_end()):
             if not cursor.take(";"):
                 nodes.append(self.statement())
         return nodes
+
+    def _at_stray_end(self) -> bool:
+        """The END of an IF or a loop whose head was broken must not close what is around it."""
+        closer = self.cursor.peek()
+        if self.cursor.word != "END" or closer not in _CLOSERS or self.language.bare_control_flow:
+            return False
+        return not self._open["LOOP" if closer in _LOOPS else closer]
+
+    def _inside(self, opener: str, enders: Collection[str]) -> list[Node]:
+        self._open[opener] += 1
+        try:
+            return self.statements(enders)
+        finally:
+            self._open[opener] -= 1
 
     def statement(self) -> Node:
         """Always moves on, whatever it meets."""
         cursor, start = self.cursor, self.cursor.index
         if self._depth >= MAX_NESTING:
-            at = cursor.at
-            cursor.rest()
+            self._gave_up = True
             message = f"Blocks are nested more than {MAX_NESTING:,} deep; the rest is not read."
-            return Broken(StatementError(Code.TOO_LARGE, message, "Flatten the script.", at))
+            hint = "Flatten the script."
+            return Broken(StatementError(Code.TOO_LARGE, message, hint, cursor.rest().at))
         self._depth += 1
         try:
             return self._statement()
@@ -74,20 +86,15 @@ class Blocks:
             self._depth -= 1
 
     def simple(self) -> Cursor:
-        cursor = self.cursor
-        if self.rules.needs_semicolons:
-            try:
-                end = cursor.words.index(";", cursor.index, cursor.end)
-            except ValueError:
-                end = cursor.end
-        else:
-            end = statement_end(cursor)
-        tokens = self._marked(cursor.cut(end))
-        cursor.take(";")
-        return tokens
+        return self._statement_up_to(self._simple_end())
 
-    def _marked(self, tokens: Cursor) -> Cursor:
-        tokens.passage.mark_statement(tokens.index, tokens.end)
+    def _simple_end(self) -> int:
+        cursor = self.cursor
+        return cursor.semicolon() if self.rules.needs_semicolons else statement_end(cursor)
+
+    def _statement_up_to(self, end: int) -> Cursor:
+        tokens = _marked(self.cursor.cut(end))
+        self.cursor.take(";")
         return tokens
 
     def _statement(self) -> Node:
@@ -95,77 +102,106 @@ class Blocks:
         if self.skip_label():
             return Block([])
         word = cursor.word
-        if (
-            word == "BEGIN"
-            and cursor.peek() not in _TRANSACTION_WORDS
-            and not cursor.sees("BEGIN NAME")
-        ):
+        if word == "BEGIN" and not self._begins_transaction():
             return self.block([])
         if word == "DECLARE":
             return self._declare()
-        if word == "IF":
-            return self._if() if self.rules.needs_semicolons else self._bare_if()
-        if word == "CASE":
+        if word == "IF" and not self._at_if_function():
+            return self._bare_if() if self.language.bare_control_flow else self._if()
+        if word == "CASE" and cursor.index not in cursor.passage.closers:
             return self._case()
-        if word in ("LOOP", "WHILE", "REPEAT", "FOR", "FOREACH", "FORALL"):
+        if word in _LOOPS:
             return self._loop()
-        if word in ("CREATE", "ALTER", "PROCEDURE", "FUNCTION") and (node := headers.routine(self)):
+        if word == _UNKNOWN_WORD:
+            return Broken(unknown_text(cursor.cut(cursor.index + 1).at))
+        if word in ("CREATE", "ALTER", *_ROUTINE_WORDS) and (node := headers.routine(self)):
             return node
-        return Simple(self.simple())
+        return self._plain()
+
+    def _begins_transaction(self) -> bool:
+        return self.cursor.peek() in _AFTER_TRANSACTION_BEGIN or bool(
+            self.cursor.sees("BEGIN NAME")
+        )
+
+    def _at_if_function(self) -> bool:
+        """A macro's whole body can be `if(a, b, c)`."""
+        call = self.cursor.from_(self.cursor.index + 1)
+        return call.index in call.passage.closers and call.word == "(" and call.group().has(",")
+
+    def _plain(self) -> Node:
+        cursor, end = self.cursor, self._simple_end()
+        if self.rules.needs_semicolons:
+            run_on = missing_semicolon(Cursor(cursor.passage, cursor.index, end))
+            if run_on < end:
+                return Simple(self._statement_up_to(run_on), cursor.failure("Expected ;"))
+        return Simple(self._statement_up_to(end))
 
     def skip_label(self) -> bool:
+        """Also passes over PL/pgSQL's options, such as `#variable_conflict use_column`."""
         cursor = self.cursor
-        if cursor.sees("< <") and cursor.peek(3) == ">":
-            cursor.index += 5
-            return True
-        named = cursor.at_name and cursor.peek() == ":"
-        if named and (cursor.peek(2) in _LABELLED or not self.rules.needs_semicolons):
+        if cursor.take("< <", "<<"):
+            cursor.skip()
+            cursor.take("> >", ">>")
+        elif cursor.take("# VARIABLE_CONFLICT", "# PRINT_STRICT_PARAMS"):
+            cursor.skip()
+        elif cursor.peek() == ":" and cursor.at_name and self._takes_label(cursor.peek(2)):
             cursor.index += 2
+        else:
+            return False
+        return True
+
+    def _takes_label(self, word: str) -> bool:
+        if self.language.bare_control_flow:
             return True
-        return False
+        return (word == "BEGIN" or word in _LOOPS) and self.cursor.word != "BEGIN"
 
     def block(self, declarations: list[Node]) -> Node:
         cursor, at = self.cursor, self.cursor.at
-        cursor.expect("BEGIN")
+        if not cursor.take("BEGIN"):
+            return Block([*declarations, Broken(cursor.failure("Expected BEGIN"))])
         catches = cursor.take("TRY", "CATCH", "NOT ATOMIC", "ATOMIC") == "CATCH"
-        if not self.rules.needs_semicolons and cursor.take("WITH ("):
-            cursor.index -= 1
+        if cursor.sees("WITH ("):
+            cursor.skip()
             cursor.skip()
         outer, self.procedural = self.procedural, True
         body = self.statements(("END", "EXCEPTION"))
-        handlers = []
-        if cursor.take("EXCEPTION"):
-            while cursor.take("WHEN"):
-                self._condition("THEN")
-                handlers.append(self.statements(("END", "WHEN")))
+        handlers = self._handlers() if cursor.take("EXCEPTION") else []
         self.procedural = outer
-        body += self._end("BEGIN", at)
-        block = Block([*declarations, *body], handlers)
+        block = Block([*declarations, *body, *self._end("BEGIN", at)], handlers)
         return Block([], [[block]]) if catches else block
 
+    def _handlers(self) -> list[list[Node]]:
+        handlers = []
+        while self.cursor.take("WHEN"):
+            handlers.append([*self._condition("THEN")[1], *self.statements(("END", "WHEN"))])
+        return handlers
+
     def _end(self, opener: str, at: int) -> list[Node]:
+        """Passes over END and its keyword or label. Gives the failure if it is missing."""
         cursor = self.cursor
         if not cursor.take("END"):
-            return [Broken(ParseFailure(f"This {opener} has no END", at))]
-        if not self.rules.needs_semicolons:
+            return [] if self._gave_up else [Broken(ParseFailure(f"This {opener} has no END", at))]
+        if self.language.bare_control_flow:
             cursor.take("TRY", "CATCH")
-            return []
-        for _ in range(3):
-            if cursor.word not in ("", ";", "CREATE", "END", "BEGIN", "ELSE", "DROP", "INSERT"):
-                cursor.index += 1
+        elif cursor.word in _TIMING_POINTS:
+            cursor.until(";")
+        else:
+            cursor.take(*_CLOSERS)
+            if cursor.at_name and cursor.peek() in (";", "") and cursor.word != "END":
+                cursor.skip()
         return []
 
-    def _condition(self, *enders: str) -> Cursor:
-        condition = self._marked(self.cursor.until(";", *enders))
-        self.cursor.expect(*enders)
-        return condition
+    def _condition(self, *enders: str) -> tuple[Cursor, list[Node]]:
+        """With the failure if its end is missing, so that the structure around it is kept."""
+        condition = _marked(self.cursor.until(";", *enders))
+        if self.cursor.take(*enders):
+            return condition, []
+        return condition, [Broken(ParseFailure(f"Expected {enders[0]} after this", condition.at))]
 
     def _declare(self) -> Node:
         cursor = self.cursor
-        is_cursor = cursor.copy().until(";").has("CURSOR") and cursor.peek() != "CURSOR"
-        top_level_cursor = is_cursor and not self.procedural and self.rules.client == "psql"
         cursor.skip()
-        if self.rules.declares_in_sections and not top_level_cursor:
+        if self.rules.declares_in_sections and not self._declares_session_cursor():
             return self.block(self.section())
         if cursor.peek() == "HANDLER":
             return self._handler()
@@ -173,13 +209,21 @@ class Blocks:
             raise cursor.failure("Expected a name")
         return Declaration(self.simple())
 
+    def _declares_session_cursor(self) -> bool:
+        possible = self.language.declares_cursors_outside_blocks and not self.procedural
+        return possible and self.cursor.copy().until(";").has("CURSOR")
+
     def _handler(self) -> Node:
         cursor = self.cursor
-        self._condition("FOR")
+        cursor.until("FOR", ";")
+        cursor.expect("FOR")
         while cursor.take("SQLSTATE VALUE '", "SQLSTATE '", "NOT FOUND") or cursor.skip():
             if not cursor.take(","):
                 break
-        return Block([], [[self.statement()]])
+        return Block([], [self._one_statement()])
+
+    def _one_statement(self) -> list[Node]:
+        return [self.statement()] if self.cursor else []
 
     def section(self) -> list[Node]:
         """Declarations up to BEGIN, or up to the END of a package."""
@@ -188,78 +232,88 @@ class Blocks:
         while cursor and cursor.word not in ("BEGIN", "END"):
             if cursor.take(";", "DECLARE") or self.skip_label():
                 continue
-            while cursor.peek() in ("PROCEDURE", "FUNCTION", *_MEMBER_WORDS) and cursor.take(
-                *_MEMBER_WORDS
-            ):
-                pass
-            if cursor.word in ("PROCEDURE", "FUNCTION"):
+            if cursor.word in _MEMBER_WORDS and cursor.peek() in _MEMBER_WORDS | _ROUTINE_WORDS:
+                cursor.skip()
+            elif cursor.word in _ROUTINE_WORDS:
                 nodes.append(self.statement())
-            elif cursor.word in ("BEFORE", "AFTER", "INSTEAD") and cursor.copy().until(";").has(
-                "IS"
-            ):
-                self._condition("IS")
-                nodes.append(self.block(self.section()))
+            elif cursor.word in _TIMING_POINTS and cursor.peek() in ("EACH", "STATEMENT", "OF"):
+                nodes += self._timing_point()
             else:
                 nodes.append(Declaration(self.simple()))
         return nodes
 
+    def _timing_point(self) -> list[Node]:
+        """One part of a compound trigger."""
+        nodes = self._condition("IS")[1]
+        while self.cursor and self.cursor.word != "BEGIN":
+            nodes.append(Declaration(self.simple()))
+        return [self.block(nodes)]
+
     def _if(self) -> Node:
         cursor, at = self.cursor, self.cursor.at
         branch = Branch([], [])
-        while cursor.take("IF") if not branch.arms else cursor.take("ELSIF", "ELSEIF"):
-            branch.conditions.append(self._condition("THEN"))
-            branch.arms.append(self.statements(("ELSIF", "ELSEIF", "ELSE", "END")))
+        while cursor.take("ELSIF", "ELSEIF") if branch.arms else cursor.take("IF"):
+            self._add_arm(branch, "IF", ("ELSIF", "ELSEIF", "ELSE", "END"))
         return self._last_arm(branch, "IF", at)
 
     def _case(self) -> Node:
         cursor, at = self.cursor, self.cursor.at
         cursor.index += 1
-        branch = Branch([self._marked(cursor.until("WHEN", ";"))], [])
+        branch = Branch([_marked(cursor.until("WHEN", ";"))], [])
         while cursor.take("WHEN"):
-            branch.conditions.append(self._condition("THEN"))
-            branch.arms.append(self.statements(("WHEN", "ELSE", "END")))
+            self._add_arm(branch, "CASE", ("WHEN", "ELSE", "END"))
         return self._last_arm(branch, "CASE", at)
+
+    def _add_arm(self, branch: Branch, opener: str, enders: Collection[str]) -> None:
+        condition, failures = self._condition("THEN")
+        branch.conditions.append(condition)
+        branch.arms.append([*failures, *self._inside(opener, enders)])
 
     def _last_arm(self, branch: Branch, opener: str, at: int) -> Node:
         if self.cursor.take("ELSE"):
-            branch.arms.append(self.statements(_END))
+            branch.arms.append(self._inside(opener, ("END",)))
             branch.exhaustive = True
         return Block([branch, *self._end(opener, at)])
 
     def _bare_if(self) -> Node:
-        """T-SQL's IF, whose arms are one statement each."""
         cursor = self.cursor
         branch = Branch([], [])
         while cursor.take("IF"):
             branch.conditions.append(self._bare_condition())
-            branch.arms.append([self.statement()] if cursor else [])
+            branch.arms.append(self._one_statement())
             cursor.take(";")
             if not cursor.take("ELSE"):
                 return branch
-        branch.arms.append([self.statement()] if cursor else [])
+        branch.arms.append(self._one_statement())
         branch.exhaustive = True
         return branch
 
     def _bare_condition(self) -> Cursor:
-        return self._marked(self.cursor.cut(statement_end(self.cursor, is_condition=True)))
+        return _marked(self.cursor.cut(statement_end(self.cursor, is_condition=True)))
 
     def _loop(self) -> Node:
         cursor, at = self.cursor, self.cursor.at
         word = cursor.skip()
-        loop = Loop([])
-        if word == "WHILE" and not self.rules.needs_semicolons:
-            loop.source = self._bare_condition()
-            loop.body = [self.statement()] if cursor else []
-            return loop
+        if word == "WHILE" and self.language.bare_control_flow:
+            return Loop(source=self._bare_condition(), body=self._one_statement())
         if word == "FORALL":
             cursor.until("INSERT", "UPDATE", "DELETE", "MERGE", "EXECUTE", ";")
-            return self.statement()
+            return Block(self._one_statement())
+        loop = Loop([])
         if word in ("FOR", "FOREACH"):
-            loop.variables = cursor.until("IN", "AS", ";")
-            cursor.expect("IN", "AS")
+            variables = cursor.until("IN", "AS", "DO", ";")
+            if cursor.take("IN", "AS"):
+                loop.variables = variables
+            else:
+                loop.variables, cursor.index = cursor.cut(cursor.index), variables.index
         if word not in ("LOOP", "REPEAT"):
-            loop.source = self._condition("LOOP", "DO")
-        loop.body = self.statements(("END", "UNTIL"))
+            loop.source, loop.body = self._condition("LOOP", "DO")
+        loop.body += self._inside("LOOP", ("END", "UNTIL"))
         if cursor.take("UNTIL"):
-            loop.source = self._marked(cursor.until("END", ";"))
+            loop.source = _marked(cursor.until("END", ";"))
         return Block([loop, *self._end(word, at)])
+
+
+def _marked(tokens: Cursor) -> Cursor:
+    tokens.passage.mark_statement(tokens.index, tokens.end)
+    return tokens

@@ -6,25 +6,29 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from lineal.sql.cursor import Cursor
+from lineal.sql.failures import unsupported
 from lineal.sql.query.context import Context
-from lineal.sql.script import calls
+from lineal.sql.script.dynamic import execute
 from lineal.sql.state import Variable
-from lineal.sql.statements.create import is_query
-from lineal.sql.statements.inserts import Result
+from lineal.sql.statements.queries import WRITES, is_query
 from lineal.sql.statements.settings import assign_expression
-from lineal.sql.statements.targets import empty_relation, note_reads
-from lineal.sql.statements.variables import assign, assign_row, record_of, variable_keys
+from lineal.sql.statements.targets import Result, empty_relation, note_reads
+from lineal.sql.statements.variables import INTO, assign, assign_row, record_of, variable_keys
 
 if TYPE_CHECKING:
     from lineal.sql.script.runner import Runner
 
 
 def open_cursor(runner: Runner, ctx: Context, cursor: Cursor) -> None:
-    cursor.take("GLOBAL")
+    if cursor.sees("SYMMETRIC KEY", "MASTER KEY"):
+        return
+    cursor.take("GLOBAL", ":")
     key = cursor.copy().name()[-1].text.lower()
     if query := cursor.after("FOR"):
-        results = runner.results_of(query) if is_query(query) else _dynamic(runner, ctx, query)
-        result = results[-1] if results else (ctx, empty_relation())
+        is_statement = is_query(query) or query.word == "EXECUTE"
+        result = _last(
+            ctx, runner.results_of(query) if is_statement else execute(runner, ctx, query)
+        )
     else:
         result = rows_of(runner, ctx, cursor, reopen=True)
     old = ctx.session.state.variables.get(key, Variable())
@@ -33,14 +37,14 @@ def open_cursor(runner: Runner, ctx: Context, cursor: Cursor) -> None:
     note_reads(result[0])
 
 
-def _dynamic(runner: Runner, ctx: Context, cursor: Cursor) -> list[Result]:
-    cursor.take("EXECUTE")
-    return calls.dynamic(runner, ctx, cursor)
+def _last(ctx: Context, results: list[Result]) -> Result:
+    return results[-1] if results else (ctx, empty_relation())
 
 
 def rows_of(runner: Runner, ctx: Context, cursor: Cursor, reopen: bool = False) -> Result:
     """The rows of the named cursor, whose query is resolved when it is opened."""
     variables = ctx.session.state.variables
+    cursor.take(":")
     variable = ctx.variable(cursor.name()[-1].text) or Variable()
     if variable.query is None or (variable.row is not None and not reopen):
         return ctx, variable.row or empty_relation()
@@ -53,13 +57,12 @@ def rows_of(runner: Runner, ctx: Context, cursor: Cursor, reopen: bool = False) 
     if len(query) == 1:
         # Snowflake declares a cursor for a result set.
         query = (variables.get(query.word.lower(), Variable()).query or query).copy()
-    results = runner.results_of(query)
-    return results[-1] if results else (ctx, empty_relation())
+    return _last(ctx, runner.results_of(query))
 
 
 def fetch(runner: Runner, ctx: Context, cursor: Cursor) -> None:
-    named = cursor.until("INTO", "BULK COLLECT INTO")
-    if cursor.take("INTO", "BULK COLLECT INTO") and named:
+    named = cursor.until(*INTO)
+    if cursor.take(*INTO) and named:
         named = named.after("FROM", "IN") or named
         if len(named) > 1:
             named.take("NEXT", "GLOBAL")
@@ -67,13 +70,13 @@ def fetch(runner: Runner, ctx: Context, cursor: Cursor) -> None:
         assign_row(result_ctx, variable_keys(cursor.until("LIMIT")), relation)
 
 
-def bind_loop(runner: Runner, ctx: Context, variables: Cursor, source: Cursor) -> None:
+def bind_loop(runner: Runner, variables: Cursor, ctx: Context, source: Cursor) -> None:
     """FOR record IN a query, a cursor, an array or a range."""
     keys = variable_keys(variables.until("SLICE"))
     source = source.after("CURSOR FOR") or source
     if not keys:
-        return
-    if is_query(source) or source.word in ("EXECUTE", "INSERT", "UPDATE", "DELETE"):
+        raise unsupported("A FOR loop without a variable", source.at)
+    if is_query(source) or source.word in ("EXECUTE", *WRITES):
         results = runner.results_of(source)
     elif source.token.text.lower() in ctx.session.state.variables and not source.has("."):
         results = [rows_of(runner, ctx, source, reopen=True)]
@@ -83,7 +86,7 @@ def bind_loop(runner: Runner, ctx: Context, variables: Cursor, source: Cursor) -
     else:
         assign(ctx, keys[0], Variable())
         return
-    result_ctx, relation = results[-1] if results else (ctx, empty_relation())
+    result_ctx, relation = _last(ctx, results)
     if len(keys) == 1:
         assign(result_ctx, keys[0], record_of(result_ctx, relation))
     else:

@@ -4,118 +4,91 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from lineal.sql.cursor import Cursor
+from lineal.sql.cursor import Cursor, word_set
 from lineal.sql.passages import STRING
-from lineal.sql.script.nodes import Node, RoutineNode, Simple
+from lineal.sql.script.nodes import Node, RoutineNode
 
 if TYPE_CHECKING:
     from lineal.sql.script.blocks import Blocks
 
-_KINDS = {
-    "PROCEDURE": "procedure",
-    "PROC": "procedure",
-    "FUNCTION": "function",
-    "MACRO": "function",
-    "TRIGGER": "trigger",
-    "RULE": "trigger",
-    "PACKAGE": "package",
-    "BODY": "package",
-    "EVENT": "task",
-    "TASK": "task",
-    "PIPE": "task",
+KINDS = {
+    **dict.fromkeys(("PROCEDURE", "PROC"), "procedure"),
+    **dict.fromkeys(("FUNCTION", "MACRO"), "function"),
+    **dict.fromkeys(("TRIGGER", "RULE"), "trigger"),
+    **dict.fromkeys(("PACKAGE", "BODY"), "package"),
+    **dict.fromkeys(("EVENT", "TASK", "PIPE", "FLOW", "ALERT"), "task"),
 }
-_MODIFIERS = frozenset(
-    [
-        "OR",
-        "REPLACE",
-        "ALTER",
-        "EDITIONABLE",
-        "NONEDITIONABLE",
-        "TEMP",
-        "TEMPORARY",
-        "SECURE",
-        "CONSTRAINT",
-        "TABLE",
-        "AGGREGATE",
-        "TYPE",
-        "FORCE",
-    ]
+_MODIFIERS = word_set(
+    "OR REPLACE ALTER EDITIONABLE NONEDITIONABLE TEMP TEMPORARY SECURE CONSTRAINT AGGREGATE FORCE "
+    "EXTERNAL DATA METRIC PUBLIC PRIVATE"
 )
-_BODY_STARTS = frozenset(
-    [
-        "BEGIN",
-        "DECLARE",
-        "INSERT",
-        "UPDATE",
-        "DELETE",
-        "REPLACE",
-        "SELECT",
-        "SET",
-        "CALL",
-        "IF",
-        "WHILE",
-        "LOOP",
-        "REPEAT",
-        "CASE",
-        "RETURN",
-        "TRUNCATE",
-        "CREATE",
-        "DROP",
-        "MERGE",
-        "SIGNAL",
-    ]
+_BODY_STARTS = word_set(
+    "BEGIN DECLARE INSERT UPDATE DELETE REPLACE SELECT SET CALL IF WHILE LOOP REPEAT CASE RETURN "
+    "TRUNCATE CREATE DROP MERGE SIGNAL ALTER PREPARE"
 )
-_OWN_BATCH = ("PROC", "PROCEDURE", "FUNCTION", "TRIGGER", "VIEW")
+_NOT_ROUTINES = ("EVENT TRIGGER", "EVENT SESSION", "EVENT TABLE", "EVENT NOTIFICATION")
+_OPENERS = ("AS", "IS", "DO ALSO", "DO INSTEAD", "DO", "COMPOUND TRIGGER", "THEN")
+_OWN_BATCH = word_set("PROC PROCEDURE FUNCTION TRIGGER VIEW")
 
 
 def routine(blocks: Blocks) -> Node | None:
     """None, with the cursor where it was, if no routine starts here."""
-    cursor = blocks.cursor
+    cursor, start = blocks.cursor, blocks.cursor.index
+    fills_batch = blocks.language.routine_body == "batch"
     probe = cursor.copy()
-    verb = probe.take("CREATE", "ALTER")
-    while probe.word in _MODIFIERS and (
-        probe.word not in ("TABLE", "TYPE") or probe.peek() in ("FUNCTION", "BODY")
+    if probe.take("CREATE", "ALTER") == "ALTER" and not fills_batch:
+        return None
+    _skip_modifiers(probe)
+    if (
+        probe.word not in KINDS
+        or probe.sees(*_NOT_ROUTINES)
+        or (fills_batch and probe.word == "RULE")
     ):
-        probe.skip()
-    if probe.take("DEFINER ="):
-        probe.until(*_KINDS, "VIEW", ";")
+        return None
     word = probe.skip()
-    if word not in _KINDS or (verb == "ALTER" and blocks.rules.needs_semicolons):
-        return None
-    if probe.word in ("TRIGGER", "SESSION", "TABLE", "NOTIFICATION") and word == "EVENT":
-        return None
     probe.take("BODY")
     probe.take("IF NOT EXISTS")
-    start = cursor.index
     cursor.index = probe.index
-    node = RoutineNode(_KINDS[word], cursor.name(), cursor, cursor)
+    node = RoutineNode(KINDS[word], word, cursor.name(), cursor, cursor)
     if cursor.word == "(":
         node.parameters = cursor.group().items()
     node.header = cursor.copy()
-    if blocks.rules.needs_semicolons:
-        _read_body(blocks, node, word)
-    else:
-        _read_batch_body(blocks, node)
+    outer, blocks.procedural = blocks.procedural, True
+    try:
+        (_read_batch_body if fills_batch else _read_body)(blocks, node)
+    finally:
+        blocks.procedural = outer
     node.whole = Cursor(cursor.passage, start, cursor.index)
     return node
 
 
+def _skip_modifiers(cursor: Cursor) -> None:
+    while cursor.word in _MODIFIERS or cursor.sees("TABLE FUNCTION", "TYPE BODY"):
+        cursor.skip()
+    if cursor.take("DEFINER ="):
+        cursor.until(*KINDS, "VIEW", ";")
+
+
 def _read_batch_body(blocks: Blocks, node: RoutineNode) -> None:
-    """In T-SQL a body runs from AS to the end of the batch."""
-    cursor, words = blocks.cursor, blocks.cursor.words
-    for index in cursor.positions():
-        part_of_head = words[index - 1] in ("EXECUTE", "EXEC") or words[index - 2] == "@"
-        if (words[index] == "AS" and not part_of_head) or words[index] in ("BEGIN", "RETURN"):
-            break
-    else:
+    cursor = blocks.cursor
+    start = next((i for i in cursor.positions() if _opens_batch_body(cursor.from_(i))), None)
+    if start is None:
         raise cursor.failure("Expected AS")
-    node.header = cursor.cut(index)
+    node.header = cursor.cut(start)
     if node.header.word == "@":
         node.parameters = node.header.copy().until("WITH").items()
     cursor.take("AS")
+    if cursor.sees("EXTERNAL NAME"):
+        node.language = blocks.simple().word
     while cursor and not _starts_batch(cursor):
         if not cursor.take(";"):
             node.body.append(blocks.statement())
+
+
+def _opens_batch_body(here: Cursor) -> bool:
+    if here.word == "AS":
+        return here.peek(-1) not in ("EXECUTE", "EXEC") and here.peek(-2) != "@"
+    return here.word in ("BEGIN", "RETURN") and here.peek(-1) != "@"
 
 
 def _starts_batch(cursor: Cursor) -> bool:
@@ -123,28 +96,30 @@ def _starts_batch(cursor: Cursor) -> bool:
     return bool(probe.take("CREATE OR ALTER", "CREATE", "ALTER") and probe.word in _OWN_BATCH)
 
 
-def _read_body(blocks: Blocks, node: RoutineNode, word: str) -> None:
+def _read_body(blocks: Blocks, node: RoutineNode) -> None:
     cursor = blocks.cursor
     if node.kind == "trigger":
-        cursor.until("DO" if word == "RULE" else "ON", ";")
-    start = _body_start(cursor, node)
-    node.header.end = cursor.index = start
-    opener = cursor.take("AS", "IS", "DO ALSO", "DO INSTEAD", "DO", "COMPOUND TRIGGER")
-    outer, blocks.procedural = blocks.procedural, True
+        cursor.until("DO" if node.keyword == "RULE" else "ON", ";")
+    head = Cursor(cursor.passage, cursor.index, cursor.semicolon())
+    in_sections = blocks.language.routine_body == "section"
+    starts = (i for i in head.positions() if _opens_body(head.from_(i), head, node, in_sections))
+    node.header.end = cursor.index = next(starts, head.end)
+    opener = cursor.take(*_OPENERS)
     if cursor.word == STRING:
         node.text = cursor.copy().cut(cursor.index + 1)
         node.header.end = blocks.simple().end
-    elif word == "RULE" and cursor.word == "(":
+    elif node.keyword == "RULE" and cursor.word == "(":
         end = _closing_across_statements(cursor)
         inside = Cursor(cursor.passage, cursor.index + 1, end)
         node.body = type(blocks)(inside, blocks.rules, True).script()
         cursor.index = end + 1
-    elif opener in ("AS", "IS", "COMPOUND TRIGGER") and blocks.rules.client == "sqlplus":
-        node.body = _sectioned_body(blocks)
+    elif opener and in_sections:
+        _read_section(blocks, node)
     elif cursor and cursor.word != ";":
         blocks.skip_label()
         node.body = [blocks.statement()]
-    blocks.procedural = outer
+    if language := node.header.after("LANGUAGE"):
+        node.language = language.token.text.upper()
 
 
 def _closing_across_statements(cursor: Cursor) -> int:
@@ -156,44 +131,35 @@ def _closing_across_statements(cursor: Cursor) -> int:
     raise cursor.failure("Expected )")
 
 
-def _body_start(cursor: Cursor, node: RoutineNode) -> int:
-    words = cursor.words
-    for index in cursor.positions():
-        here, before = words[index], words[index - 1]
-        after = words[index + 1] if index + 1 < cursor.end else ""
-        if here == ";" or (here == "DO" and node.kind != "procedure") or here == "COMPOUND":
-            return index
-        if node.kind == "trigger":
-            if here == "EXECUTE" or (here in _BODY_STARTS and before not in (".", "ON")):
-                if not (here == "REPLACE" and after == "("):
-                    return index
-        elif here in ("AS", "IS") and before != "EXECUTE":
-            return index
-        elif (here == "RETURN" and _returns_a_type(cursor, index)) or (
-            here == "SET" and cursor.copy().until(";").after("AS '", "BEGIN ATOMIC")
-        ):
-            continue
-        elif (
-            node.kind != "task" and (here in _BODY_STARTS or (after == ":" and here.isidentifier()))
-        ) or (
-            here == "WITH" and node.kind == "procedure" and words[index + 2 : index + 3] == ["AS"]
-        ):
-            return index
-    return cursor.end
+def _opens_body(here: Cursor, head: Cursor, node: RoutineNode, in_sections: bool) -> bool:
+    word, before = here.word, here.peek(-1)
+    is_label = here.peek() == ":" and word.isidentifier()
+    if before == ".":
+        return False
+    if node.kind == "task":
+        return word in ("DO", "THEN") or (word == "AS" and before != "EXECUTE")
+    if node.kind == "trigger":
+        starts = word in _BODY_STARTS and before != "ON" and not here.sees("REPLACE (")
+        return starts or is_label or word in ("DO", "EXECUTE", "COMPOUND")
+    if word in ("AS", "IS"):
+        return before not in ("EXECUTE", "SELF")
+    if word == "RETURN":
+        # PL/SQL says RETURN where others say RETURNS, and keep RETURN for the body.
+        return not in_sections and (head.has("RETURNS") or not head.has("IS", "BEGIN"))
+    if word == "SET":
+        return before != "CHARACTER" and not head.after("AS '", "BEGIN ATOMIC")
+    return word in _BODY_STARTS or is_label or (word == "WITH" and here.peek(2) == "AS")
 
 
-def _returns_a_type(cursor: Cursor, index: int) -> bool:
-    """Oracle says RETURN where others say RETURNS, and keep RETURN for the body."""
-    return "RETURNS" not in cursor.words[cursor.index : index]
-
-
-def _sectioned_body(blocks: Blocks) -> list[Node]:
+def _read_section(blocks: Blocks, node: RoutineNode) -> None:
     cursor = blocks.cursor
     if cursor.word in ("LANGUAGE", "EXTERNAL"):
-        return [Simple(blocks.simple())]
-    declarations = blocks.section()
-    if cursor.word == "BEGIN":
-        return [blocks.block(declarations)]
-    cursor.expect("END")
-    cursor.until(";")
-    return declarations
+        external = blocks.simple()
+        external.take("LANGUAGE")
+        node.language = external.word
+        return
+    node.body = blocks.section()
+    if cursor.take("END"):
+        cursor.until(";")
+    else:
+        node.body = [blocks.block(node.body)]

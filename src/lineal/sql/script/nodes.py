@@ -10,7 +10,10 @@ from lineal.sql.failures import StatementError
 
 @dataclass(slots=True)
 class Simple:
+    """With a `flaw`, such as a missing semicolon, it is still run."""
+
     tokens: Cursor
+    flaw: StatementError | None = None
 
 
 @dataclass(slots=True)
@@ -52,12 +55,14 @@ class RoutineNode:
     """`text` is a body given as a string, which is read when the routine first runs."""
 
     kind: str
+    keyword: str
     name: list[Part]
     whole: Cursor
     header: Cursor
     parameters: list[Cursor] = field(default_factory=list)
     body: list[Node] = field(default_factory=list)
     text: Cursor | None = None
+    language: str = ""
 
 
 Node = Simple | Declaration | Broken | Block | Branch | Loop | RoutineNode

@@ -1,11 +1,11 @@
-"""ALTER, RENAME, SWAP, DROP, TRUNCATE and COMMENT ON."""
+"""ALTER TABLE and COMMENT ON."""
 
 from collections.abc import Sequence
 
 from lineal.model.datasets import Alteration, Column, Standing
-from lineal.sql.cursor import Cursor, Part
-from lineal.sql.flow import Field, Leaf
-from lineal.sql.naming import FullName
+from lineal.sql.cursor import Cursor, Part, phrases, word_set
+from lineal.sql.failures import unsupported
+from lineal.sql.flow import SAME, Field, Leaf
 from lineal.sql.query.context import Context
 from lineal.sql.query.expressions import feed
 from lineal.sql.query.scopes import Scope
@@ -18,32 +18,26 @@ from lineal.sql.statements.column_definitions import (
     column_definition,
     is_constraint,
 )
-from lineal.sql.statements.create import define
+from lineal.sql.statements.lifecycle import new_name, rename
 from lineal.sql.statements.targets import (
     Name,
     Target,
     Value,
     column_name,
-    fill,
     matching_names,
     table_name,
 )
 from lineal.sql.tables import Table
 
-_NOT_COLUMNS = (
-    *("CONSTRAINT", "PRIMARY KEY", "FOREIGN KEY", "INDEX", "KEY", "PARTITION", "CHECK", "UNIQUE"),
-    *("DEFAULT", "PERIOD FOR", "ROW ACCESS", "SEARCH OPTIMIZATION", "CLUSTERING KEY", "ALL"),
-    *(
-        "PROJECTION",
-        "SUPPLEMENTAL LOG",
-        "FEATURE",
-        "SUBPARTITION",
-        "UNUSED COLUMNS",
-        "COLUMNS CONTINUE",
-    ),
-    *("BRANCH", "TAG", "DATA METRIC", "FULLTEXT", "SPATIAL", "SYSTEM VERSIONING", "STATISTICS"),
+_NOT_COLUMNS = phrases(
+    "CONSTRAINT, PRIMARY KEY, FOREIGN KEY, INDEX, KEY, PARTITION, CHECK, UNIQUE, DEFAULT, "
+    "PERIOD FOR, ROW ACCESS, SEARCH OPTIMIZATION, CLUSTERING KEY, ALL, PROJECTION, "
+    "SUPPLEMENTAL LOG, FEATURE, SUBPARTITION, UNUSED COLUMNS, COLUMNS CONTINUE, BRANCH, TAG, "
+    "DATA METRIC, FULLTEXT, SPATIAL, SYSTEM VERSIONING, STATISTICS, COLUMNAR CACHE, "
+    "IF EXISTS PARTITION, RAW REFLECTION, AGGREGATE REFLECTION, REFLECTION"
 )
-_ACTIONS = frozenset(("ADD", "DROP", "RENAME", "ALTER", "MODIFY", "CHANGE", "SET", "OWNER", "SWAP"))
+_NOT_TYPES = word_set("NOT NULL DEFAULT SET COMMENT")
+_ACTIONS = word_set("ADD DROP RENAME ALTER MODIFY CHANGE SET OWNER SWAP ENABLE DISABLE VALIDATE")
 
 
 def alter_table(ctx: Context, cursor: Cursor) -> None:
@@ -58,6 +52,10 @@ def alter_table(ctx: Context, cursor: Cursor) -> None:
     if cursor.word in ("UPDATE", "DELETE"):
         _mutate(ctx, Target.named(ctx, parts, at), parts, cursor)
         return
+    if cursor.sees("MODIFY QUERY"):
+        raise unsupported("A new query for a materialised view", at)
+    if not cursor:
+        raise cursor.failure("Expected what to alter")
     verb = ""
     for action in cursor.items():
         # In `ADD a int, b int` the verb carries over.
@@ -71,18 +69,12 @@ def _apply(ctx: Context, parts: Sequence[Part], verb: str, action: Cursor, at: i
         _add_partition(ctx, parts, action)
     elif verb == "ADD":
         _add(ctx, Target.named(ctx, parts, at), action)
-    elif verb == "DROP" and not action.sees(*_NOT_COLUMNS, "IF EXISTS PARTITION"):
-        action.take("COLUMNS", "COLUMN")
-        action.take("IF EXISTS")
-        for item in action.group().items() if action.word == "(" else [action]:
-            drop_column(Target.named(ctx, parts, at), column_name(ctx, item).key)
+    elif verb == "DROP" and not action.sees(*_NOT_COLUMNS):
+        _drop(ctx, Target.named(ctx, parts, at), action)
     elif verb == "RENAME" and not action.sees(*_NOT_COLUMNS):
         _rename(ctx, parts, action, at)
     elif verb == "CHANGE":
-        action.take("COLUMN")
-        old = column_name(ctx, action)
-        if len(action) > 1 and action.word not in ("COMMENT", "TYPE", "SET", "DROP", "AFTER"):
-            rename_column(Target.named(ctx, parts, at), old.key, column_name(ctx, action))
+        _change(ctx, parts, action, at)
     elif verb in ("ALTER", "MODIFY"):
         _retype(ctx, parts, verb, action)
     elif verb == "SET" and action.take("SCHEMA"):
@@ -92,8 +84,27 @@ def _apply(ctx: Context, parts: Sequence[Part], verb: str, action: Cursor, at: i
         rename(ctx, [(parts, other), (other, parts)], at)
     elif source := _moved_from(verb, action):
         _move(ctx, table_name(ctx, source), parts, at)
-    elif verb == "SWITCH" and (destination := action.after("TO")):
+    elif verb in ("SWITCH", "MOVE") and (
+        destination := action.after("TO TABLE" if verb == "MOVE" else "TO")
+    ):
         _move(ctx, parts, table_name(ctx, destination), at)
+
+
+def _drop(ctx: Context, target: Target, action: Cursor) -> None:
+    action.take("COLUMNS", "COLUMN")
+    action.take("IF EXISTS")
+    for item in action.group().items() if action.word == "(" else [action]:
+        # A name with dots is a struct's field, and its column stays.
+        *outer, last = item.name()
+        if not outer:
+            drop_column(target, ctx.fold(*last))
+
+
+def _change(ctx: Context, parts: Sequence[Part], action: Cursor, at: int) -> None:
+    action.take("COLUMN")
+    old = column_name(ctx, action)
+    if len(action) > 1 and action.word not in ("COMMENT", "TYPE", "SET", "DROP", "AFTER"):
+        rename_column(Target.named(ctx, parts, at), old.key, column_name(ctx, action))
 
 
 def _moved_from(verb: str, action: Cursor) -> Cursor | None:
@@ -149,21 +160,25 @@ def _add_column(ctx: Context, target: Target, column: ColumnDefinition, place: C
         table.alterations.append(Alteration("add", key, Column(key, name, column.type)))
     if key not in table.relation.by_key:
         leaf = table.learned.pop(key, None) or Leaf(table, key, name)
-        leaf.type, leaf.description, leaf.standing = (
-            column.type,
-            column.description,
-            Standing.DECLARED,
-        )
-        keys = [each.key for each in table.columns]
-        after = column_name(ctx, rest).key if (rest := place.after("AFTER")) else None
-        first = place.peek(len(place) - 1) == "FIRST"
-        index = 0 if first else keys.index(after) + 1 if after in keys else len(keys)
+        leaf.type, leaf.description = column.type, column.description
+        leaf.standing, leaf.generated = Standing.DECLARED, column.generated
+        index = _position(ctx, table, place)
         table.set_columns([*table.columns[:index], leaf, *table.columns[index:]])
     if column.formula is not None:
         scope = Scope()
         scope.add(table.key.leaf, table.relation)
         node = ctx.session.parser.expression(column.formula)
-        target.write([Value(column.name, feed(ctx, Field(key, name), node, 0, scope))], Field())
+        target.write([Value(column.name, feed(ctx, Field(key, name), node, SAME, scope))], Field())
+
+
+def _position(ctx: Context, table: Table, definition: Cursor) -> int:
+    """Where MySQL's FIRST or AFTER puts a new column."""
+    keys = [column.key for column in table.columns]
+    if definition.peek(len(definition) - 1) == "FIRST":
+        return 0
+    named = definition.after("AFTER")
+    after = column_name(ctx, named).key if named.at_name else ""
+    return keys.index(after) + 1 if after in keys else len(keys)
 
 
 def _retype(ctx: Context, parts: Sequence[Part], verb: str, action: Cursor) -> None:
@@ -171,20 +186,17 @@ def _retype(ctx: Context, parts: Sequence[Part], verb: str, action: Cursor) -> N
     action.take("COLUMN")
     if table is None or not action.at_name or len(action) < 2:
         return
-    column = table.relation.by_key.get(column_name(ctx, action.copy()).key)
-    action.name()
+    column = table.relation.by_key.get(column_name(ctx, action).key)
+    says_type = action.take("SET DATA TYPE", "TYPE")
     if isinstance(column, Leaf) and (
-        action.take("SET DATA TYPE", "TYPE")
-        or (verb == "MODIFY" and action.word not in ("NOT", "NULL", "DEFAULT", "SET", "COMMENT"))
+        says_type or (verb == "MODIFY" and action.word not in _NOT_TYPES)
     ):
         column.type = action.until("USING", "NOT", "NULL", "DEFAULT", "COLLATE", "COMMENT").text
 
 
 def _rename(ctx: Context, parts: Sequence[Part], action: Cursor, at: int) -> None:
     if action.take("TO", "AS") or not action.has("TO"):
-        new = table_name(ctx, action)
-        keeps_schema = len(new) == 1 and not ctx.rules.variables_hide_columns
-        rename(ctx, [(parts, [*parts[:-1], *new] if keeps_schema else new)], at)
+        rename(ctx, [(parts, new_name(ctx, parts, action))], at)
         return
     action.take("COLUMN")
     action.take("IF EXISTS")
@@ -210,7 +222,7 @@ def rename_column(target: Target, key: str, new: Name) -> None:
     if (table := target.table) is None:
         columns = target.relation.columns
         _reshape_temporary(
-            target, [c.renamed(new.key, new.text, 0) if c.key == key else c for c in columns]
+            target, [c.renamed(new.key, new.text, SAME) if c.key == key else c for c in columns]
         )
         return
     if not table.authority:
@@ -228,84 +240,10 @@ def _reshape_temporary(target: Target, columns: list[Field]) -> None:
         temporaries[target.temporary] = Temporary(relation, old.residue)
 
 
-def rename(ctx: Context, moves: Sequence[tuple[Sequence[Part], Sequence[Part]]], at: int) -> None:
-    """All at once, so that two names can be swapped."""
-    session = ctx.session
-    key, temporary = ctx.temporary(moves[0][0])
-    if temporary is not None:
-        del session.state.temporaries[key]
-        session.state.temporaries[session.naming.temporary_key(moves[0][1])] = temporary
-        return
-    untouched = len(moves) == 1 and session.tables.existing(moves[0][0]) is None
-    renames: list[tuple[Table, FullName]] = []
-    for old, new in moves:
-        renames.append((session.tables.find(old, at, ctx.owner), session.naming.default(new)))
-    if untouched and renames[0][0].derived:
-        # Another file fills it under the old name, so the two names must stay connected.
-        relation = ctx.read(renames[0][0], at)
-        fill(ctx, define(ctx, moves[0][1], "table", at), relation, at)
-    else:
-        session.tables.rename(renames)
-
-
-def rename_tables(ctx: Context, cursor: Cursor) -> None:
-    """RENAME TABLE a TO b, c TO d, one after the other."""
-    for item in cursor.items():
-        at = item.at
-        old = table_name(ctx, item)
-        item.expect("TO")
-        rename(ctx, [(old, table_name(ctx, item))], at)
-
-
-def exchange_tables(ctx: Context, cursor: Cursor) -> None:
-    one = table_name(ctx, cursor)
-    cursor.expect("AND")
-    other = table_name(ctx, cursor)
-    rename(ctx, [(one, other), (other, one)], ctx.start)
-
-
-def drop(ctx: Context, cursor: Cursor) -> None:
-    """The cursor is past the kind of object. What another file defines is not this one's to drop."""
-    session = ctx.session
-    cursor.take("IF EXISTS")
-    for item in cursor.items():
-        parts = table_name(ctx, item)
-        key, temporary = ctx.temporary(parts)
-        table = session.tables.existing(parts)
-        if temporary is not None:
-            del session.state.temporaries[key]
-        elif table is not None and (
-            table.renamed or (table.authority and table.job == session.job_name)
-        ):
-            session.tables.drop(table)
-            if table.kind == "view":
-                session.ledger.forget(table)
-            if item.has("CASCADE"):
-                _drop_views_on(ctx, table)
-
-
-def _drop_views_on(ctx: Context, table: Table) -> None:
-    for write in ctx.session.ledger.writes:
-        view = write.target
-        if (
-            view.kind == "view"
-            and not view.dropped
-            and any(s.key == table.key for s in write.sources)
-        ):
-            ctx.session.tables.drop(view)
-            ctx.session.ledger.forget(view)
-            _drop_views_on(ctx, view)
-
-
-def truncate(ctx: Context, cursor: Cursor) -> None:
-    cursor.take("TABLE")
-    cursor.take("IF EXISTS", "ONLY")
-    for item in cursor.items():
-        Target.named(ctx, table_name(ctx, item), ctx.start).clear()
-
-
 def comment(ctx: Context, cursor: Cursor) -> None:
     cursor.take("IF EXISTS")
+    if cursor.word != "ON":
+        raise cursor.failure("Expected ON")
     kind = cursor.take("ON TABLE", "ON VIEW", "ON MATERIALIZED VIEW", "ON COLUMN")
     parts = table_name(ctx, cursor) if kind else []
     text = cursor.after("IS").string()

@@ -13,10 +13,8 @@ from lineal.sql.query.queries import new_context
 from lineal.sql.query.scopes import Scope
 from lineal.sql.query.selects import outputs
 from lineal.sql.relations import Relation
-from lineal.sql.statements.targets import Name, Target, Value, column_names, table_name
-from lineal.sql.statements.variables import assign_row, variable_keys
-
-_COMPOUND_OPERATORS = frozenset("+-*/%&|^")
+from lineal.sql.statements.targets import Name, Result, Target, Value, column_names, table_name
+from lineal.sql.statements.variables import COMPOUND_OPERATORS, INTO, assign_row, variable_keys
 
 
 def value_of(ctx: Context, scope: Scope, cursor: Cursor, name: Name, role: int = SAME) -> Field:
@@ -42,23 +40,39 @@ def set_list(
             item.expect("=")
             found += [((), value) for value in _row_values(ctx, scope, item, names)]
             continue
-        at = item.at
-        *qualifiers, last = item.name()
-        name = Name(ctx.fold(*last), last.text, at)
-        if qualifiers and scope.relation(ctx.fold(*qualifiers[-1])) is None:
-            struct = next((p for p in qualifiers if ctx.fold(*p) in target.by_key), None)
-            name = Name(ctx.fold(*struct), struct.text, at) if struct else name
-        operator = item.until("=", ":=")
-        if not item.take("=", ":=") and operator.word != "(":
-            raise item.failure("Expected =")
-        if last.text.startswith("@"):
-            continue
-        field = value_of(ctx, scope, item or operator, name, COMPUTED if operator else SAME)
-        if operator.word in _COMPOUND_OPERATORS:
-            own = columns.column_of(ctx, target, name.key, name.text, at).field
-            field.link(own, COMPUTED | NAMED, at)
-        found.append((qualifiers, Value(name, field)))
+        if item.sees("ROW =") and (record := ctx.variable(item.peek(2))) and record.row:
+            pairs = zip(target.columns, record.row.columns, strict=False)
+            found += [((), Value(Name(c.key, c.name), field, BY_POSITION)) for c, field in pairs]
+        elif item.word != "@":
+            found.append(_assignment(ctx, scope, item, target))
     return found
+
+
+def _assignment(
+    ctx: Context, scope: Scope, item: Cursor, target: Relation
+) -> tuple[Sequence[Part], Value]:
+    at = item.at
+    *qualifiers, column = item.name()
+    if qualifiers and scope.relation(ctx.fold(*qualifiers[-1])) is None:
+        # `address.city = ...` writes to a struct.
+        column = next((part for part in qualifiers if ctx.fold(*part) in target.by_key), column)
+    name = Name(ctx.fold(*column), column.text, at)
+    operator = item.until("=", ":=")
+    # T-SQL's `column.WRITE(...)` has no sign.
+    if not item.take("=", ":=") and operator.word != "(":
+        raise item.failure("Expected =")
+    field = value_of(ctx, scope, item or operator, name, COMPUTED if operator else SAME)
+    if operator.word in COMPOUND_OPERATORS:
+        own = columns.column_of(ctx, target, name.key, name.text, at).field
+        field.link(own, COMPUTED | NAMED, at)
+    return qualifiers, Value(name, field)
+
+
+def row_item(ctx: Context, scope: Scope, item: Cursor) -> list[Field]:
+    """One item of VALUES, where `record.*` stands for several."""
+    if item.peek(len(item) - 1) == "*" and (record := ctx.variable(item.word)) and record.row:
+        return record.row.columns
+    return [value_of(ctx, scope, item, Name("", ""))]
 
 
 def _row_values(ctx: Context, scope: Scope, cursor: Cursor, names: list[Name]) -> list[Value]:
@@ -82,7 +96,7 @@ def _row_values(ctx: Context, scope: Scope, cursor: Cursor, names: list[Name]) -
 
 def returning(
     ctx: Context, scope: Scope, target: Target, clauses: Sequence[Cursor]
-) -> tuple[Context, Relation] | None:
+) -> Result | None:
     """RETURNING or OUTPUT. With INTO it writes a table or variables; without, it is the result."""
     result = None
     for clause in filter(None, clauses):
@@ -95,11 +109,11 @@ def returning(
         for alias in ("inserted", "deleted", "new", "old"):
             inner.name(alias, written)
         inner.rows.link(scope.rows if scope.items else written.rows)
-        items = own.session.parser.expressions(clause.until("INTO", "BULK COLLECT INTO"))
+        items = own.session.parser.expressions(clause.until(*INTO))
         relation = outputs(own, inner, list(items), "")
-        if not clause.take("INTO", "BULK COLLECT INTO"):
+        if not clause.take(*INTO):
             result = own, relation
-        elif ctx.rules.needs_semicolons:
+        elif not ctx.session.language.returns_into_tables:
             clause.take("STRICT")
             assign_row(own, variable_keys(clause), relation)
         else:
@@ -114,5 +128,5 @@ def output_clauses(cursor: Cursor, ends: Sequence[str]) -> list[Cursor]:
     """T-SQL's OUTPUT clauses that come next, each up to one of these words."""
     clauses = []
     while cursor.take("OUTPUT"):
-        clauses.append(cursor.until("OUTPUT", *ends))
+        clauses.append(cursor.before("OUTPUT", *ends))
     return clauses

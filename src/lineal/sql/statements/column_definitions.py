@@ -2,62 +2,25 @@
 
 from typing import NamedTuple
 
-from lineal.sql.cursor import Cursor
+from lineal.sql.cursor import Cursor, phrases, word_set
 from lineal.sql.passages import NUMBER, STRING
 from lineal.sql.query.context import Context
 from lineal.sql.statements.targets import Name
 
-_ALWAYS_CONSTRAINTS = (
-    *("CONSTRAINT", "PRIMARY KEY", "FOREIGN KEY", "PERIOD FOR", "SUPPLEMENTAL LOG"),
-    *("WATERMARK FOR", "SCOPE FOR", "UNIQUE KEY", "UNIQUE INDEX", "FULLTEXT KEY", "SPATIAL KEY"),
-    *("UNIQUE CLUSTERED", "UNIQUE NONCLUSTERED", "FULLTEXT INDEX", "SPATIAL INDEX", "UNIQUE NULLS"),
-    "EXCLUDE USING",
+_ALWAYS_CONSTRAINTS = phrases(
+    "CONSTRAINT, PRIMARY KEY, FOREIGN KEY, PERIOD FOR, SUPPLEMENTAL LOG, WATERMARK FOR, SCOPE FOR, "
+    "UNIQUE KEY, UNIQUE INDEX, FULLTEXT KEY, SPATIAL KEY, UNIQUE CLUSTERED, UNIQUE NONCLUSTERED, "
+    "FULLTEXT INDEX, SPATIAL INDEX, UNIQUE NULLS, EXCLUDE USING, UNIQUE CLUSTERED INDEX, "
+    "UNIQUE NONCLUSTERED INDEX, UNIQUE USING"
 )
 # These are also fine names for a column.
-_MAYBE_CONSTRAINTS = (
-    "UNIQUE",
-    "CHECK",
-    "KEY",
-    "INDEX",
-    "FULLTEXT",
-    "SPATIAL",
-    "EXCLUDE",
-    "PROJECTION",
-)
-_AFTER_TYPE = frozenset(
-    [
-        "NOT",
-        "NULL",
-        "DEFAULT",
-        "UNIQUE",
-        "REFERENCES",
-        "CHECK",
-        "CONSTRAINT",
-        "COMMENT",
-        "COLLATE",
-        "GENERATED",
-        "AS",
-        "IDENTITY",
-        "AUTO_INCREMENT",
-        "AUTOINCREMENT",
-        "ENCODE",
-        "DISTKEY",
-        "SORTKEY",
-        "OPTIONS",
-        "MATERIALIZED",
-        "ALIAS",
-        "CODEC",
-        "TTL",
-        "MASKING",
-        "MASK",
-        "TAG",
-        "FIRST",
-        "AFTER",
-        "PERSISTED",
-        "ROWGUIDCOL",
-        "SPARSE",
-        "ON",
-    ]
+_MAYBE_CONSTRAINTS = word_set("UNIQUE CHECK KEY INDEX FULLTEXT SPATIAL EXCLUDE PROJECTION")
+_INDEX_KINDS = word_set("CLUSTERED NONCLUSTERED USING UNIQUE")
+_PARAMETRIC_TYPES = word_set("NULLABLE LOWCARDINALITY ARRAY MAP TUPLE ROW STRUCT")
+_AFTER_TYPE = word_set(
+    "NOT NULL DEFAULT UNIQUE REFERENCES CHECK CONSTRAINT COMMENT COLLATE GENERATED AS IDENTITY "
+    "AUTO_INCREMENT AUTOINCREMENT ENCODE DISTKEY SORTKEY OPTIONS MATERIALIZED ALIAS CODEC TTL "
+    "MASKING MASK TAG FIRST AFTER PERSISTED ROWGUIDCOL SPARSE ON"
 ) | {"PRIMARY KEY", "CHARACTER SET", "FOREIGN KEY"}
 
 
@@ -73,11 +36,11 @@ def is_constraint(item: Cursor) -> bool:
     if item.sees(*_ALWAYS_CONSTRAINTS):
         return True
     probe = item.copy()
-    if not probe.take(*_MAYBE_CONSTRAINTS):
+    if probe.skip() not in _MAYBE_CONSTRAINTS or probe.word in _PARAMETRIC_TYPES:
         return False
     if probe.word != "(":
         probe.skip()
-    if probe.word in ("CLUSTERED", "NONCLUSTERED", "USING", "UNIQUE") or probe.has("TYPE"):
+    if probe.word in _INDEX_KINDS or probe.has("TYPE"):
         return True
     return probe.word == "(" and probe.peek() not in (NUMBER, STRING, "MAX")
 
@@ -97,7 +60,7 @@ def column_definition(ctx: Context, item: Cursor) -> ColumnDefinition:
     )
     formula = item.after("AS", "MATERIALIZED", "ALIAS")
     computed = bool(formula) and not formula.sees("IDENTITY", "ROW START", "ROW END")
-    generated = computed or (item.has("IDENTITY") and not ctx.rules.needs_semicolons)
+    generated = computed or (ctx.session.language.identity_takes_no_value and item.has("IDENTITY"))
     expression = (
         formula.cut(formula.find(_AFTER_TYPE | {"STORED", "VIRTUAL"})) if computed else None
     )

@@ -5,15 +5,15 @@ from itertools import islice, product
 
 from sqlglot import exp
 
+from lineal.sql.limits import MAX_TEXT_CHARS, MAX_TEXTS
 from lineal.sql.naming import UNKNOWN_MARK
 from lineal.sql.query.context import Context
-
-MAX_TEXTS = 8
-MAX_TEXT_CHARS = 1_000_000
+from lineal.sql.state import bounded_texts
 
 _UNKNOWN = (UNKNOWN_MARK,)
 _STRINGS = (exp.Literal, exp.National, exp.RawString, exp.Heredoc, exp.ByteString)
 _UNCHANGED = (exp.Paren, exp.Cast, exp.Trim, exp.Subquery, exp.Alias, exp.Upper, exp.Lower)
+_CHARACTER_CODES = {"9": "\t", "10": "\n", "13": "\r", "34": '"', "39": "'", "44": ",", "59": ";"}
 _FORMAT_SLOT = re.compile(r"%(?:(\d+)\$)?([sILdt%])")
 _WRAPPING = {"quotename": "[{}]", "quote_ident": "{}", "quote_literal": "'{}'", "nchar": ""}
 
@@ -29,11 +29,13 @@ def _texts(ctx: Context, node: exp.Expr) -> tuple[str, ...]:
         node = node.this
     if isinstance(node, _STRINGS):
         return (node.name,)
+    if isinstance(node, exp.Column) and node.table:
+        return _UNKNOWN
     if isinstance(node, exp.Column | exp.Parameter | exp.Placeholder):
         variables = ctx.session.state.variables
         keys = (f"@{node.name}", node.name) if isinstance(node, exp.Parameter) else (node.name,)
         variable = next(filter(None, (variables.get(key.lower()) for key in keys)), None)
-        return variable.texts[:MAX_TEXTS] if variable and variable.texts else _UNKNOWN
+        return variable.texts if variable and variable.texts else _UNKNOWN
     if isinstance(node, exp.Select) and len(node.expressions) == 1 and not node.args.get("from_"):
         return _texts(ctx, node.expressions[0])
     if isinstance(node, exp.Case | exp.If):
@@ -47,11 +49,9 @@ def _texts(ctx: Context, node: exp.Expr) -> tuple[str, ...]:
 
 
 def _bounded(texts: tuple[str, ...]) -> tuple[str, ...]:
-    if any(len(text) > MAX_TEXT_CHARS for text in texts):
-        return _UNKNOWN
     if not any(text.replace(UNKNOWN_MARK, "") for text in texts) and any(texts):
         return _UNKNOWN
-    return texts if len(texts) <= MAX_TEXTS else (*texts[: MAX_TEXTS - 1], UNKNOWN_MARK)
+    return bounded_texts(texts)
 
 
 def _choices(ctx: Context, node: exp.Expr) -> tuple[str, ...]:
@@ -65,18 +65,14 @@ def _arguments(node: exp.Expr) -> list[exp.Expr] | None:
         return list(node.flatten(unnest=False))
     known = isinstance(node, exp.Concat | exp.Format | exp.Replace | exp.Chr | exp.NumberToStr)
     if known or (isinstance(node, exp.Anonymous) and node.name.lower() in (*_WRAPPING, "format")):
-        return list(node.iter_expressions())
+        return [child for child in node.iter_expressions() if not isinstance(child, exp.Identifier)]
     return None
 
 
 def _apply(node: exp.Expr, values: list[str]) -> str:
     name = node.name.lower() if isinstance(node, exp.Anonymous) else node.key
     if not values or name in ("chr", "nchar"):
-        return (
-            chr(int(values[0]))
-            if values and values[0].isdecimal() and int(values[0]) < 128
-            else " "
-        )
+        return _CHARACTER_CODES.get("".join(values), " ")
     if name in _WRAPPING:
         return _WRAPPING[name].format(values[0])
     if name == "replace" and len(values) == 3:

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from sqlglot import exp
+
 from lineal.model.edges import Coverage
-from lineal.sql.cursor import Cursor, Part
+from lineal.sql.cursor import Cursor, Part, phrases, word_set
 from lineal.sql.failures import StatementError, unsupported
 from lineal.sql.flow import SAME, Field, Leaf
 from lineal.sql.ledger import Assignment
@@ -21,18 +23,21 @@ from lineal.sql.statements.column_definitions import (
     column_definition,
     is_constraint,
 )
+from lineal.sql.statements.queries import split_off_query
 from lineal.sql.statements.targets import (
     Target,
     begin_write,
+    define,
     fill,
+    make_temporary,
     matching_names,
     note_reads,
     record,
+    report_unknown,
     table_name,
 )
 from lineal.sql.tables import Residue, Table
 
-QUERY_STARTS = frozenset(("SELECT", "WITH", "VALUES", "FROM", "TABLE", "PIVOT", "UNPIVOT"))
 KINDS = {
     "TABLE": "table",
     "DICTIONARY": "table",
@@ -43,10 +48,17 @@ KINDS = {
     "MODEL": "model",
 }
 _TEMPORARY = frozenset(("TEMP", "TEMPORARY", "VOLATILE"))
-_QUERY_TRAILERS = (
-    *("WITH DATA", "WITH NO DATA", "WITH NO SCHEMA", "WITH CHECK OPTION", "WITH CASCADED CHECK"),
-    *("WITH LOCAL CHECK", "WITH READ ONLY", "DISTRIBUTED BY", "DISTRIBUTED RANDOMLY"),
+# These may be declared by name alone, and get their columns from what is written to them.
+_SHAPELESS = word_set("EVENT STREAMING LIVE")
+_BARE_TABLE_OPTIONS = phrases(
+    "( ), USING, LOCATION, WITH, OPTIONS, ROW FORMAT, STORED, ENGINE, OF, COMMENT, TBLPROPERTIES, "
+    "AS NODE, AS EDGE, AS FILETABLE"
 )
+_COPIED_FROM = {
+    "SYNONYM": ("FOR",),
+    "STREAM": phrases("ON TABLE, ON VIEW, ON EXTERNAL TABLE, ON DYNAMIC TABLE, ON EVENT TABLE"),
+}
+_FORMATS_WITH_PARTITIONS_LAST = word_set("PARQUET ORC CSV JSON AVRO TEXT HIVE")
 
 
 @dataclass(slots=True)
@@ -60,11 +72,10 @@ def create(ctx: Context, cursor: Cursor, modifiers: Sequence[str]) -> None:
     """The cursor is at the kind of object."""
     word = cursor.skip()
     keeps_existing = bool(cursor.take("IF NOT EXISTS"))
-    at = cursor.at
-    parts = table_name(ctx, cursor)
-    temporary = not _TEMPORARY.isdisjoint(modifiers) or is_temporary_name(parts)
-    if KINDS[word] == "view":
-        ctx.owner = parts if len(parts) > 1 else ctx.owner
+    at, parts = cursor.at, table_name(ctx, cursor)
+    keeps_existing |= bool(cursor.take("IF NOT EXISTS"))
+    if KINDS[word] == "view" and len(parts) > 1:
+        ctx.owner = parts
     ctx.target = ctx.session.naming.default(parts)
     options, body = split_off_query(cursor)
     if "MATERIALIZED" in modifiers and (destination := _destination(options)):
@@ -72,93 +83,86 @@ def create(ctx: Context, cursor: Cursor, modifiers: Sequence[str]) -> None:
         return
     header = options.copy()
     declaration = _declaration(ctx, header)
-    relation = (
-        ctx.query(ctx.session.parser.query(body), None) if body else _copied(ctx, header, word)
-    )
-    if relation is None and KINDS[word] == "view":
-        raise (options.after("AS") or options).failure("Expected AS SELECT")
-    if relation is None and not declaration.columns and not declaration.models:
-        if word != "TABLE" or not (options and _is_bare_table(options)):
-            raise (options.after("AS") or options).failure("Expected columns or AS SELECT")
-    if relation is not None and declaration.columns and not _matches_by_name(ctx, declaration):
-        names = [(c.name.key, c.name.text, c.name.at) for c in declaration.columns]
-        relation = named_by_position(ctx, relation, names)
+    recursive = parts[-1] if "RECURSIVE" in modifiers else None
+    relation = _query(ctx, body, declaration, recursive) if body else _copied(ctx, header, word)
+    if relation is None and _SHAPELESS.isdisjoint(modifiers):
+        _check_complete(word, declaration, options)
     if has_unknown(parts):
-        ctx.unknown_name(".".join(part.text for part in parts), at)
+        report_unknown(ctx, parts, at)
         note_reads(ctx)
-    elif temporary:
+    elif not _TEMPORARY.isdisjoint(modifiers) or is_temporary_name(parts):
         _create_temporary(ctx, parts, declaration, relation, options)
     elif not (keeps_existing and relation is None and _is_defined(ctx, parts)):
-        materialized = "MATERIALIZED" in modifiers or "DYNAMIC" in modifiers
         table = define(ctx, parts, KINDS[word], at)
-        table.attributes |= {"materialized": "materialized_view"} if materialized else {}
-        _describe(table, declaration, options)
-        if relation is not None:
-            fill(ctx, table, relation, at)
-        else:
-            _link_declared(ctx, table, declaration, options, at)
+        if "MATERIALIZED" in modifiers or "DYNAMIC" in modifiers:
+            table.attributes["materialized"] = "materialized_view"
+        _populate(ctx, table, declaration, relation, options)
 
 
-def split_off_query(cursor: Cursor) -> tuple[Cursor, Cursor]:
-    """What comes before the defining query, and the query without what may trail it."""
-    words = cursor.words
-    for index in cursor.positions():
-        after_as = words[index] == "AS" and is_query(Cursor(cursor.passage, index + 1, cursor.end))
-        bare = words[index] in ("SELECT", "(") and words[index - 1] != "AS"
-        if after_as or (bare and is_query(Cursor(cursor.passage, index, cursor.end))):
-            options = cursor.cut(index)
-            cursor.take("AS")
-            return options, without_trailers(cursor)
-    return cursor.rest(), cursor
+def _query(
+    ctx: Context, body: Cursor, declaration: _Declaration, recursive: Part | None
+) -> Relation:
+    tree, columns = ctx.session.parser.query(body), declaration.columns
+    if recursive is not None:
+        tree = _as_recursive_cte(tree, recursive, [column.name.key for column in columns])
+    relation = ctx.query(tree, None)
+    adds = ctx.session.language.query_adds_columns and any(column.type for column in columns)
+    if adds or not columns:
+        return relation
+    return named_by_position(ctx, relation, [column.name for column in columns])
 
 
-def is_query(cursor: Cursor) -> bool:
-    ahead = 0
-    while cursor.peek(ahead) == "(":
-        ahead += 1
-    word = cursor.peek(ahead)
-    return word in QUERY_STARTS and cursor.peek(ahead + 1) not in (",", ")", "=")
+def _as_recursive_cte(query: exp.Expr, name: Part, columns: list[str]) -> exp.Expr:
+    names = [exp.to_identifier(column, quoted=True) for column in columns]
+    alias = exp.TableAlias(this=exp.to_identifier(*name), columns=names)
+    return exp.Select(
+        with_=exp.With(expressions=[exp.CTE(this=query, alias=alias)], recursive=True),
+        expressions=[exp.Star()],
+        from_=exp.From(this=exp.Table(this=exp.to_identifier(*name))),
+    )
 
 
-def without_trailers(cursor: Cursor) -> Cursor:
-    for index in range(max(cursor.index + 1, cursor.end - 24), cursor.end):
-        if cursor.words[index] in ("WITH", "DISTRIBUTED") and Cursor(
-            cursor.passage, index, cursor.end
-        ).sees(*_QUERY_TRAILERS):
-            return cursor.cut(index)
-    return cursor.rest()
+def _check_complete(word: str, declaration: _Declaration, options: Cursor) -> None:
+    """For a statement in which no query was found."""
+    after_as = options.after("AS")
+    is_bare = options.sees(*_BARE_TABLE_OPTIONS) or files.external_locations(options)
+    ends_in_as = options.peek(len(options) - 1) == "AS"
+    lacks_query = KINDS[word] == "view" and not options.sees("USING")
+    if lacks_query or ends_in_as or after_as.has("FROM"):
+        raise (after_as or options).failure("Expected AS SELECT")
+    if not (declaration.columns or declaration.models or is_bare):
+        raise (after_as or options).failure("Expected columns or AS SELECT")
 
 
-def define(ctx: Context, parts: Sequence[Part], kind: str, at: int) -> Table:
-    """A new table or view. It replaces one of that name, unless that may not happen on every run."""
-    session = ctx.session
-    name = session.naming.default(parts)
-    old = session.tables.live(name.key)
-    if old is not None and old.authority and session.is_certain_for(old):
-        session.tables.drop(old)
-        if old.kind == "view":
-            session.ledger.forget(old)
-    table = session.tables.define(name, kind, at)
-    table.job = session.job_name
-    return table
+def _populate(
+    ctx: Context,
+    table: Table,
+    declaration: _Declaration,
+    relation: Relation | None,
+    options: Cursor,
+) -> None:
+    _describe(table, declaration, options)
+    if relation is not None:
+        fill(ctx, table, relation, table.at)
+    else:
+        _link_declared(ctx, table, declaration, options, table.at)
+    if last := _trailing_partitions(ctx, options):
+        table.set_columns(sorted(table.columns, key=lambda column: last.get(column.key, -1)))
+
+
+def _trailing_partitions(ctx: Context, options: Cursor) -> dict[str, int]:
+    """Spark moves the columns that a table of plain files is partitioned by to its end."""
+    default = ctx.session.language.default_table_format
+    if not default or (options.after("USING").word or default) not in _FORMATS_WITH_PARTITIONS_LAST:
+        return {}
+    listed = options.after("PARTITIONED BY")
+    items = listed.group().items() if listed.word == "(" else []
+    return {ctx.fold(item.token.text, False): position for position, item in enumerate(items)}
 
 
 def _is_defined(ctx: Context, parts: Sequence[Part]) -> bool:
     table = ctx.session.tables.existing(parts)
     return table is not None and bool(table.authority)
-
-
-def _is_bare_table(options: Cursor) -> bool:
-    """A table with no columns of its own: an empty list, or one that takes them from its files."""
-    starts = ("( )", "USING", "LOCATION", "WITH", "OPTIONS", "ROW FORMAT", "STORED", "ENGINE", "OF")
-    return bool(
-        options.sees(*starts, "COMMENT", "TBLPROPERTIES") or files.external_locations(options)
-    )
-
-
-def _matches_by_name(ctx: Context, declaration: _Declaration) -> bool:
-    """MySQL adds a query's columns to the declared ones; elsewhere the list renames them."""
-    return ctx.rules.variables_hide_columns and any(c.type for c in declaration.columns)
 
 
 def _destination(options: Cursor) -> Cursor:
@@ -175,11 +179,7 @@ def _insert_by_name(ctx: Context, parts: Sequence[Part], body: Cursor, at: int) 
 
 def _copied(ctx: Context, header: Cursor, word: str) -> Relation | None:
     """The whole of another table, for CLONE, COPY, a synonym or a stream."""
-    phrases = {
-        "SYNONYM": ("FOR",),
-        "STREAM": ("ON TABLE", "ON VIEW", "ON EXTERNAL TABLE", "ON DYNAMIC TABLE"),
-    }
-    source = header.after(*phrases.get(word, ("CLONE AS", "CLONE", "COPY")))
+    source = header.after(*_COPIED_FROM.get(word, ("CLONE AS", "CLONE", "COPY")))
     if not source.at_name or source.sees("GRANTS", "TAGS"):
         if header.after("AS EXECUTE", "USING TEMPLATE"):
             raise unsupported("A table made from a prepared statement or template", header.at)
@@ -190,10 +190,15 @@ def _copied(ctx: Context, header: Cursor, word: str) -> Relation | None:
 
 def _declaration(ctx: Context, header: Cursor) -> _Declaration:
     declaration = _Declaration()
-    if header.take("ON CLUSTER"):
+    if header.take("UUID", "ON CLUSTER"):
         header.skip()
     model = header.after("LIKE", "PARTITION OF") if header.word != "(" else header.cut(header.index)
-    if not model and header.word == "AS" and header.peek(2) != "(":
+    if (
+        not model
+        and header.word == "AS"
+        and header.peek(2) in ("", ".", "ENGINE")
+        and ctx.session.language.as_copies_shape
+    ):
         model = header.after("AS")
     if model.at_name:
         declaration.models.append((0, _shape_of(ctx, model)))
@@ -291,11 +296,3 @@ def _create_temporary(
             Target(ctx, temporary=key).write([], Field(), replace=True)
         return
     make_temporary(ctx, key, relation)
-
-
-def make_temporary(ctx: Context, key: str, relation: Relation) -> None:
-    for column in relation.columns:
-        if not isinstance(column, Leaf) and not column.owner:
-            column.owner = key
-    rows = Field().link(relation.rows).link(ctx.ambient_rows)
-    ctx.session.state.temporaries[key] = Temporary(relation.with_rows(rows), ctx.finish())

@@ -7,6 +7,7 @@ from lineal.sql.flow import NAMED, Field
 from lineal.sql.passages import STRING
 from lineal.sql.query.context import Context
 from lineal.sql.relations import Relation
+from lineal.sql.statements.queries import split_off_query
 from lineal.sql.statements.targets import (
     Name,
     Target,
@@ -24,8 +25,9 @@ _FILE_ENGINES = ("S3", "HDFS", "URL", "S3QUEUE", "DELTALAKE", "ICEBERG")
 
 
 def location(cursor: Cursor) -> str | None:
-    """A quoted path or a stage."""
-    return cursor.unbroken() if cursor.word == "@" else cursor.string()
+    """A quoted path, a stage, or the bare path that psql's `\\copy` allows."""
+    is_bare_path = cursor.word in ("@", "/", ".", "~") or cursor.peek() in (".", "/")
+    return cursor.unbroken() if is_bare_path else cursor.string()
 
 
 def external_locations(options: Cursor) -> list[str]:
@@ -48,7 +50,7 @@ def external_locations(options: Cursor) -> list[str]:
 
 def _locations(value: Cursor, several: bool) -> list[str]:
     if value.word not in ("(", "["):
-        return [path] if (path := location(value)) else []
+        return [path] if value.word in (STRING, "@") and (path := location(value)) else []
     start = value.index
     value.skip()
     paths = [
@@ -70,7 +72,8 @@ def copy(ctx: Context, cursor: Cursor) -> None:
         return
     subject = cursor.until("FROM", "TO")
     if cursor.take("TO"):
-        export(ctx, _source(ctx, subject), cursor.string(), ctx.start)
+        _refuse_program(cursor)
+        export(ctx, _source(ctx, subject), location(cursor), ctx.start)
         return
     cursor.expect("FROM")
     if not subject:
@@ -81,18 +84,26 @@ def copy(ctx: Context, cursor: Cursor) -> None:
     if cursor.word == "(":
         source = _source(ctx, cursor)
         target.write(target.insert(source, names, at), source.rows)
-    elif cursor.sees("PROGRAM"):
-        raise unsupported("COPY FROM PROGRAM", cursor.at)
     else:
+        _refuse_program(cursor)
+        if cursor.word not in ("STDIN", "PSTDIN") and location(cursor.copy()) is None:
+            raise unsupported("COPY from this source", cursor.at)
         paths = [location(item) for item in cursor.items()]
         load(ctx, target, [path for path in paths[: None if into else 1] if path], names)
 
 
-def unload(ctx: Context, source: Relation, cursor: Cursor) -> None:
+def _refuse_program(cursor: Cursor) -> None:
+    if cursor.word == "PROGRAM":
+        raise unsupported("COPY through a program", cursor.at)
+
+
+def export_table(ctx: Context, cursor: Cursor) -> None:
+    source = ctx.relation(table_name(ctx, cursor), ctx.start)
     export(ctx, source, cursor.after("TO").string(), ctx.start)
 
 
-def export_data(ctx: Context, options: Cursor, query: Cursor) -> None:
+def export_data(ctx: Context, cursor: Cursor) -> None:
+    options, query = split_off_query(cursor)
     paths = external_locations(options)
     source = ctx.query(ctx.session.parser.query(query), None)
     if not paths:
@@ -108,7 +119,7 @@ def load_data(ctx: Context, cursor: Cursor) -> None:
         if before or cursor.has("FILES")
         else cursor
     )
-    named.take("INTO TABLE", "TABLE")
+    named.take("INTO TABLE", "TEMP TABLE", "TABLE")
     at = named.at
     target = Target.named(ctx, table_name(ctx, named), at)
     path = before.string() or named.after("FROM").string()
@@ -135,7 +146,7 @@ def export(ctx: Context, source: Relation, path: str | None, at: int) -> None:
     if not tables:
         note_reads(ctx)
         return
-    del ctx.residue.tables[tables[0]]
+    ctx.residue.tables.pop(tables[0], None)
     rows = Field().link(source.rows).link(source.order or Field())
     Target(ctx, tables[0]).write(by_name(source), rows)
     for table in source.open_tables():

@@ -2,49 +2,57 @@
 
 from collections.abc import Callable
 
-from lineal.sql.cursor import Cursor
-from lineal.sql.flow import JOIN, Field
+from lineal.sql.cursor import Cursor, phrases, word_set
+from lineal.sql.failures import unsupported
+from lineal.sql.flow import Field
 from lineal.sql.passages import NUMBER, STRING
 from lineal.sql.query.context import Context
+from lineal.sql.query.from_clause import named_by_position
 from lineal.sql.query.queries import new_context
 from lineal.sql.query.scopes import Scope
-from lineal.sql.relations import Relation, Uniform
+from lineal.sql.relations import Relation
 from lineal.sql.statements import files
 from lineal.sql.statements.assignments import (
     condition,
     output_clauses,
     returning,
+    row_item,
     set_list,
-    value_of,
 )
-from lineal.sql.statements.create import is_query
+from lineal.sql.statements.queries import WRITES, is_query
 from lineal.sql.statements.targets import (
     Name,
+    Result,
     Target,
     Value,
     column_name,
     column_names,
+    make_temporary,
     matching_names,
     table_name,
 )
+from lineal.sql.statements.upserts import upsert
 
-Result = tuple[Context, Relation]
 # Runs EXEC or a nested write, and gives its result sets.
 RunNested = Callable[[Cursor], list[Result]]
 
-_MODIFIERS = (
-    *("OR REPLACE", "OR IGNORE", "OR ABORT", "OR FAIL", "OR ROLLBACK", "IGNORE", "DELAYED"),
-    *("LOW_PRIORITY", "HIGH_PRIORITY", "INTO", "TABLE", "LOCAL"),
+_MODIFIERS = phrases(
+    "OR REPLACE, OR IGNORE, OR ABORT, OR FAIL, OR ROLLBACK, OR UPDATE, IGNORE, DELAYED, "
+    "LOW_PRIORITY, HIGH_PRIORITY, WITH SCHEMA EVOLUTION, ONCE"
 )
 _SOURCE_STARTS = ("SELECT", "VALUES", "EXEC", "EXECUTE", "DEFAULT", "WITH")
-_TAILS = (
-    "ON CONFLICT",
-    "ON DUPLICATE KEY UPDATE",
-    "RETURNING",
-    "LOG ERRORS",
-    "THEN RETURN",
-    "OPTION (",
+_NOT_ALIASES = word_set(
+    "PARTITION SUBPARTITION BY FROM TABLE SET OUTPUT VALUE OVERRIDING REPLACE FORMAT SETTINGS IF "
+    "PIVOT UNPIVOT AT"
+).union(_SOURCE_STARTS)
+_NO_EFFECT = phrases("OVERRIDING SYSTEM VALUE, OVERRIDING USER VALUE, BY POSITION, IF NOT EXISTS")
+_TAILS = phrases(
+    "ON CONFLICT, ON DUPLICATE KEY UPDATE, RETURNING, LOG ERRORS, THEN RETURN, OPTION ("
 )
+_AFTER_SELECT_LIST = phrases(
+    "WHERE, GROUP BY, ORDER BY, LATERAL, LIMIT, HAVING, DISTRIBUTE BY, CLUSTER BY, SORT BY"
+)
+_FILE_FUNCTIONS = word_set("FILE S3 S3CLUSTER GCS HDFS URL")
 _LITERAL_WORDS = frozenset((STRING, NUMBER, *"(),-", "NULL", "TRUE", "FALSE", "VALUES"))
 
 
@@ -55,12 +63,6 @@ def skip_hints(cursor: Cursor) -> None:
             cursor.take("PERCENT")
         else:
             cursor.skip()
-
-
-def alias(cursor: Cursor, ctx: Context, keywords: tuple[str, ...]) -> str:
-    if cursor.take("AS") or (cursor.at_name and cursor.word not in keywords):
-        return ctx.fold(*cursor.name()[-1])
-    return ""
 
 
 def insert(
@@ -78,142 +80,158 @@ def insert(
         return None
     while cursor.take(*_MODIFIERS):
         skip_hints(cursor)
-    at = cursor.at
-    if cursor.take("DIRECTORY", "FUNCTION"):
-        path = cursor.string() or next(iter(_paths(cursor)), None)
-        cursor.until("SELECT", "WITH")
+    cursor.take("INTO")
+    cursor.take("TABLE")
+    if cursor.sees("DIRECTORY", "LOCAL DIRECTORY", "FUNCTION") and cursor.peek() not in ("(", "."):
+        at, path = cursor.at, _path(cursor.until("SELECT", "WITH"))
         files.export(ctx, _query(ctx, cursor, ctes, shared_from), path, at)
         return None
-    parts = table_name(ctx, cursor)
-    target = Target.named(ctx, parts, at)
-    header = _Header(ctx, cursor)
-    outputs = output_clauses(cursor, _SOURCE_STARTS)
-    body = cursor.cut(_tail_start(cursor))
-    scope = Scope(ctes)
-    source, values, new_row = _source(ctx, body, scope, target, header, nested, shared_from)
-    scope.rows.link(source.rows)
-    own_name = header.alias or ctx.fold(*parts[-1])
-    values += _upsert(ctx, cursor, scope, target, own_name, values, new_row)
-    target.write(values, scope.rows, replace=overwrite and not header.partitioned)
-    outputs.append(cursor.after("RETURNING", "THEN RETURN"))
-    returned = Scope(ctes)
-    returned.name(own_name, target.relation)
-    return returning(ctx, returned, target, outputs)
+    return _Insert(ctx, cursor, ctes).run(cursor, overwrite, nested, shared_from)
 
 
-class _Header:
-    """What stands between the target's name and its source."""
+class _Insert:
+    """One target, with what stands between its name and its source."""
 
-    def __init__(self, ctx: Context, cursor: Cursor) -> None:
-        self.names: list[Name] | None = None
-        self.dynamic: list[Name] = []
-        self.static: set[str] = set()
-        self.by_name = self.partitioned = False
-        keywords = (*_SOURCE_STARTS, "PARTITION", "BY", "FROM", "TABLE", "SET", "OUTPUT", "VALUE")
-        others = ("OVERRIDING", "REPLACE", "FORMAT", "SETTINGS", "IF", "PIVOT", "UNPIVOT")
-        self.alias = alias(cursor, ctx, (*keywords, *others))
-        while self._read_clause(ctx, cursor):
+    def __init__(self, ctx: Context, cursor: Cursor, ctes: Scope | None) -> None:
+        self._ctx = ctx
+        self._scope = Scope(ctes)
+        at, parts = cursor.at, table_name(ctx, cursor)
+        self._target = Target.named(ctx, parts, at)
+        self._alias = ctx.fold(*parts[-1])
+        self._names: list[Name] | None = None
+        self._dynamic: list[Name] = []
+        self._static: set[str] = set()
+        self._by_name = self._partial = False
+        self._read_alias(cursor)
+        while self._read_clause(cursor):
             pass
 
-    def _read_clause(self, ctx: Context, cursor: Cursor) -> bool:
+    def _read_alias(self, cursor: Cursor) -> None:
+        is_alias = cursor.at_name and cursor.word not in _NOT_ALIASES and " " not in cursor.word
+        if cursor.take("AS") or (is_alias and cursor.peek() not in (".", ",", "*")):
+            self._alias = self._ctx.fold(*cursor.name()[-1])
+
+    def _read_clause(self, cursor: Cursor) -> bool:
         skip_hints(cursor)
         if cursor.word == "(" and not is_query(cursor):
-            self.names = column_names(ctx, cursor.group()) or None
-        elif cursor.take("PARTITION"):
-            self.partitioned = True
-            for item in cursor.group().items():
-                name = column_name(ctx, item)
-                if item:
-                    self.static.add(name.key)
-                elif ctx.rules.tables_can_be_files:
-                    self.dynamic.append(name)
+            self._names = column_names(self._ctx, cursor.group()) or None
+        elif cursor.take("PARTITION FOR", "PARTITION", "SUBPARTITION"):
+            self._read_partition(cursor.group())
+            self._read_alias(cursor)
         elif cursor.take("BY NAME"):
-            self.by_name = True
+            self._by_name = True
+        elif cursor.take("AT BRANCH", "AT REFERENCE", "AT REF"):
+            cursor.skip()
         elif cursor.take("REPLACE WHERE", "REPLACE USING", "SETTINGS"):
-            self.partitioned = True
+            self._partial = True
             cursor.until("SELECT", "VALUES", "WITH", "FORMAT", "TABLE")
         else:
-            overriding = ("OVERRIDING SYSTEM VALUE", "OVERRIDING USER VALUE")
-            return bool(cursor.take(*overriding, "BY POSITION", "IF NOT EXISTS"))
+            return bool(cursor.take(*_NO_EFFECT))
         return True
 
+    def _read_partition(self, listed: Cursor) -> None:
+        self._partial = True
+        for item in listed.items():
+            if item.has("="):
+                self._static.add(column_name(self._ctx, item).key)
+            elif self._ctx.session.language.partitions_are_columns:
+                self._dynamic.append(column_name(self._ctx, item))
 
-def _paths(cursor: Cursor) -> list[str]:
-    options = cursor.copy().until("SELECT", "WITH")
-    strings = [token.text for token in options.tokens if token.token_type.name == "STRING"]
-    return files.external_locations(options) or strings
+    def run(
+        self, cursor: Cursor, overwrite: bool, nested: RunNested, shared_from: Cursor | None
+    ) -> Result | None:
+        ctx, scope, target = self._ctx, self._scope, self._target
+        outputs = output_clauses(cursor, _SOURCE_STARTS)
+        body = cursor.before(*_TAILS)
+        new_row = body.from_(body.end)
+        if body.word in ("VALUES", "VALUE", "SET") and cursor.word == "ON":
+            body, new_row = body.until("AS"), body.after("AS")
+        values = self._values(body, nested, shared_from)
+        if cursor.word == "ON":
+            scope.add(self._alias, target.read(ctx, cursor.at))
+            values += upsert(ctx, cursor, scope, target.relation, values, new_row)
+        target.write(values, scope.rows, replace=overwrite and not self._partial)
+        returned = Scope(scope.parent)
+        returned.name(self._alias, target.relation)
+        return returning(
+            ctx, returned, target, [*outputs, cursor.after("RETURNING", "THEN RETURN")]
+        )
+
+    def _values(self, body: Cursor, nested: RunNested, shared_from: Cursor | None) -> list[Value]:
+        ctx, scope, at = self._ctx, self._scope, body.at
+        if body.take("FROM INFILE"):
+            files.load(ctx, self._target, [body.string() or ""], self._names)
+            return []
+        if body.sees("DEFAULT VALUES", "FORMAT") or _is_literal_rows(body):
+            return []
+        if body.take("SET"):
+            return [value for _, value in set_list(ctx, scope, body, self._target.relation)]
+        if body.word in ("EXEC", "EXECUTE"):
+            sources = _absorbed(ctx, nested(body))
+        elif body.word in ("VALUES", "VALUE"):
+            sources = [_rows(ctx, body, scope)]
+        elif (source := body.after("FROM")).word == "(" and source.peek() in WRITES:
+            sources = [_query_over_write(ctx, body, scope.parent, nested)]
+        else:
+            sources = [_query(ctx, body, scope.parent, shared_from)]
+        return [value for source in sources for value in self._matched(source, at)]
+
+    def _matched(self, source: Relation, at: int) -> list[Value]:
+        self._scope.rows.link(source.rows)
+        if self._by_name:
+            return matching_names(self._ctx, self._target.relation, source, at)
+        names = self._names
+        if names is not None:
+            listed = {name.key for name in names}
+            names = [*names, *(name for name in self._dynamic if name.key not in listed)]
+        return self._target.insert(source, names, at, frozenset(self._static))
 
 
-def _tail_start(cursor: Cursor) -> int:
-    for index in cursor.positions():
-        if cursor.words[index] in ("ON", "RETURNING", "LOG", "THEN", "OPTION"):
-            if Cursor(cursor.passage, index, cursor.end).sees(*_TAILS):
-                return index
-    return cursor.end
+def _path(target: Cursor) -> str:
+    """Of Hive's DIRECTORY or ClickHouse's FUNCTION."""
+    if target.take("FUNCTION"):
+        if target.skip() not in _FILE_FUNCTIONS:
+            raise unsupported("A write to this table function", target.at)
+        target = target.group()
+    target.take("LOCAL DIRECTORY", "DIRECTORY")
+    path = target.string() or next(iter(files.external_locations(target)), "")
+    if not path:
+        raise target.failure("Expected a path")
+    return path
+
+
+def _query_over_write(
+    ctx: Context, body: Cursor, scope: Scope | None, nested: RunNested
+) -> Relation:
+    """T-SQL's `SELECT ... FROM (MERGE ... OUTPUT ...) AS changes (columns)`."""
+    select_list = body.cut(body.find(("FROM",)) + 1)
+    write = body.group()
+    body.take("AS")
+    alias = body.copy().cut(body.index + 1)
+    key = ctx.session.naming.temporary_key(body.name())
+    names = column_names(ctx, body.group()) if body.word == "(" else []
+    with ctx.session.state.borrowing([key]):
+        for inner, relation in nested(write):
+            make_temporary(inner, key, named_by_position(inner, relation, names))
+        return ctx.query(ctx.session.parser.query(select_list, alias, body), scope)
 
 
 def _query(ctx: Context, body: Cursor, scope: Scope | None, shared_from: Cursor | None) -> Relation:
     parser = ctx.session.parser
     if shared_from is None:
         return ctx.query(parser.query(body), scope)
-    select_list = body.until(
-        "WHERE",
-        "GROUP BY",
-        "ORDER BY",
-        "LATERAL",
-        "LIMIT",
-        "HAVING",
-        "DISTRIBUTE BY",
-        "CLUSTER BY",
-        "SORT BY",
-    )
+    select_list = body.until(*_AFTER_SELECT_LIST)
     return ctx.query(parser.query(select_list, shared_from, body), scope)
-
-
-def _source(
-    ctx: Context,
-    body: Cursor,
-    scope: Scope,
-    target: Target,
-    header: _Header,
-    nested: RunNested,
-    shared_from: Cursor | None,
-) -> tuple[Relation, list[Value], Cursor]:
-    """The source, its values, and MySQL's alias for the new row."""
-    at, nothing = body.at, Relation([], Field())
-    new_row = body.cut(body.index)
-    if body.word in ("VALUES", "VALUE", "SET") and body.has("AS"):
-        body, new_row = body.until("AS"), body.after("AS")
-    if body.take("FROM INFILE"):
-        files.load(ctx, target, [body.string() or ""], header.names)
-        return nothing, [], new_row
-    if body.sees("DEFAULT VALUES", "FORMAT") or _is_literal_rows(body):
-        return nothing, [], new_row
-    if body.take("SET"):
-        return nothing, [value for _, value in set_list(ctx, scope, body, target.relation)], new_row
-    if body.word in ("EXEC", "EXECUTE"):
-        sources = _absorbed(ctx, nested(body))
-    elif body.word in ("VALUES", "VALUE"):
-        sources = [_values(ctx, body, scope)]
-    else:
-        sources = [_query(ctx, body, scope.parent, shared_from)]
-    values: list[Value] = []
-    for source in sources:
-        if header.by_name:
-            values += matching_names(ctx, target.relation, source, at)
-        else:
-            names = header.names and [
-                *header.names,
-                *(n for n in header.dynamic if n.key not in {m.key for m in header.names}),
-            ]
-            values += target.insert(source, names, at, frozenset(header.static))
-        scope.rows.link(source.rows)
-    return sources[0] if sources else nothing, values, new_row
 
 
 def _is_literal_rows(body: Cursor) -> bool:
     """A dump's rows hold no lineage, and are most of its bulk."""
-    return body.word == "VALUES" and _LITERAL_WORDS.issuperset(body.words[body.index : body.end])
+    closed = body.word == "VALUES" and body.peek() == "(" and body.index + 1 in body.passage.closers
+    return (
+        closed
+        and body.peek(len(body) - 1) == ")"
+        and _LITERAL_WORDS.issuperset(body.words[body.index : body.end])
+    )
 
 
 def _absorbed(ctx: Context, results: list[Result]) -> list[Relation]:
@@ -222,78 +240,24 @@ def _absorbed(ctx: Context, results: list[Result]) -> list[Relation]:
     return [relation for _, relation in results]
 
 
-def _values(ctx: Context, body: Cursor, scope: Scope) -> Relation:
+def _rows(ctx: Context, body: Cursor, scope: Scope) -> Relation:
     """Rows of expressions, or a record as Oracle allows."""
-    rows = body.copy()
-    rows.skip()
+    rows = body.from_(body.index + 1)
     if rows.word not in ("(", "ROW") and (record := ctx.variable(rows.word)) and record.row:
         return record.row
-    fields: list[Field] = []
-    if rows.has("UNION", "ORDER BY", "LIMIT"):
+    if not rows or rows.has("UNION", "ORDER BY", "LIMIT"):
         return ctx.query(ctx.session.parser.query(body), scope)
+    fields: list[Field] = []
     for row in rows.items():
         row.take("ROW")
-        inside = row.group() if row.word == "(" else row
-        if not inside:
-            continue
-        items = inside.items()
-        columns = [column for item in items for column in row_item(ctx, scope, item)]
-        fields += [
-            Field(f"column{i + 1}", f"column{i + 1}") for i in range(len(fields), len(columns))
-        ]
-        for field, column in zip(fields, columns, strict=False):
-            field.link(column)
+        items = row.group().items() if row.word == "(" else [row.rest()]
+        if row and not row.sees("AS"):
+            raise row.failure("Expected a comma")
+        for position, value in enumerate(v for item in items for v in row_item(ctx, scope, item)):
+            if position == len(fields):
+                fields.append(Field(f"column{position + 1}", f"column{position + 1}"))
+            fields[position].link(value)
     return Relation(fields, Field())
-
-
-def row_item(ctx: Context, scope: Scope, item: Cursor) -> list[Field]:
-    if item.peek(len(item) - 1) == "*" and (record := ctx.variable(item.word)) and record.row:
-        return record.row.columns
-    return [value_of(ctx, scope, item, Name("", ""))]
-
-
-def _upsert(
-    ctx: Context,
-    cursor: Cursor,
-    scope: Scope,
-    target: Target,
-    own_name: str,
-    inserted: list[Value],
-    new_row: Cursor,
-) -> list[Value]:
-    """ON CONFLICT DO UPDATE and ON DUPLICATE KEY UPDATE, where the refused row has a name."""
-    if not cursor.sees("ON"):
-        return []
-    refused = {column.key: Field(column.key, column.name) for column in target.relation.columns}
-    for name, field, role in inserted:
-        refused.setdefault(name.key, Field(name.key, name.text)).link(field, role)
-    excluded = Relation(list(refused.values()), Field())
-    excluded.extras = Uniform(Field())
-    scope.add(own_name, target.read(ctx, cursor.at))
-    scope.name("excluded", excluded)
-    if new_row:
-        scope.name(ctx.fold(*new_row.name()[-1]), excluded)
-        if new_row.word == "(":
-            aliases = zip(column_names(ctx, new_row.group()), inserted, strict=False)
-            scope.locals.update((name.key, value.field) for name, value in aliases)
-    values: list[Value] = []
-    if cursor.take("ON DUPLICATE KEY UPDATE"):
-        scope.parent = ctx.last_select or scope.parent
-        return [v for _, v in set_list(ctx, scope, cursor.until("RETURNING"), target.relation)]
-    while cursor.take("ON CONFLICT"):
-        keys = cursor.until("DO")
-        for item in keys.group().items() if keys.word == "(" else ():
-            key = ctx.fold(item.token.text, item.word == '"')
-            if len(item) == 1 and key in refused:
-                scope.rows.link(refused[key], JOIN, item.at)
-        if cursor.take("DO UPDATE SET"):
-            assignments = cursor.until("WHERE", "RETURNING", "ON")
-            values += [v for _, v in set_list(ctx, scope, assignments, target.relation)]
-            if cursor.take("WHERE"):
-                condition(ctx, scope, cursor.until("RETURNING", "ON"))
-        else:
-            cursor.expect("DO NOTHING")
-    return values
 
 
 def _insert_all(ctx: Context, cursor: Cursor, ctes: Scope | None) -> None:
@@ -314,23 +278,26 @@ def _insert_all(ctx: Context, cursor: Cursor, ctes: Scope | None) -> None:
             active = list(tests)
         branches.expect("INTO")
         branch = branches.until("INTO", "WHEN", "ELSE")
-        own = new_context(ctx.session, branch)
+        own, scope = new_context(ctx.session, branch), Scope(ctes)
         own.residue.absorb(shared)
-        scope = Scope(ctes)
         scope.items.append(source)
         scope.rows.link(source.rows)
         for test in active:
             condition(own, scope, test)
-        target = Target.named(own, table_name(own, branch), own.start)
-        names = column_names(own, branch.group()) if branch.word == "(" else None
-        values = _values(own, branch.until("LOG"), scope) if branch.word == "VALUES" else source
-        target.write(target.insert(values, names, own.start), scope.rows)
+        _insert_branch(own, scope, branch, source)
+
+
+def _insert_branch(ctx: Context, scope: Scope, branch: Cursor, source: Relation) -> None:
+    target = Target.named(ctx, table_name(ctx, branch), ctx.start)
+    branch.until("(", "VALUES")
+    names = column_names(ctx, branch.group()) if branch.word == "(" else None
+    if branch.word == "VALUES":
+        source = _rows(ctx, branch.before("LOG ERRORS"), scope)
+    target.write(target.insert(source, names, ctx.start), scope.rows)
 
 
 def _starts_source(cursor: Cursor, index: int) -> bool:
-    words = cursor.words
-    if words[index] == "(":
-        return words[index - 1] not in ("IN", "EXISTS", "=", "VALUES") and is_query(
-            Cursor(cursor.passage, index, cursor.end)
-        )
-    return words[index] in ("SELECT", "WITH")
+    here = cursor.from_(index)
+    if here.word == "(":
+        return here.peek(-1) not in ("IN", "EXISTS", "=", "VALUES") and is_query(here)
+    return here.word in ("SELECT", "WITH")

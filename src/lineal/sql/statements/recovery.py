@@ -2,47 +2,124 @@
 
 from collections.abc import Iterator
 
-from lineal.sql.cursor import Cursor, Part
+from lineal.sql.cursor import Cursor, Part, phrases, word_set
 from lineal.sql.failures import StatementError
 from lineal.sql.flow import Field, Gap
 from lineal.sql.naming import has_unknown
 from lineal.sql.query.context import Context, unknown_relation
-from lineal.sql.state import Temporary
-from lineal.sql.statements.targets import Target, begin_write, note_reads
+from lineal.sql.state import Temporary, Variable
+from lineal.sql.statements.queries import WRITES, is_query
+from lineal.sql.statements.selects import into_variables, names_variables
+from lineal.sql.statements.targets import Name, Result, Target, Value, begin_write, note_reads
+from lineal.sql.statements.variables import INTO, assign, variable_key
 from lineal.sql.tables import Table
 
-_BEFORE_TARGET = ("INTO", "TABLE", "VIEW", "UPDATE", "MERGE", "INSERT", "DELETE")
-_FILLERS = ("IF NOT EXISTS", "INTO", "OVERWRITE", "TABLE", "FROM", "ONLY", "IGNORE")
-_NOT_TABLES = frozenset(
-    ("SELECT", "LATERAL", "UNNEST", "TABLE", "VALUES", "SET", "WHERE", "AS", "ON", "WITH")
+_FILLERS = phrases(
+    "IF NOT EXISTS, INTO, OVERWRITE, TABLE, FROM, ONLY, IGNORE, ALL, FIRST, OR REPLACE, OR IGNORE, "
+    "TEMPORARY, TEMP"
 )
-_FUNCTIONS_WITH_FROM = frozenset(("EXTRACT", "SUBSTRING", "TRIM", "OVERLAY", "POSITION"))
+_NOT_TABLES = word_set(
+    "SELECT LATERAL UNNEST TABLE VALUES SET WHERE AS ON WITH WHEN DIRECTORY LOCAL"
+)
+_FUNCTIONS_WITH_FROM = word_set("EXTRACT SUBSTRING TRIM OVERLAY POSITION CONVERT TRANSLATE")
+_AFTER_FROM = phrases(
+    "WHERE, GROUP BY, ORDER BY, HAVING, QUALIFY, WINDOW, LIMIT, SELECT, ON, JOIN, WHEN, LATERAL, "
+    "SET, INTO, RETURNING, USING, )"
+)
+_MAX_FROM_TOKENS = 400
 
 
-def recover(ctx: Context, cursor: Cursor, otherwise: Table | None = None) -> None:
-    """Links them at table level, marked inferred. A bare query's target is `otherwise`."""
+def is_plain_query(cursor: Cursor) -> bool:
+    return is_query(cursor) and not cursor.has(*INTO) and _verb(cursor) is None
+
+
+def _verb(cursor: Cursor) -> Cursor | None:
+    """Where the statement's write starts, if it is one."""
+    if cursor.word in WRITES or cursor.peek() == "INTO":
+        return cursor.copy()
+    if cursor.word not in ("WITH", "FROM"):
+        return None
+    found = (cursor.from_(index) for index in cursor.positions() if cursor.words[index] in WRITES)
+    return next((here for here in found if here.peek(-1) != "FOR" and here.peek() != "("), None)
+
+
+def recover(ctx: Context, cursor: Cursor) -> list[Result]:
+    """Links them at table level, marked inferred. Text that is no SQL at all gives nothing."""
+    if is_plain_query(cursor):
+        return [(ctx, unknown_relation(Gap(_sources(ctx, cursor))))]
+    if verb := _verb(cursor):
+        verb.skip()
+        _write(ctx, verb, cursor)
+    elif cursor.word == "CREATE":
+        named = cursor.copy()
+        head = named.until("TABLE", "VIEW", "AS")
+        if (kind := named.take("TABLE", "VIEW")) and not named.sees("AS"):
+            _write(ctx, named, cursor, kind.lower(), head.has("TEMP", "TEMPORARY"))
+    elif is_query(cursor):
+        _select_into(ctx, cursor)
+    elif cursor.has(":=") or cursor.sees("SET @"):
+        cursor.take("SET")
+        assign(ctx, variable_key(cursor), Variable(Gap(_sources(ctx, cursor)), ctx.finish()))
+    return []
+
+
+def recover_query(ctx: Context, cursor: Cursor, target: Table | None) -> None:
+    """A bare query, which may be what defines `target`."""
     sources = _sources(ctx, cursor)
-    named = cursor.after(*_BEFORE_TARGET)
+    if target is None:
+        note_reads(ctx)
+    else:
+        _link(ctx, target, sources, "view")
+
+
+def _select_into(ctx: Context, cursor: Cursor) -> None:
+    into = cursor.after(*INTO)
+    if not names_variables(ctx, into):
+        _write(ctx, into, cursor, "table", bool(into.sees("TEMP", "TEMPORARY")))
+        return
+    value = Variable(Gap(_sources(ctx, cursor)), ctx.finish())
+    for key in into_variables(into):
+        assign(ctx, key, value)
+    note_reads(ctx)
+
+
+def _write(
+    ctx: Context, named: Cursor, statement: Cursor, kind: str = "", temporary: bool = False
+) -> None:
+    sources = _sources(ctx, statement)
+    if named.sees("TOP ("):
+        named.skip()
+        named.skip()
     while named.take(*_FILLERS):
         pass
-    parts = None if otherwise else _name(ctx, named)
-    if otherwise is not None:
-        _link(ctx, otherwise, sources, "view")
-        return
-    if not parts or cursor.word in ("ALTER", "DROP"):
+    parts = _name(ctx, named)
+    if parts is None:
         note_reads(ctx)
         return
-    header = cursor.copy().until("TABLE", "VIEW")
-    target = Target.named(ctx, parts, ctx.start)
-    if target.table is None or (cursor.word == "CREATE" and header.has("TEMP", "TEMPORARY")):
-        key, unknown = ctx.session.naming.temporary_key(parts), unknown_relation(Gap(sources))
-        old = ctx.session.state.temporaries.get(key)
-        if old is None:
-            ctx.session.state.temporaries[key] = Temporary(unknown, ctx.finish())
-        else:
-            target.write([], Field().link(Gap(sources)))
-        return
-    _link(ctx, target.table, sources, "view" if cursor.has("VIEW") else "")
+    key, existing = ctx.temporary(parts)
+    target = (
+        Target(ctx)
+        if temporary
+        else Target.named(ctx, _unaliased(ctx, parts, statement), ctx.start)
+    )
+    if target.table is not None:
+        _link(ctx, target.table, sources, kind)
+    elif kind or (existing is None and not target.relation.columns):
+        ctx.session.state.temporaries[key] = Temporary(unknown_relation(Gap(sources)), ctx.finish())
+    else:
+        gap = Gap(sources)
+        values = [Value(Name(column.key, column.name), gap) for column in target.relation.columns]
+        target.write(values, Field().link(gap))
+
+
+def _unaliased(ctx: Context, parts: list[Part], statement: Cursor) -> list[Part]:
+    """The target of UPDATE or DELETE may be the alias of a table in FROM."""
+    for item in _from_items(statement) if len(parts) == 1 else ():
+        table = _name(ctx, item)
+        item.take("AS")
+        if table and item and item.token.text.lower() == parts[0].text.lower():
+            return table
+    return parts
 
 
 def _link(ctx: Context, table: Table, sources: list[Table], kind: str) -> None:
@@ -54,50 +131,48 @@ def _link(ctx: Context, table: Table, sources: list[Table], kind: str) -> None:
 
 
 def _sources(ctx: Context, cursor: Cursor) -> list[Table]:
-    words, closers = cursor.words, cursor.passage.closers
-    span = range(cursor.index + 1, cursor.end - 1)
-    openers = {closers[i]: i for i in span if i in closers}
-    ctes = {
-        cursor.passage.tokens[openers.get(i - 1, i) - 1].text.lower()
-        for i in span
-        if words[i] == "AS"
-        and words[i + 1] in ("(", "MATERIALIZED", "NOT")
-        and words[openers.get(i - 1, i) - 2] in ("WITH", ",", "RECURSIVE")
-    }
+    ctes = _cte_names(cursor)
     for item in _from_items(cursor):
-        at = item.at
-        parts = _name(ctx, item)
-        if parts and item.word != "(" and not (len(parts) == 1 and parts[0].text.lower() in ctes):
-            if not parts[0].text.startswith(("#", "@")) or ctx.temporary(parts)[1]:
-                ctx.relation(parts, at)
+        at, parts = item.at, _name(ctx, item)
+        if not parts or item.word == "(" or (len(parts) == 1 and parts[0].text.lower() in ctes):
+            continue
+        if not parts[0].text.startswith(("#", "@")) or ctx.temporary(parts)[1]:
+            ctx.relation(parts, at)
     return list(ctx.residue.tables)
+
+
+def _cte_names(cursor: Cursor) -> set[str]:
+    names = set()
+    for index in range(cursor.index, cursor.end):
+        if cursor.words[index] in ("WITH", "RECURSIVE", ",", ")"):
+            here = cursor.from_(index + 1)
+            name = here.token.text.lower()
+            here.skip()
+            if here.word == "(":
+                here.skip()
+            if here.sees("AS (", "AS MATERIALIZED", "AS NOT"):
+                names.add(name)
+    return names
 
 
 def _from_items(cursor: Cursor) -> Iterator[Cursor]:
     words = cursor.words
-    enclosing: list[str] = []
-    for index in range(cursor.index + 1, cursor.end):
-        word = words[index]
+    enclosing = [""]
+    for index in range(cursor.index, cursor.end):
+        word, before = words[index], words[index - 1] if index > cursor.index else ""
         if word == "(":
-            enclosing.append(words[index - 1])
-        elif word == ")" and enclosing:
+            enclosing.append(before)
+        elif word == ")" and len(enclosing) > 1:
             enclosing.pop()
-        elif word in ("FROM", "JOIN", "USING") and words[index - 1] not in ("DISTINCT", "DELETE"):
-            if not enclosing or enclosing[-1] not in _FUNCTIONS_WITH_FROM:
-                rest = Cursor(cursor.passage, index + 1, min(cursor.end, index + 400))
-                clause = rest.until(
-                    "WHERE",
-                    "GROUP BY",
-                    "ORDER BY",
-                    "SELECT",
-                    "ON",
-                    "JOIN",
-                    "WHEN",
-                    "LATERAL",
-                    "SET",
-                    ")",
-                )
-                yield from clause.items()[: None if word == "FROM" else 1]
+        elif _lists_tables(cursor, word, before) and enclosing[-1] not in _FUNCTIONS_WITH_FROM:
+            rest = Cursor(cursor.passage, index + 1, min(cursor.end, index + _MAX_FROM_TOKENS))
+            yield from rest.until(*_AFTER_FROM).items()[: None if word == "FROM" else 1]
+
+
+def _lists_tables(statement: Cursor, word: str, before: str) -> bool:
+    if word == "USING":
+        return statement.word != "CREATE"
+    return word in ("FROM", "JOIN") and before not in ("DISTINCT", "DELETE", "ARRAY", "SYSTEM_TIME")
 
 
 def _name(ctx: Context, cursor: Cursor) -> list[Part] | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lineal.model.datasets import Standing
@@ -17,6 +17,11 @@ from lineal.sql.query.structs import spelt_name
 from lineal.sql.relations import Opening, Relation, Uniform
 from lineal.sql.state import Temporary
 from lineal.sql.tables import Residue, Table
+
+# Rows that a statement gives, with what it read to make them.
+Result = tuple[Context, Relation]
+
+_MAX_HOPS = 100
 
 
 class Name(NamedTuple):
@@ -37,10 +42,11 @@ def table_name(ctx: Context, cursor: Cursor) -> list[Part]:
     if cursor.word in ("IDENTIFIER", "TABLE") and cursor.peek() == "(":
         cursor.skip()
         return spelt_name(ctx, ctx.session.parser.expression(cursor.group()))
-    parts = ctx.session.naming.split(cursor.name())
-    if cursor.word == "." or (cursor.word == "(" and cursor.peek(-1) == "."):
-        raise cursor.failure("Expected a name")
-    return parts
+    return ctx.session.naming.split(cursor.name())
+
+
+def report_unknown(ctx: Context, parts: Sequence[Part], at: int) -> None:
+    ctx.unknown_name(".".join(part.text for part in parts), at)
 
 
 def column_name(ctx: Context, cursor: Cursor) -> Name:
@@ -65,7 +71,7 @@ class Target:
     @classmethod
     def named(cls, ctx: Context, parts: Sequence[Part], at: int) -> Target:
         if has_unknown(parts):
-            ctx.unknown_name(".".join(part.text for part in parts), at)
+            report_unknown(ctx, parts, at)
             return cls(ctx)
         key, temporary = ctx.temporary(parts)
         if temporary is not None or (is_temporary_name(parts) and key[:2] != "##"):
@@ -99,15 +105,7 @@ class Target:
         """Matches by position. `skipped` columns, such as static partitions, take no value."""
         ctx, shape = self.ctx, self.relation
         if names is None and shape.openings:
-            if (
-                self.table is not None
-                and self.table.kind != "file"
-                and (source.columns or source.openings)
-            ):
-                message = f"The columns of {self.table.name} are not known, so they are taken to be named like the query's."
-                ctx.report(Code.UNKNOWN_TABLE, message, DECLARE_HINT, at)
-                self.table.partial = True
-            return by_name(source, GUESSED if self.table and self.table.kind != "file" else SAME)
+            return self._by_name_for_want_of_columns(source, at)
         listed = names is not None
         if names is None:
             columns = [c for c in shape.columns if c.key not in skipped]
@@ -128,13 +126,23 @@ class Target:
             values += [Value(name, gap) for name in names]
         return values
 
+    def _by_name_for_want_of_columns(self, source: Relation, at: int) -> list[Value]:
+        table = self.table
+        if table is None or table.kind == "file":
+            return by_name(source)
+        if source.columns or source.openings:
+            message = f"The columns of {table.name} are not known, so the query's names are used."
+            self.ctx.report(Code.UNKNOWN_TABLE, message, DECLARE_HINT, at)
+            table.partial = True
+        return by_name(source, GUESSED)
+
     def write(self, values: Sequence[Value], rows: Field, replace: bool = False) -> None:
         """Call it when the statement's last name has been resolved."""
         ctx = self.ctx
         residue = ctx.finish()
         rows = Field().link(rows).link(ctx.ambient_rows)
         if self.table is not None:
-            assignments = [Assignment(self._column(v), v.field, v.role) for v in values]
+            assignments = [Assignment(self._column(self.table, v), v.field, v.role) for v in values]
             record(ctx, self.table, assignments, rows, residue)
         elif self.temporary:
             self._write_temporary(values, rows, residue, replace)
@@ -147,9 +155,8 @@ class Target:
         elif self.table is not None and self.ctx.session.frame.job is not None:
             self.ctx.session.frame.job.writes.setdefault(self.table, self.ctx.start)
 
-    def _column(self, value: Value) -> Leaf:
-        table, (key, text, at) = self.table, value.column
-        assert table is not None
+    def _column(self, table: Table, value: Value) -> Leaf:
+        key, text, at = value.column
         if key not in table.relation.by_key and not table.open:
             same = [column for column in table.columns if column.name.lower() == text.lower()]
             if same:
@@ -208,18 +215,7 @@ def matching_names(ctx: Context, target: Relation, source: Relation, at: int) ->
 def fill(ctx: Context, table: Table, relation: Relation, at: int) -> None:
     """Gives a new table or view the columns and lineage of its query."""
     residue = ctx.finish()
-    types = {column.key: column.type for column in table.columns}
-    assignments = []
-    taken: set[str] = set()
-    for field in relation.columns:
-        key, name = _unique(field.key, field.name, taken)
-        leaf = Leaf(table, key, name, types.get(key) or _type_of(field))
-        assignments.append(Assignment(leaf, field))
-    described = {column.key: column.description for column in table.columns}
-    for leaf, *_ in assignments:
-        leaf.description = described.get(leaf.key, "")
-    own = [column for column in table.columns if column.key not in taken]
-    table.set_columns([*own, *(assignment.column for assignment in assignments)])
+    assignments = _take_columns(table, relation)
     table.open, table.derived = bool(relation.openings), True
     if relation.openings:
         ctx.unknown_columns(relation, f"{table.name} may have more than those in use", at)
@@ -237,6 +233,20 @@ def fill(ctx: Context, table: Table, relation: Relation, at: int) -> None:
         dependency.effect = Effect.VALUES
         if dependency.coverage is Coverage.NO_COLUMNS:
             dependency.coverage = Coverage.UNKNOWN
+
+
+def _take_columns(table: Table, relation: Relation) -> list[Assignment]:
+    """What the statement declared of a column is kept."""
+    declared = {column.key: column for column in table.columns}
+    assignments = []
+    taken: set[str] = set()
+    for field in relation.columns:
+        leaf = Leaf(table, *_unique(field.key, field.name, taken), _type_of(field))
+        if known := declared.pop(leaf.key, None):
+            leaf.type, leaf.description = known.type or leaf.type, known.description
+        assignments.append(Assignment(leaf, field))
+    table.set_columns([*declared.values(), *(assignment.column for assignment in assignments)])
+    return assignments
 
 
 def record(
@@ -279,16 +289,36 @@ def _unique(key: str, name: str, taken: set[str]) -> tuple[str, str]:
     return key + suffix, name + suffix
 
 
+def handed_on(field: Field) -> Iterator[Field]:
+    """The field, and those whose value it passes on unchanged."""
+    for _ in range(_MAX_HOPS):
+        yield field
+        if len(field.inputs) != 1:
+            return
+        field, role, _, path = field.inputs[0]
+        if path or not same_subtype(role, SAME):
+            return
+
+
 def _type_of(field: Field) -> str:
-    """Known where a column is handed on as it is."""
-    for _ in range(100):
-        if isinstance(field, Leaf):
-            return field.type
-        if (
-            len(field.inputs) != 1
-            or field.inputs[0][3]
-            or not same_subtype(field.inputs[0][1], SAME)
-        ):
-            break
-        field = field.inputs[0][0]
-    return ""
+    return next((step.type for step in handed_on(field) if isinstance(step, Leaf)), "")
+
+
+def define(ctx: Context, parts: Sequence[Part], kind: str, at: int) -> Table:
+    """A new table or view. It replaces one of that name, unless this may not always run."""
+    session = ctx.session
+    name = session.naming.default(parts)
+    old = session.tables.live(name.key)
+    if old is not None and old.authority and session.is_certain_for(old):
+        session.drop(old)
+    table = session.tables.define(name, kind, at)
+    table.job = session.job_name
+    return table
+
+
+def make_temporary(ctx: Context, key: str, relation: Relation) -> None:
+    for column in relation.columns:
+        if not isinstance(column, Leaf) and not column.owner:
+            column.owner = key
+    rows = Field().link(relation.rows).link(ctx.ambient_rows)
+    ctx.session.state.temporaries[key] = Temporary(relation.with_rows(rows), ctx.finish())

@@ -5,15 +5,22 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from lineal.sql.cursor import Cursor
+from lineal.sql.cursor import Cursor, word_set
+from lineal.sql.failures import ParseFailure
 from lineal.sql.flow import BY_POSITION, COMPUTED, SAME, Field
+from lineal.sql.naming import UNKNOWN_MARK
 from lineal.sql.query.context import Context
 from lineal.sql.query.expressions import feed
+from lineal.sql.query.from_clause import named_by_position
+from lineal.sql.query.queries import new_context
 from lineal.sql.query.scopes import Scope
 from lineal.sql.relations import Relation
-from lineal.sql.state import Variable
+from lineal.sql.state import Variable, bounded_texts
 from lineal.sql.statements.constants import possible_texts
 from lineal.sql.statements.targets import Name, Target, Value
+
+INTO = ("INTO", "BULK COLLECT INTO")
+COMPOUND_OPERATORS = word_set("+ - * / % | & ^")
 
 # A record's own key, then that of the field.
 VariableKey = tuple[str, ...]
@@ -46,13 +53,42 @@ def evaluate(ctx: Context, node: exp.Expr, name: str = "") -> Variable:
     return Variable(value, ctx.finish(), possible_texts(ctx, node))
 
 
+def value_in(ctx: Context, cursor: Cursor, name: str = "") -> Variable:
+    """Procedural languages have expressions of their own; without a query they read no table."""
+    own, parser = new_context(ctx.session, cursor), ctx.session.parser
+    try:
+        # PL/pgSQL allows `total := sum(x) FROM t`.
+        has_from = cursor.has("FROM") and not cursor.has("DISTINCT", "SELECT")
+        node = parser.query("SELECT", cursor) if has_from else parser.expression(cursor)
+    except ParseFailure:
+        if "SELECT" in cursor.words[cursor.index : cursor.end]:
+            raise
+        return _from_variables(own, cursor)
+    return evaluate(own, node, name)
+
+
+def _from_variables(ctx: Context, cursor: Cursor) -> Variable:
+    value = Field()
+    for token in cursor.tokens:
+        if variable := ctx.variable(token.text, f"@{token.text}"):
+            value.link(variable.value, COMPUTED, ctx.base + token.start)
+    return Variable(value, ctx.finish())
+
+
+def combined(old: Variable, new: Variable) -> Variable:
+    """The value after `+=`."""
+    starts, ends = old.texts or (UNKNOWN_MARK,), new.texts or (UNKNOWN_MARK,)
+    texts = bounded_texts([start + end for start in starts for end in ends])
+    return replace(old.merged(new), texts=texts if old.texts or new.texts else ())
+
+
 def assign(ctx: Context, key: VariableKey, new: Variable) -> None:
     session, variables = ctx.session, ctx.session.state.variables
     name, *rest = key
     old = variables.get(name, Variable())
     member = next((step for step in rest if step != "()"), "")
     if not rest:
-        variables[name] = new
+        variables[name] = replace(new, fields=old.fields) if old.fields and not new.fields else new
     elif not member:
         variables[name] = old.merged(new)
     elif name == "new" and session.frame.trigger_table is not None:
@@ -82,7 +118,7 @@ def assign_row(ctx: Context, keys: Sequence[VariableKey], relation: Relation) ->
     if len(keys) == 1 and (
         len(relation.columns) != 1 or relation.openings or _is_record(ctx, keys[0])
     ):
-        assign(ctx, keys[0], record_of(ctx, relation))
+        assign(ctx, keys[0], record_of(ctx, _as_declared(ctx, keys[0], relation)))
         return
     names = [Name(key[-1], key[-1]) for key in keys]
     values = Target(ctx).insert(relation, names, ctx.start)
@@ -93,6 +129,14 @@ def assign_row(ctx: Context, keys: Sequence[VariableKey], relation: Relation) ->
             if column is name:
                 value.link(field, BY_POSITION)
         assign(ctx, key, Variable(value, residue))
+
+
+def _as_declared(ctx: Context, key: VariableKey, relation: Relation) -> Relation:
+    """A record with a declared type takes a row by position."""
+    fields = ctx.session.state.variables.get(key[0], Variable()).fields
+    if relation.openings or len(fields) != len(relation.columns):
+        return relation
+    return named_by_position(ctx, relation, [Name(field, field) for field in fields])
 
 
 def _is_record(ctx: Context, key: VariableKey) -> bool:

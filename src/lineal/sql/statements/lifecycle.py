@@ -1,0 +1,102 @@
+"""RENAME, SWAP, DROP and TRUNCATE."""
+
+from collections.abc import Sequence
+
+from lineal.sql.cursor import Cursor, Part
+from lineal.sql.naming import has_unknown
+from lineal.sql.query.context import Context
+from lineal.sql.session import Session
+from lineal.sql.statements.targets import Target, define, fill, report_unknown, table_name
+from lineal.sql.tables import Table
+
+Move = tuple[Sequence[Part], Sequence[Part]]
+
+
+def rename(ctx: Context, moves: Sequence[Move], at: int) -> None:
+    """All at once, so that two names can be swapped."""
+    session, (first, new_name) = ctx.session, moves[0]
+    if unknown := next(filter(has_unknown, moves[0]), None):
+        report_unknown(ctx, unknown, at)
+        return
+    key, temporary = ctx.temporary(first)
+    if temporary is not None:
+        del session.state.temporaries[key]
+        session.state.temporaries[session.naming.temporary_key(new_name)] = temporary
+        return
+    untouched = len(moves) == 1 and session.tables.existing(first) is None
+    renames = [
+        (session.tables.find(old, at, ctx.owner), session.naming.default(new)) for old, new in moves
+    ]
+    if untouched and renames[0][0].derived:
+        # Another file fills it under the old name, so the two names must stay connected.
+        relation = ctx.read(renames[0][0], at)
+        fill(ctx, define(ctx, new_name, "table", at), relation, at)
+    else:
+        session.tables.rename(renames)
+
+
+def new_name(ctx: Context, old: Sequence[Part], cursor: Cursor) -> list[Part]:
+    new = table_name(ctx, cursor)
+    return [*old[:-1], *new] if len(new) == 1 and ctx.session.language.rename_keeps_schema else new
+
+
+def rename_tables(ctx: Context, cursor: Cursor) -> None:
+    """RENAME TABLE a TO b, c TO d, one after the other."""
+    if cursor.sees("USER", "DATABASE", "DICTIONARY") and cursor.peek() != "TO":
+        return
+    cursor.take("TABLES", "TABLE", "VIEW", "OBJECT ::", "OBJECT")
+    cursor.take("IF EXISTS")
+    for item in cursor.items():
+        at, old = item.at, table_name(ctx, item)
+        item.expect("TO", "AS")
+        rename(ctx, [(old, new_name(ctx, old, item))], at)
+
+
+def exchange_tables(ctx: Context, cursor: Cursor) -> None:
+    one = table_name(ctx, cursor)
+    cursor.expect("AND")
+    other = table_name(ctx, cursor)
+    rename(ctx, [(one, other), (other, one)], ctx.start)
+
+
+def drop(ctx: Context, cursor: Cursor) -> None:
+    """The cursor is past the kind of object. What another file defines is not for this to drop."""
+    session = ctx.session
+    cursor.take("IF EXISTS")
+    cascades = cursor.has("CASCADE") and not cursor.has("CONSTRAINTS")
+    if not cursor:
+        raise cursor.failure("Expected a name")
+    for item in cursor.items():
+        parts = table_name(ctx, item)
+        key, temporary = ctx.temporary(parts)
+        table = session.tables.existing(parts)
+        if temporary is not None:
+            del session.state.temporaries[key]
+        elif table is not None and (table.renamed or _is_own(session, table)):
+            _drop(session, [table], cascades)
+
+
+def drop_schema(ctx: Context, schema: Part) -> None:
+    session = ctx.session
+    key = ctx.rules.tables.key(*schema)
+    inside = [t for t in session.tables.every if key in t.key.name.split(".")[:-1]]
+    _drop(session, [table for table in inside if _is_own(session, table)], cascades=False)
+
+
+def _is_own(session: Session, table: Table) -> bool:
+    return bool(table.authority) and table.job == session.job_name
+
+
+def _drop(session: Session, tables: list[Table], cascades: bool) -> None:
+    for table in tables:
+        if not table.dropped:
+            tables += session.views_on(table) if cascades else ()
+            session.drop(table)
+
+
+def truncate(ctx: Context, cursor: Cursor) -> None:
+    cursor.take("TEMPORARY")
+    cursor.take("TABLE", "MATERIALIZED VIEW")
+    for item in cursor.items():
+        item.take("IF EXISTS", "ONLY")
+        Target.named(ctx, table_name(ctx, item), ctx.start).clear()
