@@ -45,7 +45,8 @@ class Rules:
     # Filled with the position: {0} counts from zero, {1} from one.
     unnamed_columns: str = "text"
     numbers_only_unnamed: bool = False
-    casts_keep_names: bool = False
+    # An item that only casts a column, or takes a key from it, is named for that.
+    names_pass_through: bool = False
     values_columns: str = "column{1}"
     # The columns of table functions that are this dialect's own, or that differ in it.
     function_columns: dict[str, str] = field(default_factory=dict)
@@ -60,6 +61,8 @@ class Rules:
     aliases_by_equals: bool = False
     # A name that several tables have is the first one's, and no error.
     first_table_wins: bool = False
+    # The shared column of an inner USING join is that of the side with the wider type.
+    using_takes_wider_side: bool = False
     # "Text" is a string if it names no column.
     quotes_may_be_strings: bool = False
     # `$1` is the first column, and not a bind parameter.
@@ -77,6 +80,12 @@ class Rules:
     keyword_arguments: dict[str, int] = field(default_factory=dict)
     dots_reach_fields: bool = False
     structs_are_json: bool = False
+    # In `date_trunc(unit, x)` a bare word is a column, and no keyword.
+    date_parts_are_values: bool = False
+    # What `f(x -> y)` means.
+    arrows: Literal["lambda", "json", "either"] = "lambda"
+    # Quotes around names that the parser's dialect does not know.
+    more_quotes: tuple[str, ...] = ()
     # `FROM t, t.items` unnests a column; COLUMNS(...) makes one select item into several.
     unnests_paths: bool = False
     expands_columns: bool = False
@@ -100,6 +109,7 @@ _GENERIC = Rules(
     recursion_needs_keyword=False,
     dummy_tables=_words("dual"),
     keyword_arguments={"dateadd": 0, "datediff": 0, "datepart": 0, "date_part": 0},
+    arrows="either",
     whole_rows=True,
     client="psql",
 )
@@ -109,6 +119,9 @@ _POSTGRES = Rules(
     default_schema="public",
     unnamed_columns="postgres",
     pseudo_columns=_words("ctid xmin xmax cmin cmax tableoid user"),
+    using_takes_wider_side=True,
+    date_parts_are_values=True,
+    arrows="json",
     routines_qualify_variables=True,
     whole_rows=True,
     declares_in_sections=True,
@@ -120,7 +133,7 @@ _SPARK = Rules(
     values_columns="col{1}",
     function_columns={"range": "id"},
     pivots_name_lone_aggregate=False,
-    casts_keep_names=True,
+    names_pass_through=True,
     select_aliases="after-columns",
     pseudo_columns=_words("_metadata grouping__id _change_type _commit_version _commit_timestamp"),
     keyword_arguments={"timestampadd": 0, "timestampdiff": 0, "dateadd": 0},
@@ -133,6 +146,8 @@ _TRINO = Rules(
     use_names="schema",
     unnamed_columns="_col{}",
     values_columns="_col{0}",
+    date_parts_are_values=True,
+    more_quotes=("`",),
     pseudo_columns=_words("$path $file_size $file_modified_time $partition $bucket"),
     dots_reach_fields=True,
 )
@@ -158,6 +173,7 @@ _MYSQL = Rules(
     pseudo_columns=_words("_rowid utc_timestamp utc_date utc_time"),
     keyword_arguments={"timestampadd": 0, "get_format": 0},
     values_columns="column_{0}",
+    arrows="json",
     variables_hide_columns=True,
     client="mysql",
 )
@@ -192,6 +208,8 @@ _RULES = {
         select_aliases="after-columns",
         pseudo_columns=_words("sysdate user current_user_id $path $size"),
         routines_qualify_variables=False,
+        date_parts_are_values=False,
+        using_takes_wider_side=False,
         keyword_arguments={"date_part": 0, "pgdate_part": 0, "datepart": 0},
         dots_reach_fields=True,
         unnests_paths=True,
@@ -259,6 +277,8 @@ _RULES = {
     "duckdb": Rules(
         default_schema="main",
         values_columns="col{0}",
+        date_parts_are_values=True,
+        arrows="either",
         function_columns={
             "json_each": _JSON_NODE,
             **{name: name for name in ("generate_series", "range", "unnest")},
@@ -284,6 +304,7 @@ _RULES = {
         function_columns={"json_each": _JSON_NODE, "generate_series": "value"},
         conditions_see_aliases=True,
         quotes_may_be_strings=True,
+        arrows="json",
         client="dot",
     ),
     "clickhouse": Rules(

@@ -2,7 +2,7 @@
 
 import re
 
-from lineal.sql.flow import OPAQUE, Field, Gap, Leaf, Link, Path, step_key
+from lineal.sql.flow import OPAQUE, SAME, Field, Gap, Leaf, Link, Path, same_subtype, step_key
 
 _WRAPPER = re.compile(r"\s*(?:array|nullable)\s*[<(](.*)[>)]\s*|(.*)\[\d*\]\s*", re.I | re.S)
 _STRUCT = re.compile(r"\s*(?:struct|row|tuple|record|nested)\s*[<(](.*)[>)]\s*", re.I | re.S)
@@ -28,6 +28,33 @@ def declared_type(field: Field) -> str:
     for step in path:
         type_text = next((t for n, t in _members(type_text) if n.lower() == step_key(step)), "")
     return type_text
+
+
+def may_share_type(one: Field, other: Field) -> bool:
+    """Both only hand on base columns, and no declarations tell these apart."""
+    types = {_handed_on(one), _handed_on(other)} - {""}
+    return len(types) <= 1 and None not in types
+
+
+def _handed_on(field: Field) -> str | None:
+    for _ in range(_MAX_HOPS):
+        if isinstance(field, Leaf):
+            return field.type.lower()
+        if len(field.inputs) != 1 or not same_subtype(field.inputs[0][1], SAME):
+            break
+        field = field.inputs[0][0]
+    return None
+
+
+def as_fields(field: Field, path: Path) -> Path:
+    """`s['a']` is a key of a map or a document, but a field of what is declared a struct."""
+    type_text = declared_type(field)
+    for index, step in enumerate(path):
+        members = {name.lower(): kind for name, kind in _members(type_text)}
+        if step_key(step) not in members:
+            return (*map(step_key, path[:index]), *path[index:])
+        type_text = members[step_key(step)]
+    return tuple(map(step_key, path))
 
 
 def is_map(field: Field) -> bool:

@@ -7,7 +7,7 @@ from functools import cache
 
 from sqlglot import Dialect, exp
 from sqlglot.errors import ParseError, SqlglotError, TokenError
-from sqlglot.tokenizer_core import Token
+from sqlglot.tokenizer_core import Token, TokenType
 from sqlglot.tokens import Tokenizer
 
 from lineal.sql.cursor import Cursor
@@ -27,17 +27,25 @@ _MAX_REPAIR_ROUNDS = 12
 
 
 @cache
-def _tokenizer_class(dialect: str) -> type[Tokenizer]:
-    """Without COMMANDS, which turn the rest of a statement into one string."""
+def _tokenizer_class(dialect: str, more_quotes: tuple[str, ...]) -> type[Tokenizer]:
     base = Dialect.get_or_raise(dialect or None).tokenizer_class
-    extra = {"IDENTIFIERS": ['"', "`"]} if dialect == "trino" else {}
-    return type("ScriptTokenizer", (base,), {"COMMANDS": set(), **extra})
+    settings: dict[str, object] = {
+        # A command would turn the rest of its statement into one string.
+        "COMMANDS": set(),
+        "IDENTIFIERS": [*base.IDENTIFIERS, *more_quotes],
+    }
+    if base.HEREDOC_STRINGS:
+        # Otherwise `$1` opens a string that never ends.
+        settings |= {"HEREDOC_TAG_IS_IDENTIFIER": True}
+        settings |= {"HEREDOC_STRING_ALTERNATIVE": TokenType.PARAMETER}
+    return type("ScriptTokenizer", (base,), settings)
 
 
 class Parser:
     def __init__(self, rules: Rules) -> None:
+        self._rules = rules
         dialect = Dialect.get_or_raise(rules.parser or None)
-        self._tokenizer = _tokenizer_class(rules.parser)(dialect)
+        self._tokenizer = _tokenizer_class(rules.parser, rules.more_quotes)(dialect)
         self._parser = dialect.parser()
 
     def tokenize(self, text: str) -> tuple[list[Token], int | None]:
@@ -86,7 +94,7 @@ class Parser:
 
     def _parse(self, tokens: list[Token], words: list[str], cursor: Cursor) -> exp.Expr:
         """A statement that stays broken is reported where its repairs stopped."""
-        tokens = disambiguated(tokens, words)
+        tokens = disambiguated(tokens, words, self._rules)
         for _ in range(_MAX_REPAIR_ROUNDS):
             self._parser.max_nodes = _NODES_PER_TOKEN * len(tokens)
             try:
@@ -94,7 +102,7 @@ class Parser:
             except _PARSER_FAULTS as error:
                 failed = _failed_index(error, tokens)
                 failure = _failure(error, tokens[failed], cursor)
-                mended = repaired(tokens, words_of(tokens), failed)
+                mended = repaired(tokens, words_of(tokens), self._rules, failed)
                 if mended is None:
                     break
                 tokens = mended

@@ -91,12 +91,12 @@ class Segments:
 
     def _past_modifiers(self, i: int) -> int:
         """Passes over what stands between SELECT and its first item."""
-        words = self._words[i : min(i + 4, self._end)]
-        if self._clause != "SELECT" or len(words) < 3:
+        words = self._words[i : min(i + 7, self._end)] if self._clause == "SELECT" else []
+        if len(words) < 3 or words[0] not in ("TOP", "AS"):
             return i
-        if words[0] == "TOP":
-            return i + (4 if words[1] == "(" else 2)
-        return i + (2 if words[0] == "AS" else 0)
+        length = 4 if words[1] == "(" else 2
+        length += words[length : length + 1] == ["PERCENT"]
+        return i + length + 2 * (words[length : length + 2] == ["WITH", "TIES"])
 
     def _begin(self, start: int) -> None:
         self._current = [start, self._end]

@@ -2,7 +2,8 @@
 
 import difflib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -16,8 +17,8 @@ from lineal.sql.relations import Provider, Relation
 from lineal.sql.tables import Table
 
 _SEQUENCE_COLUMNS = frozenset(("nextval", "currval"))
-# Bind parameters, amounts of money and empty binary values that sqlglot takes for names.
-_NOT_A_NAME = re.compile(r"\$\w+|0x")
+# Bind parameters and amounts of money that sqlglot takes for names.
+_NOT_A_NAME = re.compile(r"\$\w+")
 
 
 class Reference(NamedTuple):
@@ -127,8 +128,6 @@ def _bare(ctx: Context, scope: Scope, identifier: exp.Expr, at: int) -> Referenc
     key = ctx.fold(name, bool(identifier.args.get("quoted")))
     if ctx.rules.variables_hide_columns and (variable := ctx.variable(key)):
         return Reference(variable.value)
-    providers: list[Provider] = []
-    open_scope = scope
     each: Scope | None = scope
     while each is not None:
         if key in each.locals:
@@ -136,21 +135,27 @@ def _bare(ctx: Context, scope: Scope, identifier: exp.Expr, at: int) -> Referenc
         if key in each.macros:
             return Reference(each.macros[key](scope))
         if found := _in_scope(ctx, each, key, name, at):
-            if providers and (strong := [p for p in providers if not p.weak]):
-                return _inner_or_outer(ctx, open_scope, strong, key, name, at, found)
-            return found
-        if not providers:
-            providers = [p for item in each.items for p in item.providers(key)]
-            open_scope = each
+            inner = None if each is scope else next(_open_scopes(scope, key, each), None)
+            return _inner_or_outer(ctx, *inner, key, name, at, found) if inner else found
         each = each.parent
-    return _undeclared(ctx, scope, identifier, providers, at)
+    return _undeclared(ctx, scope, identifier, at)
 
 
-def _undeclared(
-    ctx: Context, scope: Scope, identifier: exp.Expr, providers: list[Provider], at: int
-) -> Reference | None:
-    """No known column has this name. `providers` are the nearest tables that still could."""
+def _open_scopes(
+    scope: Scope, key: str, end: Scope | None = None, weak: bool = False
+) -> Iterator[tuple[Scope, list[Provider]]]:
+    """From the inside out, the scopes with FROM items that could have a column of this name."""
+    for each in takewhile(lambda each: each is not end, scope.chain()):
+        providers = [p for item in each.items for p in item.providers(key) if p.weak == weak]
+        if providers:
+            yield each, providers
+
+
+def _undeclared(ctx: Context, scope: Scope, identifier: exp.Expr, at: int) -> Reference | None:
+    """No known column has this name."""
     name, key = identifier.name, ctx.key(identifier)
+    candidates = list(_open_scopes(scope, key)) or list(_open_scopes(scope, key, weak=True))
+    nearest, providers = candidates[0] if candidates else (scope, [])
     variable = ctx.variable(key)
     if variable and not any(isinstance(p, Table) and p.has_used(key) for p in providers):
         return Reference(variable.value)
@@ -166,7 +171,9 @@ def _undeclared(
     if relation is not None and ctx.rules.whole_rows and not _shadows(relation, key):
         return Reference(whole_row(ctx, relation, at))
     if providers:
-        return Reference(ctx.provided(providers, key, name, at))
+        # A select list is taken to be about its own tables; a condition may be correlated.
+        further = [] if nearest.in_select_list else [p for _, ps in candidates[1:] for p in ps]
+        return Reference(ctx.provided(providers, key, name, at, further))
     return _last_resort(ctx, scope, identifier, at)
 
 
@@ -177,10 +184,12 @@ def _keep_order(scope: Scope) -> None:
 
 
 def _reads_no_column(ctx: Context, identifier: exp.Expr, key: str) -> bool:
-    if identifier.args.get("quoted") and not key.startswith("$"):
-        return False
-    bare_mark = not identifier.args.get("quoted") and _NOT_A_NAME.fullmatch(key)
-    return bool(bare_mark) or ctx.rules.is_pseudo_column(key)
+    """`@x` comes here where `@` is an operator; with no column `x` it is a bind parameter."""
+    if identifier.args.get("quoted"):
+        return key == "0x" or (key.startswith("$") and ctx.rules.is_pseudo_column(key))
+    start = identifier.meta_get("start") or 0
+    after_mark = ctx.passage.text[start - 1 : start] == "@"
+    return after_mark or ctx.rules.is_pseudo_column(key) or bool(_NOT_A_NAME.fullmatch(key))
 
 
 def _unknown_value(ctx: Context, scope: Scope, identifier: exp.Expr, at: int) -> Reference | None:

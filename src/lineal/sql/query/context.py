@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from lineal.model.problems import Code
 from lineal.sql.cursor import Cursor, Part
-from lineal.sql.flow import GUESSED, Field, Gap, Leaf
+from lineal.sql.flow import GUESSED, SAME, Field, Gap, Leaf
 from lineal.sql.naming import UNKNOWN_MARK, FullName, has_unknown, is_temporary_name
 from lineal.sql.query.scopes import Scope
 from lineal.sql.relations import Opening, Provider, Relation, Unknown
@@ -26,6 +26,7 @@ ResolveQuery = Callable[["Context", exp.Expr, Scope | None, str], Relation]
 class _Undecided(NamedTuple):
     field: Field
     providers: list[Provider]
+    outer: list[Provider]
     at: int
 
 
@@ -136,28 +137,46 @@ class Context:
                 return variable
         return None
 
+    def note_named(self, field: Field, at: int) -> None:
+        """Dropping the column behind this field breaks the statement."""
+        if field.relay:
+            self.named.setdefault(field, at)
+
     def assigned_in_query(self, name: str) -> Field:
         """All that this statement gives to a variable with `:=`, before or after this place."""
         return self._assigned.setdefault(name.lower(), Field())
 
-    def provided(self, providers: list[Provider], key: str, name: str, at: int) -> Field:
-        """A column that one of these must have. Among several, the choice waits for the end."""
+    def provided(
+        self,
+        providers: list[Provider],
+        key: str,
+        name: str,
+        at: int,
+        outer: Sequence[Provider] = (),
+    ) -> Field:
+        """A column that one of these must have, or else one of an outer query's.
+
+        Among several, the choice waits for the end, when other uses may have shown the owner.
+        """
         providers = list(dict.fromkeys(providers))
         providers = [provider for provider in providers if not provider.weak] or providers
-        if len(providers) == 1:
+        rivals = [provider for provider in dict.fromkeys(outer) if provider not in providers]
+        if len(providers) == 1 and not rivals:
             return providers[0].provide(key, name, True)
         field = Field(key, name, relay=True)
-        self._undecided.append(_Undecided(field, providers, at))
+        self._undecided.append(_Undecided(field, providers, rivals, at))
         return field
 
     def finish(self) -> Residue:
         seen = cache(lambda provider: provider.seen())
-        for field, providers, at in self._undecided:
+        for field, providers, outer, at in self._undecided:
             owners = [provider for provider in providers if field.key in seen(provider)]
-            if len(owners) == 1:
-                field.link(owners[0].provide(field.key, field.name, False))
+            likely = owners or [p for p in outer if field.key in seen(p)][:1] or providers
+            if len(likely) == 1:
+                role = SAME if owners else GUESSED
+                field.link(likely[0].provide(field.key, field.name, False), role)
             else:
-                self._leave_ambiguous(field, owners or providers, at)
+                self._leave_ambiguous(field, likely, at)
         self._undecided.clear()
         self._note_named_columns()
         return self.residue

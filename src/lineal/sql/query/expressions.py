@@ -60,7 +60,7 @@ def _ordered(walk: Walk, node: exp.Expr, role: int, path: Path) -> None:
 
 def _picked_by(walk: Walk, node: exp.Expr, role: int, path: Path) -> None:
     """MAX_BY and its kin, whose second argument only orders the first."""
-    role = compose(role, functions.class_role(type(node)))
+    role = compose(role, functions.node_role(node))
     walk.push(node.this, role, path)
     walk.push([node.expression, node.args.get("count")], compose(role, WINDOW_KEY))
 
@@ -103,7 +103,7 @@ def _plain_call(walk: Walk, node: exp.Expr, role: int) -> None:
         _multiply_rows(walk, arguments)
     if isinstance(node, exp.CombinedAggFunc) and name.endswith("if") and arguments:
         walk.push(arguments.pop(), compose(role, CONDITION))
-    own = functions.name_role(name) or functions.class_role(type(node))
+    own = functions.name_role(name) or functions.node_role(node)
     walk.push([*arguments, *(node.args.get("params") or ())], compose(role, own))
 
 
@@ -121,6 +121,13 @@ def _variable_by_name(walk: Walk, node: exp.Expr, role: int, path: Path) -> None
     name = node.expressions[0].name
     if variable := walk.ctx.variable(name, f"@{name}"):
         walk.target.link(variable.value, role, walk.ctx.at(node), path)
+
+
+def _tuple_element(walk: Walk, node: exp.Expr, role: int, path: Path) -> None:
+    value, *rest = node.expressions
+    step = (rest[0].name.lower(),) if rest and rest[0].is_string else ()
+    walk.push(value, compose(role, RESHAPED), (*step, *path) if step else ())
+    walk.push(rest, compose(role, COMPUTED))
 
 
 def _multi_if(walk: Walk, node: exp.Expr, role: int, path: Path) -> None:
@@ -147,6 +154,7 @@ _CALLS: dict[str, Handler] = {
     "values": _inserted_value,
     "getvariable": _variable_by_name,
     "identifier": references.named_by_string,
+    "tupleelement": _tuple_element,
     "multiif": _multi_if,
     **dict.fromkeys(functions.OBJECT_BUILDERS, nested_values.struct),
 }

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from lineal.sql.flow import JOIN, NAMED, RESHAPED, SAME, Field
+from lineal.sql.nested_types import may_share_type
 from lineal.sql.query import columns, pivots
 from lineal.sql.query.context import Context
 from lineal.sql.query.expressions import feed
@@ -121,7 +122,7 @@ def _merged(
     ctx: Context, scope: Scope, join: exp.Expr, left: Relation, right: Relation
 ) -> Relation:
     """The join of USING or NATURAL: shared columns once and first."""
-    both, side, fields = side_by_side([left, right]), join.args.get("side"), []
+    both, side, fields = side_by_side([left, right]), join.args.get("side") or "", []
     shared = _shared_columns(ctx, join, left, right)
     via = NAMED if join.args.get("using") else SAME
     if via == SAME and both.openings:
@@ -130,14 +131,21 @@ def _merged(
     for key, name, at in shared:
         one, other = (columns.column_of(ctx, each, key, name, at).field for each in (left, right))
         scope.rows.link(one, JOIN | via, at).link(other, JOIN | via, at)
-        if side == "FULL":
-            either = Field(key, one.name).link(one, RESHAPED | via, at)
-            fields.append(either.link(other, RESHAPED | via, at))
-        else:
-            fields.append(other if side == "RIGHT" else one)
+        for field in (one, other) if via == NAMED else ():
+            ctx.note_named(field, at)
+        fields.append(_shared_field(ctx, side, one, other, via, at))
     rest = both.without({key for key, _, _ in shared})
     certain = len(fields) + rest.certain
     return Relation([*fields, *rest.columns], both.rows, rest.openings, both.closed_tables, certain)
+
+
+def _shared_field(ctx: Context, side: str, one: Field, other: Field, via: int, at: int) -> Field:
+    if side in ("LEFT", "RIGHT"):
+        return one if side == "LEFT" else other
+    if not side and (not ctx.rules.using_takes_wider_side or may_share_type(one, other)):
+        return one
+    role = via | (RESHAPED if side else SAME)
+    return Field(one.key, one.name).link(one, role, at).link(other, role, at)
 
 
 def _shared_columns(

@@ -1,7 +1,5 @@
 """What functions do to their arguments, where sqlglot's classes do not say."""
 
-from functools import cache
-
 from sqlglot import exp
 
 from lineal.sql.flow import AGGREGATED, COLLECTED, COMPUTED, COUNTED, HASHED, RESHAPED, SAME
@@ -37,6 +35,8 @@ OUTPUTS = {
     "string_split": "value ordinal",
     "openjson": "key value type",
     "numbers": "number",
+    "containstable": "key rank",
+    "freetexttable": "key rank",
     "generator": "",
     "json_tree": "key value type atom id parent fullkey path",
     "variant_explode": "pos key value",
@@ -60,11 +60,15 @@ _CLASS_ROLES: tuple[tuple[tuple[type[exp.Expr], ...], int], ...] = (
     ((exp.Coalesce, exp.Array, exp.ParseJSON), RESHAPED),
     ((exp.Paren, exp.IgnoreNulls, exp.RespectNulls, exp.Distinct, exp.Ordered, exp.Where), SAME),
 )
+_roles: dict[type[exp.Expr], int] = {}
 
 
-@cache
-def class_role(kind: type[exp.Expr]) -> int:
-    return next((role for kinds, role in _CLASS_ROLES if issubclass(kind, kinds)), COMPUTED)
+def node_role(node: exp.Expr) -> int:
+    kind = type(node)
+    if kind not in _roles:
+        found = (role for kinds, role in _CLASS_ROLES if issubclass(kind, kinds))
+        _roles[kind] = next(found, COMPUTED)
+    return _roles[kind]
 
 
 def name_role(name: str) -> int | None:

@@ -1,8 +1,11 @@
 """The name that an engine gives to a select item without an alias."""
 
-from sqlglot import exp
+import re
+
+from sqlglot import ErrorLevel, exp
 
 from lineal.sql.query.context import Context
+from lineal.sql.query.structs import extracted_keys
 
 _POSTGRES_TYPES = {
     "INT": "int4",
@@ -13,6 +16,7 @@ _POSTGRES_TYPES = {
     "FLOAT": "float4",
     "BOOLEAN": "bool",
     "CHAR": "bpchar",
+    "VARBINARY": "bytea",
 }
 _POSTGRES_KEYWORDS: dict[type[exp.Expr], str] = {
     exp.Array: "array",
@@ -24,9 +28,19 @@ _POSTGRES_KEYWORDS: dict[type[exp.Expr], str] = {
     exp.Unnest: "unnest",
     exp.OpenJSON: "openjson",
     exp.ExplodingGenerateSeries: "generate_series",
-    exp.GroupConcat: "string_agg",
-    exp.StrPosition: "position",
 }
+# Functions with a grammar of their own, to which sqlglot gives no position.
+_SPELLINGS: dict[type[exp.Expr], str] = {
+    exp.Extract: "extract|date_part",
+    exp.GroupConcat: "string_agg|listagg|group_concat",
+    exp.StrPosition: "position|strpos",
+    exp.Ceil: "ceil|ceiling",
+    exp.Chr: "chr|char",
+    exp.ApproxDistinct: "count",
+    exp.JSONArrayAgg: "json_agg|json_arrayagg",
+}
+_LOOK_BACK = 200
+_OPERATORS = (exp.Binary, exp.Sqrt, exp.Cbrt, exp.MatchAgainst, exp.StartsWith)
 _WRAPPERS = (exp.Paren, exp.Window, exp.Filter, exp.WithinGroup, exp.Bracket, exp.Collate)
 
 
@@ -42,29 +56,49 @@ def column_name(ctx: Context, node: exp.Expr) -> tuple[str, str] | None:
 
 def default_name(ctx: Context, node: exp.Expr, position: int) -> tuple[str, str]:
     """The key and the name. Call it once the item is resolved."""
-    inner = node.this if isinstance(node, exp.Cast) and ctx.rules.casts_keep_names else node
-    if named := column_name(ctx, inner):
+    named = _passed_name(ctx, node) if ctx.rules.names_pass_through else column_name(ctx, node)
+    if named:
         return named
     style = ctx.rules.unnamed_columns
     if style == "postgres":
         name = postgres_name(ctx, node)[0]
         return ctx.fold(name, True), name
     if style == "text":
-        name = ctx.session.evidence.place(ctx.at(node)).expression or f"_{position + 1}"
+        name = _text(ctx, node)
     else:
         name = style.format(position)
     return ctx.fold(name, False), name
+
+
+def _text(ctx: Context, node: exp.Expr) -> str:
+    """As written, where a position shows which item it is."""
+    at = ctx.at(node)
+    written = (
+        "" if at == ctx.start or node.find(exp.Query) else ctx.session.evidence.place(at).expression
+    )
+    return written or node.sql(
+        ctx.rules.parser or None, comments=False, unsupported_level=ErrorLevel.IGNORE
+    )
+
+
+def _passed_name(ctx: Context, node: exp.Expr) -> tuple[str, str] | None:
+    while isinstance(node, exp.Cast):
+        node = node.this
+    if node.args.get("variant_extract") and (keys := extracted_keys(node)):
+        return ctx.fold(keys[-1][1:], False), keys[-1][1:]
+    return column_name(ctx, node)
 
 
 def postgres_name(ctx: Context, node: exp.Expr) -> tuple[str, bool]:
     """The name, and whether it is firm enough to outlast a cast or a CASE around it."""
     while isinstance(node, _WRAPPERS):
         node = node.this
-    if isinstance(node, exp.Column | exp.Dot):
-        last = node.this if isinstance(node, exp.Column) else node.expression
-        if isinstance(last, exp.Identifier):
-            return ctx.key(last), True
-        return postgres_name(ctx, last)
+    if named := column_name(ctx, node):
+        return named[0], True
+    if isinstance(node, exp.Column) and node.table:
+        return ctx.key(node.args["table"]), True
+    if isinstance(node, exp.Dot):
+        return postgres_name(ctx, node.expression)
     if isinstance(node, exp.Cast) and function_name(ctx, node) == "cast":
         name, firm = postgres_name(ctx, node.this)
         return (name, True) if firm else (_type_name(node.to), False)
@@ -76,24 +110,35 @@ def postgres_name(ctx: Context, node: exp.Expr) -> tuple[str, bool]:
         return (first.key, True) if first else ("?column?", False)
     if isinstance(node, exp.Interval):
         return "interval", False
-    if isinstance(node, exp.Trim):
-        side = str(node.args.get("position") or "").upper()
-        written = function_name(ctx, node)
-        trims = {"LEADING": "ltrim", "TRAILING": "rtrim"}
-        return trims.get(side, "btrim" if written == "trim" else written), True
-    operator = isinstance(node, exp.Binary) and node.meta_get("start") is None
-    if type(node) in _POSTGRES_KEYWORDS or (isinstance(node, exp.Func) and not operator):
-        return function_name(ctx, node), True
-    return "?column?", False
+    return (_postgres_function(ctx, node), True) if _is_call(node) else ("?column?", False)
+
+
+def _is_call(node: exp.Expr) -> bool:
+    if type(node) in _POSTGRES_KEYWORDS:
+        return True
+    if isinstance(node, _OPERATORS):
+        return node.meta_get("start") is not None
+    return isinstance(node, exp.Func)
+
+
+def _postgres_function(ctx: Context, node: exp.Expr) -> str:
+    written = function_name(ctx, node)
+    if written != "trim":
+        return written
+    return {"LEADING": "ltrim", "TRAILING": "rtrim"}.get(str(node.args.get("position")), "btrim")
 
 
 def function_name(ctx: Context, node: exp.Expr) -> str:
     """As written, since sqlglot gives synonyms one class."""
     if isinstance(node, exp.Anonymous):
-        return node.name.lower()
+        return node.name.strip().lower()
     start, end = node.meta_get("start"), node.meta_get("end")
     if start is not None and (written := ctx.passage.text[start : end + 1]).isidentifier():
         return written.lower()
+    if spellings := _SPELLINGS.get(type(node)):
+        end = ctx.at(node) - ctx.base
+        before = ctx.passage.text[max(end - _LOOK_BACK, 0) : end].lower()
+        return str([spellings.partition("|")[0], *re.findall(rf"\b({spellings})\s*\(", before)][-1])
     if type(node) in _POSTGRES_KEYWORDS:
         return _POSTGRES_KEYWORDS[type(node)]
     return node.sql_name().lower() if isinstance(node, exp.Func) else node.key

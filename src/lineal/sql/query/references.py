@@ -136,6 +136,8 @@ def subquery(walk: Walk, node: exp.Expr, role: int, path: Path) -> None:
             walk.target.link(relation.order, SORT)
     if structs.is_struct_query(node):
         relation = relation.with_columns([structs.packed(relation.columns)])
+    elif relation.value is not None:
+        relation = relation.with_columns([relation.value])
     _link_values(walk, relation, role, ctx.at(node) + ENCLOSING, path)
 
 

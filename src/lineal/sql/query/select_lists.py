@@ -5,12 +5,11 @@ import re
 from sqlglot import exp
 
 from lineal.model.problems import Code
-from lineal.sql.failures import StatementError
 from lineal.sql.flow import COMPUTED, JOIN, SAME, Field
 from lineal.sql.nested_types import is_array
 from lineal.sql.query import stars
 from lineal.sql.query.column_patterns import matching_columns
-from lineal.sql.query.context import Context
+from lineal.sql.query.context import Context, unknown_relation
 from lineal.sql.query.expressions import feed
 from lineal.sql.query.item_names import ItemName, renamed
 from lineal.sql.query.output_names import column_name, default_name, function_name
@@ -68,7 +67,8 @@ def _joined(ctx: Context, pieces: list[Relation], rows: Field) -> Relation:
         return pieces[0]
     if sum(len(piece.columns) for piece in pieces) > MAX_COLUMNS:
         message = f"A query has more than {MAX_COLUMNS:,} columns."
-        raise StatementError(Code.TOO_LARGE, message, "Name the columns that it needs.", ctx.start)
+        hint, tables = "Name the columns that it needs.", list(ctx.residue.tables)
+        return unknown_relation(ctx.gap(Code.TOO_LARGE, message, hint, ctx.start, tables))
     return side_by_side(pieces).with_rows(rows)
 
 

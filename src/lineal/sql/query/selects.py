@@ -10,12 +10,15 @@ from lineal.sql.query.context import Context
 from lineal.sql.query.expressions import feed
 from lineal.sql.query.from_clause import add_item, add_joins, reshape
 from lineal.sql.query.functions import is_aggregate
+from lineal.sql.query.generators import element_relation
 from lineal.sql.query.scopes import Aliases, Scope
 from lineal.sql.query.select_lists import foresee_aliases, outputs
 from lineal.sql.relations import Relation
 
 __all__ = ["order_and_limit", "outputs", "select", "where"]
 
+_SORTING = ("order", "sort", "cluster", "distribute")
+_REORDERING = (*_SORTING, "group", "distinct")
 _GROUPINGS = (exp.Rollup, exp.Cube, exp.GroupingSets, exp.Tuple)
 
 
@@ -39,9 +42,20 @@ def select(ctx: Context, node: exp.Expr, outer: Scope | None, owner: str) -> Rel
         _distinct(ctx, scope, relation, distinct.args.get("on"))
     for window in scope.windows.values():
         feed(ctx, Field(), window, SAME, scope)
+    if len(scope.items) == 1 and not any(map(args.get, _REORDERING)):
+        relation.order = scope.items[0].order
     order_and_limit(ctx, scope, relation, node)
     ctx.last_select = scope
-    return relation
+    is_value = args.get("kind") == "VALUE" and len(relation.columns) == 1
+    return _value_table(ctx, relation) if is_value else relation
+
+
+def _value_table(ctx: Context, relation: Relation) -> Relation:
+    """SELECT AS VALUE: a struct's fields are the columns."""
+    (value,) = relation.columns
+    table = element_relation(ctx, value, value.name)
+    table.rows, table.order = relation.rows, relation.order
+    return table
 
 
 def _add_sources(ctx: Context, scope: Scope, node: exp.Expr) -> None:
@@ -146,7 +160,7 @@ def _distinct(ctx: Context, scope: Scope, relation: Relation, on: exp.Expr | Non
 
 def order_and_limit(ctx: Context, scope: Scope, relation: Relation, node: exp.Expr) -> None:
     args = node.args
-    for clause in filter(None, map(args.get, ("order", "sort", "cluster", "distribute"))):
+    for clause in filter(None, map(args.get, _SORTING)):
         relation.order = relation.order or Field(owner=scope.rows.owner)
         for ordered in clause.expressions:
             key = ordered.this if isinstance(ordered, exp.Ordered) else ordered
@@ -192,5 +206,6 @@ def _add_key(
         unclaimed = not any(name in item.by_key or item.openings for item in scope.items)
         if output is not None and (outputs_first or unclaimed):
             target.link(output, role | NAMED, ctx.at(key))
+            ctx.note_named(output, ctx.at(key))
             return
     feed(ctx, target, key, role, scope)

@@ -74,7 +74,7 @@ def without(ctx: Context, relation: Relation, left_out: list[exp.Expr]) -> Relat
     for column in left_out:
         identifier, at = column.this if isinstance(column, exp.Column) else column, ctx.at(column)
         found = columns.column_of(ctx, relation, ctx.key(identifier), identifier.name, at)
-        ctx.named.setdefault(found.field, at)
+        ctx.note_named(found.field, at)
         keys.add(found.field.key)
     return relation.without(keys)
 
@@ -85,7 +85,7 @@ def _excepted(ctx: Context, scope: Scope, relation: Relation, column: exp.Column
     found = columns.reference(ctx, scope, column.parts, at)
     if found is None or found.path:
         return relation
-    ctx.named.setdefault(found.field, at)
+    ctx.note_named(found.field, at)
     if found.field not in relation.columns:
         return relation.without({found.field.key})
     kept = list(relation.columns)
@@ -122,11 +122,14 @@ def _modified(
     for alias in star.args.get("replace") or ():
         name = alias.args.get("alias") or alias
         field = feed(ctx, Field(ctx.key(name), name.name, owner), alias.unalias(), SAME, scope)
+        if field.key in relation.by_key:
+            ctx.note_named(relation.by_key[field.key], ctx.at(name))
         relation = _swapped(relation, field.key, field)
     for alias in star.args.get("rename") or ():
         old, at = alias.this.this, ctx.at(alias)
         found = columns.column_of(ctx, relation, ctx.key(old), old.name, at).field
         field = Field(ctx.key(alias.args["alias"]), alias.alias, owner).link(found, NAMED, at)
+        ctx.note_named(found, at)
         relation = _swapped(relation, found.key, field)
     return relation
 

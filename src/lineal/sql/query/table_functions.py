@@ -25,6 +25,8 @@ _OTHER_SERVERS = words(
     "postgres_scan sqlite_scan postgres_query mysql_query remote crosstab query"
 )
 _TABLE_BY_NAME = words("identifier query_table table_changes")
+# Their first argument is a table of the same query.
+_SEARCHES = words("containstable freetexttable")
 _KNOWN = _ONE_VALUE | _FILE_READERS | _OTHER_SERVERS | _TABLE_BY_NAME | {"table", "json_tuple"}
 _BUILT_IN_PREFIXES = tuple(
     words("pg_ acl json st_ regexp_ ts_ xml generate_ duckdb_ pragma_ parse_ string_ numbers")
@@ -58,7 +60,8 @@ def function_relation(ctx: Context, scope: Scope, call: exp.Expr, name: ItemName
 
 def arguments_of(ctx: Context, scope: Scope, call: exp.Expr) -> Field:
     value = Field()
-    for argument in call.iter_expressions():
+    names_table = isinstance(call, exp.Anonymous) and call.name.lower() in _SEARCHES
+    for argument in list(call.iter_expressions())[names_table:]:
         feed(ctx, value, argument, COMPUTED, scope)
     return value
 
@@ -126,8 +129,8 @@ def _extended(ctx: Context, scope: Scope, call: exp.Expr) -> Relation:
 
 
 def _files(ctx: Context, call: exp.Expr) -> Relation | None:
-    first = next(call.iter_expressions(), None)
-    paths = first.expressions if isinstance(first, exp.Array) else [first]
+    first = list(call.iter_expressions())[:1]
+    paths = first[0].expressions if first and isinstance(first[0], exp.Array) else first
     if not paths or not all(isinstance(path, exp.Literal) for path in paths):
         return None
     files = [ctx.location(path.name, ctx.at(path)) for path in paths]

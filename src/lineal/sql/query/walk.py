@@ -8,9 +8,10 @@ from typing import Any
 from sqlglot import exp
 
 from lineal.sql.flow import NAMED, OPAQUE, Field, Path, compose
+from lineal.sql.nested_types import as_fields
 from lineal.sql.query.columns import Reference
 from lineal.sql.query.context import Context
-from lineal.sql.query.functions import class_role
+from lineal.sql.query.functions import node_role
 from lineal.sql.query.scopes import Scope
 
 Handler = Callable[["Walk", Any, int, Path], None]
@@ -52,7 +53,7 @@ class Walk:
             self.queue.append((value, role, path))
 
     def arguments(self, node: exp.Expr, role: int, path: Path) -> None:
-        own = class_role(type(node))
+        own = node_role(node)
         role = compose(role, own)
         if own & OPAQUE:
             path = ()
@@ -62,6 +63,8 @@ class Walk:
     def link(self, found: Reference | None, role: int, at: int, path: Path) -> None:
         if found is not None:
             field, own_path, doubt = found
+            if path and self.ctx.rules.dots_reach_fields:
+                own_path, path = as_fields(field, own_path + path), ()
             self.target.inputs.append((field, role | NAMED | doubt, at, own_path + path))
             if field.relay:
                 self.ctx.named.setdefault(field, at)

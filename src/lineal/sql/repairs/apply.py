@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from sqlglot.tokenizer_core import Token
 
+from lineal.sql.dialects import Rules
 from lineal.sql.repairs import clauses, operands
 from lineal.sql.repairs.draft import Draft
 
@@ -13,45 +14,63 @@ _UNRESERVED = (
     *("INTERVAL", "VALUES", "PARTITION", "WINDOW", "QUALIFY", "GLOB", "XOR", "RLIKE", "REGEXP"),
     *("LOCK", "INSERT", "DROP", "ALTER", "ROLLBACK", "REVOKE", "UNCACHE", "DESCRIBE", "LIMIT"),
 )
+_XML_FUNCTIONS = ("XMLSERIALIZE", "XMLPARSE", "XMLEXISTS", "XMLPI", "XMLQUERY", "XMLCAST")
 # These parse without complaint, but not as what they mean.
 _MISREAD: _Repairs = {
     "[": [operands.subscripted_column],
+    "->": [operands.json_arrow],
+    "DATE_TRUNC": [operands.date_part_column],
+    "DATE_PART": [operands.date_part_column],
     "SEARCH": [clauses.search_and_cycle],
     "CYCLE": [clauses.search_and_cycle],
 }
 _REJECTED: _Repairs = {
     "%": [operands.bind_parameter],
-    ":": [operands.bind_parameter, operands.refused_parameter],
-    "?": [operands.bind_parameter, operands.refused_parameter],
-    "$": [operands.refused_parameter],
-    "@": [operands.refused_parameter],
+    ":": [operands.bind_parameter],
+    "?": [operands.bind_parameter],
     ":=": [operands.assignment_in_branch],
     "+": [operands.compound_assignment],
     "::": [operands.cast_type],
-    "(": [operands.unexpected_arguments],
+    "WITH": [operands.named_subexpressions],
+    "APPLY": [operands.applied_function],
     "IS": [operands.content_test],
     "TRANSLATE": [operands.character_set],
     **{word: [operands.keyword_as_name] for word in _UNRESERVED},
+    **{word: [operands.xml_keywords] for word in _XML_FUNCTIONS},
+    **{word: [clauses.interrupted_keyword] for word in ("BY", "SETS", "PRECISION")},
     "UNNEST": [clauses.function_first_in_join],
     "LATERAL": [clauses.function_first_in_join],
     "USING": [clauses.using_alias, clauses.sort_operator],
+    "OFFSET": [clauses.path_with_offset],
+    "PARTITION BY": [clauses.partitioned_join],
     "AT": [clauses.table_version],
     "STREAM": [clauses.streamed_function],
     "TABLE": [clauses.table_argument],
     "MODEL": [clauses.table_argument],
+    "PIVOT": [clauses.ordered_pivot],
+    "UNPIVOT": [clauses.ordered_pivot],
+    "|>": [clauses.pipe_operator],
+}
+# These lose a variable's name, or what the parser knows of a function.
+_LAST_RESORT: _Repairs = {
+    **{mark: [operands.refused_parameter] for mark in ":?$@"},
+    "(": [operands.unexpected_arguments],
 }
 
 
-def disambiguated(tokens: list[Token], words: list[str]) -> list[Token]:
+def disambiguated(tokens: list[Token], words: list[str], rules: Rules) -> list[Token]:
     """The same list where nothing would be misread."""
     if _MISREAD.keys().isdisjoint(words):
         return tokens
-    return _apply(_MISREAD, Draft(tokens, words, -1)) or tokens
+    return _apply(_MISREAD, Draft(tokens, words, rules, -1)) or tokens
 
 
-def repaired(tokens: list[Token], words: list[str], failed: int) -> list[Token] | None:
+def repaired(
+    tokens: list[Token], words: list[str], rules: Rules, failed: int
+) -> list[Token] | None:
     """None where no repair applies."""
-    return _apply(_REJECTED, Draft(tokens, words, failed))
+    draft = Draft(tokens, words, rules, failed)
+    return _apply(_REJECTED, draft) or _apply(_LAST_RESORT, draft)
 
 
 def _apply(repairs: _Repairs, draft: Draft) -> list[Token] | None:

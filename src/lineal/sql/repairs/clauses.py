@@ -1,11 +1,13 @@
 """Repairs of FROM and WITH clauses. Each is called with the index of the word that suggests it."""
 
 from sqlglot.tokenizer_core import Token
+from sqlglot.tokens import Tokenizer
 
-from lineal.sql.repairs.draft import Draft
+from lineal.sql.repairs.draft import Draft, token
 
 ADDED_COLUMNS = "__added_columns__"
 
+_STAR_MODIFIERS = {"SET": "REPLACE", "DROP": "EXCEPT", "RENAME": "RENAME"}
 _VERSION_KINDS = frozenset(("BRANCH", "TAG", "COMMIT", "SNAPSHOT", "REF", "REFERENCE"))
 
 
@@ -83,3 +85,50 @@ def _added_columns(draft: Draft, index: int) -> tuple[list[Token], list[Token], 
         names.append(draft.tokens[end + 1])
         end += 2
     return draft.tokens[first : last + 1], names, end
+
+
+def ordered_pivot(draft: Draft, index: int) -> None:
+    """The statement `PIVOT t ON ... ORDER BY ...` becomes a subquery of one that sorts."""
+    if draft[index - 1] in ("", "(", ")") and draft.failed > index:
+        end = draft.until(index, ["ORDER BY", "LIMIT"])
+        if end == draft.failed and draft[draft.until(index, ["ON"])] == "ON":
+            draft.insert(index, "SELECT * FROM (")
+            draft.insert(end, ")")
+
+
+def pipe_operator(draft: Draft, index: int) -> None:
+    """SET, DROP and RENAME after `|>` are modifiers of a star."""
+    operator, end = draft[index + 1], draft.until(index + 1, ["|>"])
+    if operator not in _STAR_MODIFIERS:
+        return
+    pieces: list[str | Token] = []
+    for item in draft.items(index + 2, end):
+        pieces += [",", *item[2:], "AS", *item[:1]] if operator == "SET" else [",", *item]
+    draft.replace(index + 1, end, f"SELECT * {_STAR_MODIFIERS[operator]} (", *pieces[1:], ")")
+
+
+def interrupted_keyword(draft: Draft, index: int) -> None:
+    """With a comment inside it, `ORDER BY` is two tokens."""
+    phrase = f"{draft[index - 1]} {draft[index]}"
+    if phrase in Tokenizer.KEYWORDS:
+        draft.replace(index - 1, index + 1, token(phrase, draft.tokens[index - 1]))
+
+
+def path_with_offset(draft: Draft, index: int) -> None:
+    """`FROM t, t.items AS item WITH OFFSET` gets its UNNEST written out."""
+    if draft[index - 1] != "WITH":
+        return
+    end = next((i for i in (index - 1, index - 2, index - 3) if draft[i - 2] == "."), 0)
+    start = end - 1
+    while draft[start - 1] == ".":
+        start -= 2
+    if draft[start - 1] in (",", "JOIN", "FROM") and draft[end] != ")":
+        draft.insert(start, "UNNEST (")
+        draft.insert(end, ")")
+
+
+def partitioned_join(draft: Draft, index: int) -> None:
+    """`t PARTITION BY (k) RIGHT JOIN u` fills in rows, and changes no column."""
+    closer = draft.until(index + 2)
+    if draft[index + 1] == "(" and draft[closer + 1] in ("LEFT", "RIGHT", "FULL", "ON"):
+        draft.replace(index, closer + 1)

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from sqlglot.tokenizer_core import Token, TokenType
 from sqlglot.tokens import Tokenizer
 
+from lineal.sql.dialects import Rules
 from lineal.sql.passages import NUMBER, QUOTED, STRING
 
 _OPENERS = frozenset(("(", "[", "{", "CASE"))
@@ -24,9 +25,10 @@ _BEFORE_OPERANDS = frozenset(
 class Draft:
     """Indexes always mean the original tokens. `failed` is that of the one the parser refused."""
 
-    def __init__(self, tokens: list[Token], words: list[str], failed: int) -> None:
+    def __init__(self, tokens: list[Token], words: list[str], rules: Rules, failed: int) -> None:
         self.tokens = tokens
         self.words = words
+        self.rules = rules
         self.failed = failed
         self._inserted: dict[int, list[Token]] = defaultdict(list)
         self._dropped: set[int] = set()
@@ -45,6 +47,12 @@ class Draft:
         before = self[index - 1]
         is_operator = not before[:1].isalnum() and before[:1] != "_"
         return before in _BEFORE_OPERANDS or (is_operator and before not in _OPERAND_ENDS)
+
+    def items(self, start: int, end: int) -> list[list[Token]]:
+        """The tokens of each item of a list."""
+        commas = [i for i in self.level(start) if i < end and self[i] == ","]
+        bounds = zip([start - 1, *commas], [*commas, end], strict=True)
+        return [self.tokens[before + 1 : after] for before, after in bounds]
 
     def touches_next(self, index: int) -> bool:
         following = self.tokens[index + 1 : index + 2]

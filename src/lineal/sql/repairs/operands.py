@@ -1,12 +1,13 @@
 """Repairs inside an expression. Each is called with the index of the word that suggests it."""
 
-from sqlglot.tokenizer_core import TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from lineal.sql.passages import NUMBER, QUOTED, STRING
-from lineal.sql.repairs.draft import Draft
+from lineal.sql.repairs.draft import Draft, token
 
 _AFTER_VALUE = frozenset((",", "WHEN", "THEN", "ELSE", "AS", "FROM"))
 _AFTER_NAME = frozenset((",", ")", "", "AS", "FROM", "IS", "IN", "/", "*", "=", "<", ">", "END"))
+_XML_OPTIONS = frozenset(("RETURNING", "WELLFORMED", "PRESERVE", "STRIP"))
 
 
 def bind_parameter(draft: Draft, index: int) -> None:
@@ -85,21 +86,85 @@ def content_test(draft: Draft, index: int) -> None:
         draft.replace(start, end, "NULL")
 
 
+def named_subexpressions(draft: Draft, index: int) -> None:
+    """`WITH(a AS x, b AS y, result)` becomes subqueries, each of which adds one name."""
+    if draft[index + 1] != "(" or draft[index + 3] != "AS":
+        return
+    closer = draft.until(index + 2)
+    *definitions, result = draft.items(index + 2, closer)
+    source: list[str | Token] = ["( SELECT )"]
+    for name, _, *value in (each for each in definitions if len(each) > 2):
+        source = ["( SELECT * ,", *value, "AS", name, "FROM", *source, ")"]
+    draft.replace(index, closer + 1, "( SELECT", *result, "FROM", *source, ")")
+
+
+def applied_function(draft: Draft, index: int) -> None:
+    """`* APPLY sum`."""
+    if draft[index - 1] not in ("CROSS", "OUTER") and draft[index + 1].isidentifier():
+        draft.insert(index + 1, "(")
+        draft.insert(index + 2, ")")
+
+
 def unexpected_arguments(draft: Draft, index: int) -> None:
     """A user's function that shares its name with one for which the parser counts arguments."""
-    name = draft.tokens[index - 1] if index else None
-    if name is None or name.token_type is not TokenType.VAR or draft.failed < index:
+    name = draft[index - 1]
+    if (
+        not name.isidentifier()
+        or not draft.starts_operand(index - 1)
+        or draft.starts_operand(index)
+    ):
         return
-    closer = draft.until(index + 1)
-    unfinished = not draft[closer - 1].isalnum() and draft[closer - 1] not in (")", QUOTED, STRING)
-    if draft.failed - closer in (0, 1) and (closer == index + 1 or not unfinished):
-        draft.retype(index - 1, TokenType.IDENTIFIER)
+    if index < draft.failed and draft.failed - draft.until(index + 1) in (0, 1):
+        # The space keeps the parser from finding the name in its tables.
+        draft.replace(index - 1, index, token(f"{name} ", draft.tokens[index - 1]))
 
 
 def subscripted_column(draft: Draft, index: int) -> None:
     """`"array"[1]` and `list[1]` would be read as constructors, and the column lost."""
-    if index and draft[index - 2] != ".":
-        name = draft.tokens[index - 1].text.upper()
-        if name == "LIST" or (name == "ARRAY" and draft[index - 1] == QUOTED):
-            draft.insert(index - 1, "(")
-            draft.insert(index, ")")
+    name = draft.tokens[index - 1].text.upper() if index else ""
+    if name == "LIST" or (
+        name == "ARRAY" and (draft[index - 1] == QUOTED or draft[index - 2] == ".")
+    ):
+        start = index - 1
+        while start > 1 and draft[start - 1] == ".":
+            start -= 2
+        draft.insert(start, "(")
+        draft.insert(index, ")")
+
+
+def json_arrow(draft: Draft, index: int) -> None:
+    """`f(document -> 'key')` would be read as a lambda, and the column lost."""
+    name = draft[index - 1]
+    if draft[index - 2] not in ("(", ",") or not (name.isidentifier() or name == QUOTED):
+        return
+    if draft.rules.arrows == "either":
+        body = draft.words[index + 1 : draft.until(index, [","])]
+        is_json = body[:1] == [STRING] and name not in body
+    else:
+        is_json = draft.rules.arrows == "json"
+    if is_json:
+        draft.insert(index - 1, "( (")
+        draft.insert(index, ") )")
+
+
+def date_part_column(draft: Draft, index: int) -> None:
+    """The `unit` of `date_trunc(unit, x)` would be read as a keyword, and the column lost."""
+    if draft.rules.date_parts_are_values and draft[index + 1] == "(" and draft[index + 2] != STRING:
+        draft.insert(index + 2, "(")
+        draft.insert(draft.until(index + 2, [","]), ")")
+
+
+def xml_keywords(draft: Draft, index: int) -> None:
+    """Leaves a plain list of arguments in XMLSERIALIZE, XMLQUERY and their like."""
+    if draft[index + 1] != "(":
+        return
+    start, closer = index + 2, draft.until(index + 2)
+    if draft[start] in ("CONTENT", "DOCUMENT") and draft[start + 1] not in (",", ")", "AS"):
+        draft.replace(start, start + 1)
+    elif draft[start] == "NAME":
+        draft.replace(start, start + 2, "NULL")
+    passing = draft.until(start, ["PASSING"])
+    if passing < closer:
+        draft.replace(passing, passing + (3 if draft[passing + 1] == "BY" else 1), ",")
+    options = draft.until(start, _XML_OPTIONS if passing < closer else _XML_OPTIONS | {"AS"})
+    draft.replace(options, closer)
