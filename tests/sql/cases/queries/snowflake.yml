@@ -1,0 +1,68 @@
+# Model-labelled. The format is described in ../../case_files.py.
+
+- id: alias-in-a-join-condition
+  construct: lateral-alias
+  sql: |
+    CREATE TABLE t (a INT, b INT);
+    CREATE VIEW v AS
+    SELECT a + 1 AS z FROM t JOIN (SELECT b AS w FROM t) s ON s.w = z;
+  feeds: {v.z: [t.a]}
+  reads: [t.b]
+  tables: [t -> v]
+
+- id: pivot-names-keep-their-quotes
+  construct: pivot
+  sql: |
+    CREATE TABLE t (a INT, b INT, k VARCHAR(9));
+    CREATE VIEW v AS
+    SELECT "'x'" AS x, "2" AS y, z FROM t PIVOT (SUM(a) FOR k IN ('x', 2, 'z' AS z));
+  feeds: {v.x: [t.a, t.k], v.y: [t.a, t.k], v.z: [t.a, t.k]}
+  reads: [t.b]
+  tables: [t -> v]
+
+- id: flatten-twice
+  construct: unnest
+  sql: |
+    CREATE TABLE t (j VARIANT, a INT);
+    CREATE VIEW v AS
+    SELECT g.value:q::INT AS x, f.index AS n
+    FROM t, LATERAL FLATTEN(input => j, path => 'p', outer => TRUE) f, TABLE(FLATTEN(f.value)) g;
+  feeds: {v.x: [t.j], v.n: [t.j]}
+  tables: [t -> v]
+
+- id: lambda-hides-a-column
+  construct: lambda
+  sql: |
+    CREATE TABLE t (xs ARRAY, a INT, b INT);
+    CREATE VIEW v AS
+    SELECT FILTER(xs, b INT -> b > a) AS x FROM t;
+  feeds: {v.x: [t.a, t.xs]}
+  tables: [t -> v]
+
+- id: union-by-name
+  construct: union-by-name
+  sql: |
+    CREATE TABLE t (a INT, b INT);
+    CREATE VIEW v AS
+    SELECT a AS x, b AS y FROM t UNION ALL BY NAME SELECT a AS y FROM t;
+  feeds: {v.x: [t.a], v.y: [t.a, t.b]}
+  tables: [t -> v]
+
+- id: outer-join-mark
+  construct: old-join
+  sql: |
+    CREATE TABLE t (a INT, b INT, c INT);
+    CREATE VIEW v AS
+    SELECT r.c FROM t l, t r WHERE l.a = r.b(+);
+  feeds: {v.c: [t.c]}
+  reads: [t.a, t.b]
+  tables: [t -> v]
+
+- id: unpivot-column-order
+  construct: unpivot
+  sql: |
+    CREATE TABLE t (a INT, b INT, c INT);
+    CREATE VIEW v AS
+    SELECT * FROM t UNPIVOT (v FOR name IN (a, b)) AS p (kept, label, x);
+  feeds: {v.kept: [t.c], v.x: [t.a, t.b]}
+  tables: [t -> v]
