@@ -94,7 +94,7 @@ FILES = [
 ]
 
 
-@pytest.mark.parametrize("texts", permutations(FILES))
+@pytest.mark.parametrize("texts", list(permutations(FILES)))
 def test_another_file_settles_the_owner_in_any_order(texts):
     every = resolve_texts(texts, Settings(dialect="postgres"))
     feeds = {

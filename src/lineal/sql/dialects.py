@@ -61,6 +61,7 @@ class Rules:
     aliases_by_equals: bool = False
     # A name that several tables have is the first one's, and no error.
     first_table_wins: bool = False
+    joins_see_later_tables: bool = False
     # The shared column of an inner USING join is that of the side with the wider type.
     using_takes_wider_side: bool = False
     # "Text" is a string if it names no column.
@@ -304,6 +305,7 @@ _RULES = {
         function_columns={"json_each": _JSON_NODE, "generate_series": "value"},
         conditions_see_aliases=True,
         quotes_may_be_strings=True,
+        joins_see_later_tables=True,
         arrows="json",
         client="dot",
     ),

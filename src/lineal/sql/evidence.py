@@ -3,7 +3,7 @@
 from bisect import bisect_right
 
 from lineal.model.edges import Step
-from lineal.sql.flow import SAME, Leaf, Trail, picks_rows, same_subtype
+from lineal.sql.flow import SAME, Field, Leaf, Trail, picks_rows, same_subtype
 from lineal.sql.limits import MAX_STEPS_SHOWN
 from lineal.sql.passages import ENCLOSING, Passage, Place
 
@@ -15,6 +15,7 @@ class Evidence:
         self._passages: list[Passage] = []
         self._bases: list[int] = []
         self._places: dict[int, Place] = {}
+        self._steps: dict[tuple[Field, int], Step] = {}
         self.next_base = 0
 
     def add(self, passage: Passage) -> None:
@@ -30,8 +31,8 @@ class Evidence:
         if place is None:
             if at < 0:
                 return _NOWHERE
-            enclosing, offset = divmod(at, ENCLOSING)
-            place = self._places[at] = self.passage(offset).place(offset, bool(enclosing))
+            offset = at % ENCLOSING
+            place = self._places[at] = self.passage(offset).place(offset, at != offset)
         return place
 
     def of(self, source: Leaf, role: int, trail: Trail) -> tuple[Place, tuple[Step, ...]]:
@@ -49,17 +50,15 @@ class Evidence:
             telling = next((link for link in links if same_subtype(link.role, role)), trail)
         if picks_rows(role):
             del links[links.index(telling) + 1 :]
-        shown = (
-            links if len(links) <= MAX_STEPS_SHOWN else [*links[: MAX_STEPS_SHOWN - 1], links[-1]]
-        )
-        steps = tuple(self._step(link) for link in shown) if len(shown) > 1 else ()
+        if len(links) > MAX_STEPS_SHOWN:
+            del links[MAX_STEPS_SHOWN - 1 : -1]
+        steps = tuple(map(self._step, links)) if len(links) > 1 else ()
         return self.place(telling.at), steps
 
     def _step(self, link: Trail) -> Step:
-        place, field = self.place(link.at), link.field
-        name = (
-            f"{field.owner}.{field.name}"
-            if field.owner and field.name
-            else field.owner or field.name
-        )
-        return Step(name, place.expression, place.line)
+        step = self._steps.get((link.field, link.at))
+        if step is None:
+            place, field = self.place(link.at), link.field
+            name = ".".join(filter(None, (field.owner, field.name)))
+            step = self._steps[field, link.at] = Step(name, place.expression, place.line)
+        return step

@@ -66,8 +66,8 @@ class Relation:
         self.columns = columns
         self.by_key = {column.key: column for column in reversed(columns)}
         self.rows = rows
-        self.openings = list(dict.fromkeys(openings))
-        self.closed_tables = list(dict.fromkeys(closed_tables))
+        self.openings = list(dict.fromkeys(openings)) if openings else []
+        self.closed_tables = list(dict.fromkeys(closed_tables)) if closed_tables else []
         self.certain = len(columns) if certain is None or not self.openings else certain
         # An ORDER BY counts only where something keeps that order.
         self.order: Field | None = None

@@ -44,20 +44,33 @@ class Segments:
         self._depth = 0
         self._in_between = False
         for i in [i for i in range(start, end) if words[i] in _NOTABLE]:
-            before = words[i - 1] if i > start else ""
-            after = words[i + 1] if i + 1 < end else ""
-            if words[i] == "(" and self._holds_clauses(before, after):
-                self._outer.append((self._current, self._clause, self._depth))
-                self._clause, self._depth = "FROM" if self._clause in _SOURCES else "", 0
-                self._begin(i + 1)
-            elif before == "." and words[i].isalpha():
-                continue
-            elif words[i] in _OPENERS:
-                self._depth += 1
-            elif words[i] in _CLOSERS:
+            word = words[i]
+            if word == ",":
+                if not self._depth:
+                    self._clause = "FROM" if self._clause == "ON" else self._clause
+                    self._begin(i, i + 1)
+            elif word == ")":
                 self._close(i)
-            elif not self._depth:
-                self._separate(i, before, after)
+            else:
+                self._read(
+                    i, words[i - 1] if i > start else "", words[i + 1] if i + 1 < end else ""
+                )
+
+    def _read(self, i: int, before: str, after: str) -> None:
+        word = self._words[i]
+        if word == "(" and self._holds_clauses(before, after):
+            self._outer.append((self._current, self._clause, self._depth))
+            self._clause, self._depth = "FROM" if self._clause in _SOURCES else "", 0
+            self._current = [i, i]
+            self._begin(i, i + 1)
+        elif before == "." and word.isalpha():
+            return
+        elif word in _OPENERS:
+            self._depth += 1
+        elif word in _CLOSERS:
+            self._close(i)
+        elif not self._depth:
+            self._separate(i, before, after)
 
     def _holds_clauses(self, before: str, after: str) -> bool:
         """Whether a parenthesis is around a query, a row of VALUES or a join."""
@@ -82,27 +95,25 @@ class Segments:
         elif word == "AND" and (self._in_between or self._clause not in _PREDICATES):
             self._in_between = False
         elif _separates(word, before, after):
-            if word in _CLAUSES:
-                self._clause = word
-            elif word == "," and self._clause == "ON":
-                self._clause = "FROM"
-            self._current[1] = i
-            self._begin(i if word == "USING" else self._past_modifiers(i + 1))
+            self._clause = word if word in _CLAUSES else self._clause
+            start = self._past_modifiers(i + 1) if self._clause == "SELECT" else i + 1
+            self._begin(i, i if word == "USING" else start)
 
     def _past_modifiers(self, i: int) -> int:
         """Passes over what stands between SELECT and its first item."""
-        words = self._words[i : min(i + 7, self._end)] if self._clause == "SELECT" else []
+        words = self._words[i : min(i + 7, self._end)]
         if len(words) < 3 or words[0] not in ("TOP", "AS"):
             return i
         length = 4 if words[1] == "(" else 2
         length += words[length : length + 1] == ["PERCENT"]
         return i + length + 2 * (words[length : length + 2] == ["WITH", "TIES"])
 
-    def _begin(self, start: int) -> None:
+    def _begin(self, previous_end: int, start: int) -> None:
+        self._current[1] = previous_end
         self._current = [start, self._end]
         if self._outer:
             self._enclosing[start] = self._outer[-1][0]
-        self._cuts.append(max(start, self._cuts[-1]))
+        self._cuts.append(start)
         self._owners.append(self._current)
 
     def around(self, index: int, enclosing: bool) -> tuple[int, int]:

@@ -39,6 +39,23 @@ def reference(ctx: Context, scope: Scope, parts: Sequence[exp.Expr], at: int) ->
     return _dotted(ctx, scope, parts, keys, at)
 
 
+def own_column(ctx: Context, scope: Scope, parts: Sequence[exp.Expr]) -> Field | None:
+    """A short cut for most references: the one known column of this name in the query itself."""
+    key = ctx.key(parts[-1])
+    if len(parts) > 1:
+        entries = scope.named.get(ctx.key(parts[0])) if len(parts) == 2 else None
+        return entries[0][1].by_key.get(key) if entries else None
+    if key in scope.aliases or key in scope.locals or ctx.rules.variables_hide_columns:
+        return None
+    found = None
+    for item in scope.items:
+        if key in item.by_key:
+            if found is not None:
+                return None
+            found = item.by_key[key]
+    return found
+
+
 def known_column(scope: Scope, key: str) -> Field | None:
     for each in scope.chain():
         for item in each.items:

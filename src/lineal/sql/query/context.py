@@ -57,11 +57,13 @@ class Context:
         return self._resolve_query(self, node, scope, owner)
 
     def key(self, identifier: exp.Expr) -> str:
-        return self.fold(identifier.name, bool(identifier.args.get("quoted")))
+        args = identifier.args
+        text = args.get("this")
+        return self.fold(text if type(text) is str else identifier.name, args.get("quoted", False))
 
     def table_key(self, identifier: exp.Expr) -> str:
         """For aliases and CTEs, which compare like columns also where tables do not."""
-        return self.fold(part_of(identifier).text, bool(identifier.args.get("quoted")))
+        return self.fold(*part_of(identifier))
 
     def at(self, node: exp.Expr) -> int:
         """Where the node, or its first part that sqlglot gave a position, begins."""
@@ -209,9 +211,9 @@ class Context:
 
 def part_of(identifier: exp.Expr) -> Part:
     args = identifier.args
+    if type(identifier) is exp.Parameter:
+        return Part(f"@{identifier.name}")
     prefix = "#" if args.get("temporary") else "##" if args.get("global_") else ""
-    if isinstance(identifier, exp.Parameter):
-        prefix = "@"
     return Part(prefix + identifier.name, bool(args.get("quoted")))
 
 

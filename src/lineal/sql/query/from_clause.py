@@ -9,14 +9,14 @@ from lineal.sql.nested_types import may_share_type
 from lineal.sql.query import columns, pivots
 from lineal.sql.query.context import Context
 from lineal.sql.query.expressions import feed
-from lineal.sql.query.from_items import is_table_name, item_relation, table_parts
+from lineal.sql.query.from_items import is_table_name, item_relation, named_relation, table_parts
 from lineal.sql.query.item_names import item_name, named_by_position, renamed
 from lineal.sql.query.scopes import Mark, Scope
 from lineal.sql.relations import Relation, side_by_side
 
 __all__ = ["add_item", "add_joins", "named_by_position", "reshape", "table_parts"]
 
-_JOIN_WORDS = ("kind", "on", "side", "using", "method")
+_JOIN_WORDS = ("kind", "on", "side", "using", "method", "match_condition", "pivots")
 
 
 def add_item(ctx: Context, scope: Scope, node: exp.Expr) -> None:
@@ -59,13 +59,17 @@ def reshape(ctx: Context, scope: Scope, group: int, node: exp.Expr) -> None:
 
 def _add_single(ctx: Context, scope: Scope, node: exp.Expr) -> None:
     name = item_name(node)
-    relation = item_relation(ctx, scope, node, name)
-    scope.rows.link(relation.rows)
-    if name.alias is None and is_table_name(node):
-        *qualifiers, leaf = (ctx.fold(*part) for part in table_parts(ctx, node))
-        scope.add(leaf, relation, tuple(qualifiers))
+    qualifiers: list[str] = []
+    key = name.key(ctx)
+    if is_table_name(node):
+        parts = table_parts(ctx, node)
+        relation = renamed(ctx, named_relation(ctx, scope, node, parts, name.text), name.columns)
+        if name.alias is None:
+            *qualifiers, key = [ctx.fold(*part) for part in parts]
     else:
-        scope.add(name.key(ctx), relation)
+        relation = item_relation(ctx, scope, node, name)
+    scope.rows.link(relation.rows)
+    scope.add(key, relation, tuple(qualifiers))
 
 
 def _add_aliased_join(ctx: Context, scope: Scope, node: exp.Expr) -> None:
@@ -85,6 +89,7 @@ def _is_nested_join(node: exp.Expr) -> bool:
 
 
 def _join(ctx: Context, scope: Scope, start: Mark, joins: Sequence[exp.Expr]) -> None:
+    postponed = []
     for join in joins:
         args, right = join.args, scope.mark()
         if args.get("kind") == "ARRAY":
@@ -94,11 +99,17 @@ def _join(ctx: Context, scope: Scope, start: Mark, joins: Sequence[exp.Expr]) ->
         add_item(ctx, scope, join.this)
         if _is_comma(join):
             start = right
+            continue
         for condition in filter(None, (args.get("on"), args.get("match_condition"))):
-            feed(ctx, scope.rows, condition, JOIN, scope.since(start))
+            if ctx.rules.joins_see_later_tables:
+                postponed.append(condition)
+            else:
+                feed(ctx, scope.rows, condition, JOIN, scope.since(start))
         _keep_columns(ctx, scope, join, start.items, right.items)
         for pivot in args.get("pivots") or ():
             reshape(ctx, scope, start.items, pivot)
+    for condition in postponed:
+        feed(ctx, scope.rows, condition, JOIN, scope.since(Mark(0, 0)))
 
 
 def _is_comma(join: exp.Expr) -> bool:

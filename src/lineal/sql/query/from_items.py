@@ -19,8 +19,7 @@ _SYSTEM_SCHEMAS = frozenset(("pg_catalog", "information_schema", "sys"))
 
 
 def item_relation(ctx: Context, scope: Scope, node: exp.Expr, name: ItemName) -> Relation:
-    if is_table_name(node):
-        return renamed(ctx, _named_relation(ctx, scope, node, name.text), name.columns)
+    """Of any item but a table's name."""
     if isinstance(node, exp.AtIndex | exp.Pivot | exp.Alias | exp.Column):
         return _navigated(ctx, scope, node)
     inner = node if isinstance(node, exp.Unnest | exp.Values) else node.this
@@ -52,8 +51,9 @@ def table_parts(ctx: Context, node: exp.Expr) -> list[Part]:
     return ctx.session.naming.split(parts)
 
 
-def _named_relation(ctx: Context, scope: Scope, node: exp.Expr, label: str) -> Relation:
-    parts = table_parts(ctx, node)
+def named_relation(
+    ctx: Context, scope: Scope, node: exp.Expr, parts: list[Part], label: str
+) -> Relation:
     at = ctx.at(node.args.get("catalog") or node.args.get("db") or node.this)
     if len(parts) == 1:
         if external := ctx.session.external_ctes.get(parts[0].text.lower()):

@@ -26,9 +26,14 @@ class ItemName(NamedTuple):
         return ctx.table_key(self.alias) if self.alias is not None else ""
 
 
+_UNNAMED = ItemName()
+
+
 def item_name(node: exp.Expr) -> ItemName:
     inner = node.this if isinstance(node, exp.Lateral) else node
     written = node.args.get("alias") or inner.args.get("alias")
+    if written is None and type(node) is exp.Table and not node.args.get("ordinality"):
+        return _UNNAMED
     alias, columns = written, []
     if isinstance(written, exp.TableAlias):
         alias, columns = written.this, written.columns

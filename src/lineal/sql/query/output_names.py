@@ -63,10 +63,7 @@ def default_name(ctx: Context, node: exp.Expr, position: int) -> tuple[str, str]
     if style == "postgres":
         name = postgres_name(ctx, node)[0]
         return ctx.fold(name, True), name
-    if style == "text":
-        name = _text(ctx, node)
-    else:
-        name = style.format(position)
+    name = _text(ctx, node) if style == "text" else style.format(position)
     return ctx.fold(name, False), name
 
 

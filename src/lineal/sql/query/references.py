@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from lineal.sql.flow import COLLECTED, COMPUTED, OPAQUE, SAME, SORT, Field, Path, compose
+from lineal.sql.flow import COLLECTED, COMPUTED, NAMED, OPAQUE, SAME, SORT, Field, Path, compose
 from lineal.sql.passages import ENCLOSING
 from lineal.sql.query import columns, spelling, structs
 from lineal.sql.query.column_patterns import matching_columns, unexcluded
@@ -21,13 +21,17 @@ def column(walk: Walk, node: exp.Column, role: int, path: Path) -> None:
     if type(last) is exp.Star:
         _qualified_star(walk, node, role, path)
         return
-    if table is None:
-        parts = [last]
-    else:
-        parts = [part for part in (args.get("catalog"), args.get("db"), table, last) if part]
+    qualifiers = (args.get("catalog"), args.get("db"), table) if table is not None else ()
+    parts = [*filter(None, qualifiers), last] if qualifiers else [last]
     start = parts[0].meta_get("start")
     at = ctx.at(node) if start is None else ctx.base + start
-    walk.link(columns.reference(ctx, walk.scope, parts, at), role, at, path)
+    field = None if path else columns.own_column(ctx, walk.scope, parts)
+    if field is None:
+        walk.link(columns.reference(ctx, walk.scope, parts, at), role, at, path)
+        return
+    walk.target.inputs.append((field, role | NAMED, at, ()))
+    if field.relay:
+        ctx.named.setdefault(field, at)
 
 
 def _qualified_star(walk: Walk, node: exp.Column, role: int, path: Path) -> None:

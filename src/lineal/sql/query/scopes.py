@@ -110,8 +110,8 @@ class Scope:
         return self.fallback.relation(alias, qualifiers) if self.fallback else None
 
     def cte(self, key: str) -> Relation | None:
-        for scope in self.chain():
-            found = scope.ctes.get(key)
-            if found is not None:
-                return found if isinstance(found, Relation) else found()
-        return None
+        scope: Scope | None = self
+        while scope is not None and key not in scope.ctes:
+            scope = scope.parent
+        found = scope.ctes[key] if scope is not None else None
+        return found() if callable(found) else found

@@ -18,7 +18,7 @@ _ONE_VALUE = SET_RETURNING | {"generate_series"}
 _FILE_READERS = words(
     "read_csv read_csv_auto read_parquet parquet_scan read_json read_json_auto read_ndjson "
     "read_ndjson_auto read_xlsx read_text read_files cloud_files delta_scan iceberg_scan st_read "
-    "s3 file url hdfs gcs"
+    "s3 file url hdfs gcs s3cluster urlcluster hdfscluster"
 )
 _OTHER_SERVERS = words(
     "openquery openrowset opendatasource dblink external_query result_scan mysql postgresql "
@@ -129,7 +129,8 @@ def _extended(ctx: Context, scope: Scope, call: exp.Expr) -> Relation:
 
 
 def _files(ctx: Context, call: exp.Expr) -> Relation | None:
-    first = list(call.iter_expressions())[:1]
+    after_cluster = function_name(ctx, call).endswith("cluster")
+    first = list(call.iter_expressions())[after_cluster:][:1]
     paths = first[0].expressions if first and isinstance(first[0], exp.Array) else first
     if not paths or not all(isinstance(path, exp.Literal) for path in paths):
         return None

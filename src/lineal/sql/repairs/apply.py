@@ -43,6 +43,7 @@ _REJECTED: _Repairs = {
     "USING": [clauses.using_alias, clauses.sort_operator],
     "OFFSET": [clauses.path_with_offset],
     "PARTITION BY": [clauses.partitioned_join],
+    "/*+": [clauses.optimizer_hint],
     "AT": [clauses.table_version],
     "STREAM": [clauses.streamed_function],
     "TABLE": [clauses.table_argument],

@@ -132,3 +132,8 @@ def partitioned_join(draft: Draft, index: int) -> None:
     closer = draft.until(index + 2)
     if draft[index + 1] == "(" and draft[closer + 1] in ("LEFT", "RIGHT", "FULL", "ON"):
         draft.replace(index, closer + 1)
+
+
+def optimizer_hint(draft: Draft, index: int) -> None:
+    """A hint reads nothing, whatever is in it."""
+    draft.replace(index, index + 1)
