@@ -1,4 +1,4 @@
-"""Model-labelled lineage cases, one YAML file a dialect.
+"""Model-labelled lineage cases, one YAML file a dialect, with more about queries in `queries/`.
 
 id         unique within its dialect
 construct  one of CONSTRUCTS
@@ -68,6 +68,6 @@ def load_cases() -> list[dict]:
     """Return every case, with its `dialect` and with absent labels filled in as empty."""
     return [
         {"feeds": {}, "reads": [], "tables": [], **case, "dialect": path.stem}
-        for path in sorted(FOLDER.glob("*.yml"))
+        for path in sorted(FOLDER.rglob("*.yml"))
         for case in yaml.safe_load(path.read_text(encoding="utf-8"))
     ]

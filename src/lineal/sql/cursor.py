@@ -82,7 +82,17 @@ class Cursor:
     @property
     def at_name(self) -> bool:
         word = self.word
-        return word == QUOTED or word[:1].isalpha() or word[:1] in ("_", "#", "@", "$")
+        return (
+            word == QUOTED
+            or word[:1].isalpha()
+            or word[:1] in ("_", "#", "@", "$")
+            or self._at_digits
+        )
+
+    @property
+    def _at_digits(self) -> bool:
+        """MySQL's names may start with digits."""
+        return self.word != NUMBER and self.word[:1].isdigit()
 
     @property
     def is_group(self) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lineal.model.datasets import Derivation
 from lineal.model.edges import Coverage, Effect, Step
 from lineal.model.jobs import Routine
+from lineal.model.names import DatasetKey
 from lineal.model.problems import Code
 from lineal.sql.evidence import Evidence
 from lineal.sql.flow import (
@@ -115,6 +116,20 @@ class Ledger:
         self.writes.append(write)
         for source in write.sources:
             self.readers[source].append(write.target)
+
+    def made_from_themselves(self, tables: Sequence[Table]) -> set[DatasetKey]:
+        """Tables that are read, and then made anew from what was read."""
+        defined = {table.key for table in tables if table.authority and table.derived}
+        earlier = (t for t in tables if t.declared and not t.authority and t.key in defined)
+        return {table.key for table in earlier if self._leads_to_namesake(table)}
+
+    def _leads_to_namesake(self, table: Table) -> bool:
+        queue, seen = [table], {table}
+        for each in queue:
+            fresh = set(self.readers[each]) - seen
+            seen |= fresh
+            queue += fresh
+        return any(each.key == table.key and each.authority for each in seen)
 
     def withdraw_findings(self, first: int) -> None:
         """A statement that is given up is reported once, not for each name in it."""

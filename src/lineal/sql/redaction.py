@@ -14,6 +14,11 @@ _SECRET_WORD = (
 )
 # In a connection string there is no blank or quote after the sign, as there is in a comparison.
 _SETTING = re.compile(rf"((?:{_SECRET_WORD})\w{{0,20}}=)[^\s;&'\"]+", re.IGNORECASE)
+_QUOTED_OPTION = re.compile(
+    r"((?:password|secret|credentials|identified by|(?:access|master|api)_?key|aws_key"
+    r"|(?:session|sas|aws)_token)\w{0,20}(?:\s*=>?\s*|\s+)')[^']*",
+    re.IGNORECASE,
+)
 _CONNECTING_CALL = re.compile(
     r"\b(s3|s3cluster|gcs|azureblobstorage|deltalake|iceberg|hudi|remote|remotesecure|mysql"
     r"|postgresql|mongodb|openrowset)(\s*\(\s*N?'[^']*')([^()]*)",
@@ -27,6 +32,7 @@ def redacted(text: str) -> str:
         text = _URL_USER.sub("", text)
     if "'" in text or '"' in text or "?" in text:
         text = _SETTING.sub(_masked_setting, text)
+        text = _QUOTED_OPTION.sub(_masked_setting, text)
         text = _CONNECTING_CALL.sub(_masked_arguments, text)
     return text
 

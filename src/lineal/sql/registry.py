@@ -1,6 +1,6 @@
 """The permanent tables that a script has named so far."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from lineal.model.datasets import Authority
 from lineal.model.names import DatasetKey, has_suffix
@@ -22,11 +22,19 @@ class Registry:
         self._report = report
         self._live: dict[DatasetKey, Table] = {}
         self._assumed: dict[DatasetKey, Table] = {}
+        self._looked_up: set[DatasetKey] = set()
         self._vacated: set[DatasetKey] = set()
         self.every: list[Table] = []
 
     def live(self, key: DatasetKey) -> Table | None:
         return self._live.get(key)
+
+    def was_named(self, key: DatasetKey) -> bool:
+        return key in self._live or key in self._looked_up
+
+    def disregard_own(self, keys: Collection[DatasetKey]) -> None:
+        """What this script made of these tables last time says nothing of how they were before."""
+        self._vacated.update(keys)
 
     def find(
         self,
@@ -101,6 +109,7 @@ class Registry:
     def _known(self, name: FullName, elsewhere: bool) -> Table | None:
         if name.key in self._live:
             return self._live[name.key]
+        self._looked_up.add(name.key)
         shape = self._schemas.shape(name.key, elsewhere=elsewhere or name.key in self._vacated)
         if shape is None:
             return None

@@ -83,7 +83,16 @@ def _rendered(texts: Sequence[Text], settings: Settings) -> tuple[list[Text], li
 
 
 def _run(texts: Sequence[Text], settings: Settings, schemas: SchemaView, query_name: str) -> Facts:
-    session = Session(settings, schemas)
+    session = _finished(Session(settings, schemas), texts, query_name)
+    if circular := session.ledger.made_from_themselves(session.tables.every):
+        # Otherwise each pass would start from the last one's result, and might never settle.
+        session = Session(settings, schemas)
+        session.tables.disregard_own(circular)
+        _finished(session, texts, query_name)
+    return facts_of(session.ledger, session.tables.every, session.rules.name)
+
+
+def _finished(session: Session, texts: Sequence[Text], query_name: str) -> Session:
     runner = Runner(session)
     statements = 0
     for text in texts:
@@ -92,4 +101,4 @@ def _run(texts: Sequence[Text], settings: Settings, schemas: SchemaView, query_n
         runner.run(nodes)
     results.define_unless_writing(runner, query_name, statements == 1)
     runner.routines.finish()
-    return facts_of(session.ledger, session.tables.every, session.rules.name)
+    return session

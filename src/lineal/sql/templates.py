@@ -20,7 +20,7 @@ _MAX_EXPONENT = 1_000
 _MAX_NUMBER_BITS = 100_000
 
 _TAG = re.compile(r"\{\{.*?(?:\}\}|\Z)|\{%.*?(?:%\}|\Z)|\{#.*?(?:#\}|\Z)", re.DOTALL)
-_STRINGS_AND_COMMENTS = re.compile(r"'[^']*'|--[^\n]*|/\*.*?(?:\*/|\Z)|\$\$.*?\$\$", re.DOTALL)
+_STRINGS_AND_COMMENTS = re.compile(r"'[^']*'|--[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 # Go's templates, which some runners of SQL use, look like Jinja but are not.
 _GO_VALUE = re.compile(r"\{\{-? ?\.?(\w+) ?-?\}\}")
 _GO_ACTION = re.compile(r"\{\{-?\s*(?:if|else|end|range|with)\b")

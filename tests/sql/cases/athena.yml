@@ -9,7 +9,7 @@
     SELECT "a" AS v, "day" FROM "db"."src" WITH NO DATA;
     INSERT INTO "db"."dst" SELECT "a", "day" FROM "db"."src";
   feeds: {db.dst.v: [db.src.a], db.dst.day: [db.src.day]}
-  tables: [db.src -> db.dst]
+  tables: [db.src -> db.dst, "s3://b/src -> db.src"]
 
 - id: merge-into-iceberg
   construct: merge

@@ -274,3 +274,24 @@
     WHERE _PARTITIONDATE = @run_date;
   feeds: {d.dst.a: [d.src.a]}
   tables: [d.src -> d.dst]
+
+- id: loops-and-a-shared-default
+  construct: variable
+  sql: |
+    CREATE TABLE s (a INT64, b INT64, k INT64);
+    CREATE TABLE t (x INT64, y INT64);
+    DECLARE v, w INT64 DEFAULT (SELECT MAX(a) FROM s);
+    FOR r IN (SELECT b FROM s) DO INSERT t VALUES (v, r.b); END FOR;
+    BEGIN SELECT 1; EXCEPTION WHEN ERROR THEN SELECT @@error.message; END;
+    REPEAT SET v = v + 1; UNTIL v > 1 END REPEAT;
+  feeds: {t.x: [s.a], t.y: [s.b]}
+  tables: [s -> t]
+
+- id: named-argument-of-constant-text
+  construct: dynamic-sql
+  sql: |
+    CREATE TABLE s (a INT64, b INT64, k INT64);
+    CREATE TABLE t (x INT64, y INT64);
+    EXECUTE IMMEDIATE "INSERT t SELECT a, @p FROM s" USING (SELECT MAX(k) FROM s) AS p;
+  feeds: {t.x: [s.a], t.y: [s.k]}
+  tables: [s -> t]

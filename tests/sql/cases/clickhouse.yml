@@ -111,3 +111,13 @@
   feeds: {dst.v: [src.a]}
   reads: [src.day, src.k]
   tables: [src -> dst]
+
+- id: distributed-table-and-dictionary
+  construct: external-table
+  sql: |
+    CREATE TABLE s (a Int32, b Int32, k Int32);
+    CREATE TABLE t (x Int32, y Int32);
+    CREATE TABLE d ON CLUSTER c AS s ENGINE = Distributed(c, default, s, rand());
+    CREATE DICTIONARY names (x UInt8) PRIMARY KEY x SOURCE(CLICKHOUSE(TABLE 't')) LAYOUT(FLAT());
+  feeds: {d.a: [s.a], d.b: [s.b], d.k: [s.k], names.x: [t.x]}
+  tables: [s -> d, t -> names]

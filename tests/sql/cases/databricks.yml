@@ -36,6 +36,7 @@
     CREATE OR REFRESH STREAMING TABLE bronze AS
     SELECT * FROM STREAM read_files('s3://b/events', format => 'json');
   tables: ["s3://b/events -> bronze"]
+  problems: [unknown-table]
 
 - id: deep-and-shallow-clone
   construct: clone-like
@@ -130,3 +131,22 @@
   feeds: {dst.v: [src.a]}
   reads: [src.day]
   tables: [src -> dst]
+
+- id: flow-runs-once
+  construct: insert
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    CREATE FLOW f AS INSERT INTO ONCE t BY NAME SELECT a AS y FROM s;
+  feeds: {t.y: [s.a]}
+  tables: [s -> t]
+
+- id: apply-changes
+  construct: merge
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE OR REFRESH STREAMING TABLE u;
+    APPLY CHANGES INTO u FROM STREAM(s) KEYS (a) SEQUENCE BY k
+    COLUMNS * EXCEPT (k) STORED AS SCD TYPE 1;
+  feeds: {u.a: [s.a], u.b: [s.b]}
+  tables: [s -> u]

@@ -189,3 +189,15 @@
     CREATE TABLE dst AS SELECT net: a + 1, gross: net * b, c: a * 2, d: c + 1 FROM src;
   feeds: {dst.net: [src.a], dst.gross: [src.a, src.b], dst.c: [src.a], dst.d: [src.c]}
   tables: [src -> dst]
+
+- id: macro-that-is-an-if
+  construct: procedure
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    CREATE MACRO m(i) AS if(i > 0, 1, 2);
+    INSTALL httpfs;
+    LOAD httpfs;
+    INSERT INTO t (x) SELECT m(a) FROM s;
+  feeds: {t.x: [s.a]}
+  tables: [s -> t]

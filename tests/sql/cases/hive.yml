@@ -99,3 +99,23 @@
     FROM src;
   feeds: {dst.a: [src.a]}
   tables: [src -> dst]
+
+- id: set-of-an-update-is-no-variable
+  construct: variable
+  sql: |
+    CREATE TABLE t (x INT, y INT);
+    SET name=t;
+    UPDATE ${name}
+    SET x = y;
+  feeds: {t.x: [t.y]}
+
+- id: replace-columns-and-export
+  construct: alter-rename
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    ALTER TABLE t REPLACE COLUMNS (p int);
+    INSERT INTO t SELECT k FROM s;
+    EXPORT TABLE t TO '/backup/t';
+  feeds: {t.p: [s.k]}
+  tables: [s -> t, t -> /backup/t]

@@ -271,3 +271,54 @@
   feeds: {big.k: [src.a], big.total: [src.b]}
   tables: [src -> big]
   keys: [src.a, src.b]
+
+- id: labels-handler-and-shared-declaration
+  construct: cursor
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    DELIMITER $$
+    CREATE DEFINER=`r`@`%` PROCEDURE p(IN n INT) m: BEGIN
+      DECLARE v, w INT DEFAULT 0;
+      DECLARE c CURSOR FOR SELECT a, b FROM s;
+      DECLARE CONTINUE HANDLER FOR NOT FOUND SET n = 1;
+      OPEN c;
+      l: LOOP
+        FETCH c INTO v, w;
+        IF (v > 1) THEN LEAVE l; END IF;
+        INSERT t SET x = v, y = w;
+      END LOOP l;
+    END$$
+    DELIMITER ;
+  feeds: {t.x: [s.a], t.y: [s.b]}
+  tables: [s -> t]
+
+- id: event-that-replaces
+  construct: procedure
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    CREATE EVENT e ON SCHEDULE EVERY 1 DAY DO REPLACE INTO t SELECT a, b FROM s;
+  feeds: {t.x: [s.a], t.y: [s.b]}
+  tables: [s -> t]
+
+- id: prepared-text-with-a-question-mark
+  construct: dynamic-sql
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    SET @q = CONCAT('INSERT INTO ', 't', ' SELECT a, ? FROM s');
+    SELECT k INTO @k FROM s;
+    PREPARE z FROM @q;
+    EXECUTE z USING @k;
+  feeds: {t.x: [s.a], t.y: [s.k]}
+  tables: [s -> t]
+
+- id: name-starts-with-a-digit
+  construct: insert
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE 1st_try AS SELECT a FROM s;
+    ALTER ALGORITHM=MERGE VIEW v AS SELECT b FROM s;
+  feeds: {1st_try.a: [s.a], v.b: [s.b]}
+  tables: [s -> 1st_try, s -> v]

@@ -334,3 +334,91 @@
     INSERT INTO dst SELECT ids.NEXTVAL, 0, USER, NULL FROM dual;
   feeds: {dst.v: [src.a]}
   tables: [src -> dst]
+
+- id: bulk-collect-into-records
+  construct: cursor
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    DECLARE
+      TYPE r IS RECORD (p NUMBER, q NUMBER);
+      TYPE l IS TABLE OF r;
+      v l;
+    BEGIN
+      SELECT a, b BULK COLLECT INTO v FROM s;
+      FORALL i IN 1..v.COUNT INSERT INTO t VALUES (v(i).q, v(i).p);
+    END;
+  feeds: {t.x: [s.b], t.y: [s.a]}
+  tables: [s -> t]
+
+- id: rowtype-filled-by-position
+  construct: variable
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    DECLARE v t%ROWTYPE;
+    BEGIN SELECT b, a INTO v FROM s; v.y := v.x; UPDATE t SET ROW = v; END;
+  feeds: {t.x: [s.b], t.y: [s.b]}
+  tables: [s -> t]
+
+- id: compound-trigger-with-a-variable
+  construct: trigger
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    CREATE TRIGGER g FOR INSERT ON s COMPOUND TRIGGER n NUMBER;
+    AFTER EACH ROW IS BEGIN INSERT INTO t VALUES (:NEW.a, :OLD.b); END AFTER EACH ROW;
+    END g;
+    /
+  feeds: {t.x: [s.a], t.y: [s.b]}
+  tables: [s -> t]
+
+- id: conditional-compilation-and-labels
+  construct: procedure
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    BEGIN
+      $IF $$debug $THEN NULL; $ELSE INSERT INTO t SELECT a, b FROM s; $END
+      <<l>> FOR i IN 1..3 LOOP EXIT l WHEN i > 2; END LOOP l;
+    END;
+  feeds: {t.x: [s.a], t.y: [s.b]}
+  tables: [s -> t]
+
+- id: merge-logs-errors
+  construct: merge
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    MERGE INTO t USING s ON (t.x = s.a)
+    WHEN MATCHED THEN UPDATE SET y = b DELETE WHERE k = 1 LOG ERRORS INTO e REJECT LIMIT 1;
+  feeds: {t.y: [s.b]}
+  tables: [s -> t]
+
+- id: view-log-is-no-view
+  construct: materialized-view
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE MATERIALIZED VIEW LOG ON s WITH ROWID;
+    CREATE MATERIALIZED VIEW m REFRESH FAST START WITH SYSDATE AS SELECT a FROM s;
+  feeds: {m.a: [s.a]}
+  tables: [s -> m]
+
+- id: insert-into-an-inline-view
+  construct: insert
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    INSERT INTO (SELECT y FROM t) SELECT a FROM s;
+  feeds: {t.y: [s.a]}
+  tables: [s -> t]
+
+- id: dbms-sql-parse
+  construct: dynamic-sql
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    DECLARE c INTEGER;
+    BEGIN DBMS_SQL.PARSE(c, 'INSERT INTO t SELECT a, b FROM s', DBMS_SQL.NATIVE); END;
+  feeds: {t.x: [s.a], t.y: [s.b]}
+  tables: [s -> t]

@@ -505,3 +505,97 @@
   feeds: {dst.v: [src.a]}
   reads: [src.day, src.kind]
   tables: [src -> dst]
+
+- id: compiler-option-and-label
+  construct: procedure
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    CREATE FUNCTION f() RETURNS void AS $$
+    #variable_conflict use_column
+    <<m>> DECLARE v int;
+    BEGIN SELECT a INTO STRICT v FROM s; INSERT INTO t (x) VALUES (v); END m
+    $$ LANGUAGE plpgsql;
+  feeds: {t.x: [s.a]}
+  tables: [s -> t]
+
+- id: rule-with-two-actions
+  construct: trigger
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    CREATE RULE r AS ON INSERT TO s
+    DO ALSO (INSERT INTO t VALUES (new.a, 1); INSERT INTO t VALUES (1, new.b));
+  feeds: {t.x: [s.a], t.y: [s.b]}
+  tables: [s -> t]
+
+- id: bare-copy-path-rows-and-g
+  construct: client-command
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    \copy s from data/s.csv csv
+    COPY t (x) FROM stdin;
+    it's
+    \.
+    INSERT INTO t SELECT a, b FROM s \g
+  feeds: {t.x: [s.a], t.y: [s.b]}
+  tables: [s -> t, data/s.csv -> s]
+
+- id: gexec
+  construct: dynamic-sql
+  sql: |
+    CREATE TABLE t (x INT, y INT);
+    SELECT 'TRUNCATE t' \gexec
+  problems: [dynamic-sql]
+
+- id: unknown-psql-variable-as-a-table
+  construct: client-command
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE :target AS SELECT a FROM s;
+  problems: [template]
+
+- id: prepared-insert-with-an-argument
+  construct: dynamic-sql
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    PREPARE q (int) AS INSERT INTO t SELECT a, $1 FROM s;
+    EXECUTE q (1);
+  feeds: {t.x: [s.a]}
+  tables: [s -> t]
+
+- id: explain-analyze-runs-its-statement
+  construct: insert
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    EXPLAIN INSERT INTO t (x) SELECT a FROM s;
+    EXPLAIN (ANALYZE, BUFFERS) INSERT INTO t (y) SELECT b FROM s;
+  feeds: {t.y: [s.b]}
+  tables: [s -> t]
+
+- id: temp-table-refilled-after-truncate
+  construct: temp-table
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    SELECT a INTO TEMP w FROM s;
+    INSERT INTO t (y) SELECT a FROM w;
+    TRUNCATE w;
+    INSERT INTO w SELECT b FROM s;
+    INSERT INTO t (x) SELECT a FROM w;
+  feeds: {t.x: [s.b], t.y: [s.a]}
+  tables: [s -> t]
+
+- id: schema-with-its-elements
+  construct: use
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE SCHEMA hr
+      CREATE TABLE staff (id int)
+      CREATE VIEW ids AS SELECT id FROM staff;
+    CREATE VIEW outside AS SELECT a FROM s;
+  feeds: {hr.ids.id: [hr.staff.id], outside.a: [s.a]}
+  tables: [hr.staff -> hr.ids, s -> outside]

@@ -138,3 +138,11 @@
   feeds: {latest.v: [log.v]}
   reads: [log.k, log.seq]
   tables: [log -> latest]
+
+- id: unload-a-temp-table
+  construct: copy
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE #w AS SELECT a FROM s;
+    UNLOAD ('select a from #w where a = ''1''') TO 's3://b/o' IAM_ROLE default;
+  tables: ["s -> s3://b/o"]

@@ -367,3 +367,63 @@
   feeds: {dst.v: [src.a]}
   reads: [src.day]
   tables: [src -> dst]
+
+- id: cursor-for-a-result-set
+  construct: cursor
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    CREATE PROCEDURE p() RETURNS TABLE() LANGUAGE SQL EXECUTE AS CALLER AS
+    DECLARE r RESULTSET DEFAULT (SELECT a FROM s); c CURSOR FOR r;
+    BEGIN
+      FOR z IN c DO LET v INT := z.a; INSERT INTO t (x) VALUES (:v); END FOR;
+      RETURN TABLE(r);
+    EXCEPTION WHEN OTHER THEN RAISE;
+    END;
+  feeds: {t.x: [s.a]}
+  tables: [s -> t]
+
+- id: alert-with-an-action
+  construct: procedure
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    CREATE ALERT l IF (EXISTS (SELECT 1 FROM s)) THEN INSERT INTO t (x) SELECT k FROM s;
+    ALTER ALERT l RESUME;
+  feeds: {t.x: [s.k]}
+  tables: [s -> t]
+
+- id: merge-into-an-identifier
+  construct: merge
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    SET n = 't';
+    MERGE INTO IDENTIFIER($n) q USING s ON q.x = s.a WHEN MATCHED THEN UPDATE SET y = b;
+  feeds: {t.y: [s.b]}
+  tables: [s -> t]
+
+- id: schema-clone
+  construct: clone-like
+  sql: |
+    CREATE SCHEMA trial CLONE public;
+  problems: [unsupported]
+
+- id: anonymous-procedure
+  construct: procedure
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    WITH p AS PROCEDURE() RETURNS INT AS $$ BEGIN INSERT INTO t SELECT a, b FROM s; END $$ CALL p();
+  feeds: {t.x: [s.a], t.y: [s.b]}
+  tables: [s -> t]
+
+- id: put-without-a-semicolon
+  construct: client-command
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    PUT file:///data/s.csv @landing
+    INSERT INTO t SELECT a, b FROM s;
+  feeds: {t.x: [s.a], t.y: [s.b]}
+  tables: [s -> t]

@@ -94,3 +94,11 @@
     FROM src;
   feeds: {dst.s: [src.a, src.b], dst.next: [src.b], dst.twice: [src.b]}
   tables: [src -> dst]
+
+- id: temporary-view-of-a-file
+  construct: temp-table
+  sql: |
+    CREATE TABLE t (x INT, y INT);
+    CREATE TEMPORARY VIEW v USING CSV OPTIONS (path '/data/a.csv');
+    INSERT INTO t SELECT p, q FROM v;
+  tables: [/data/a.csv -> t]

@@ -131,3 +131,12 @@
   feeds: {dst.v: [src.a]}
   reads: [src.b]
   tables: [src -> dst]
+
+- id: virtual-table
+  construct: insert
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE VIRTUAL TABLE f USING fts5(p, q UNINDEXED, tokenize = 'porter');
+    INSERT INTO f SELECT a, b FROM s;
+  feeds: {f.p: [s.a], f.q: [s.b]}
+  tables: [s -> f]

@@ -348,3 +348,130 @@
   feeds: {dbo.Needs.Part: [dbo.Parts.Id], dbo.Needs.Total: [dbo.Parts.Qty]}
   reads: [dbo.Parts.Parent]
   tables: [dbo.Parts -> dbo.Needs]
+
+- id: writes-after-set-on
+  construct: update
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    SET NOCOUNT ON
+    INSERT t (x) SELECT a FROM s
+    SET XACT_ABORT ON
+    UPDATE t SET y+=k FROM t JOIN s ON s.a = t.x
+  feeds: {t.x: [s.a], t.y: [s.k, t.y]}
+  tables: [s -> t]
+
+- id: insert-from-the-output-of-a-merge
+  construct: returning
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    INSERT t SELECT p, q FROM (
+      MERGE u USING s ON u.i = s.a WHEN MATCHED THEN UPDATE SET u.j = s.b OUTPUT $action, s.a, s.k
+    ) AS c (act, p, q) WHERE act = 'UPDATE'
+  feeds: {t.x: [s.a], t.y: [s.k], u.j: [s.b]}
+  tables: [s -> t, s -> u, u -> t]
+
+- id: delete-through-a-cte-of-a-temp-table
+  construct: delete
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    SELECT a, b INTO #w FROM s;
+    WITH c AS (SELECT *, ROW_NUMBER() OVER (ORDER BY b) n FROM #w) DELETE FROM c WHERE n > 1;
+    INSERT t SELECT * FROM #w
+  feeds: {t.x: [s.a], t.y: [s.b]}
+  tables: [s -> t]
+
+- id: text-built-by-select
+  construct: dynamic-sql
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    DECLARE @q nvarchar(99) = 'INSERT t (x) '
+    SELECT @q += 'SELECT a FROM s'
+    EXEC sp_executesql @q
+  feeds: {t.x: [s.a]}
+  tables: [s -> t]
+
+- id: output-parameter-from-top-one
+  construct: call
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    GO
+    CREATE PROC p @v int OUTPUT AS SELECT TOP 1 @v = a FROM s ORDER BY b
+    GO
+    DECLARE @z int EXEC p @z OUTPUT INSERT t (x) VALUES (@z)
+  feeds: {t.x: [s.a]}
+  tables: [s -> t]
+
+- id: trigger-tests-update-of
+  construct: trigger
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    GO
+    CREATE TRIGGER g ON s AFTER INSERT, UPDATE AS IF UPDATE(a)
+    BEGIN INSERT t SELECT i.a, d.b FROM inserted i JOIN deleted d ON i.k = d.k END
+  feeds: {t.x: [s.a], t.y: [s.b]}
+  tables: [s -> t]
+
+- id: multi-statement-table-function
+  construct: procedure
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    GO
+    CREATE FUNCTION f (@i int) RETURNS @r TABLE (v int) AS
+    BEGIN INSERT @r SELECT a FROM s WHERE k = @i RETURN END
+    GO
+    INSERT t (x) SELECT v FROM dbo.f(1)
+  feeds: {f.v: [s.a], t.x: [f.v]}
+  tables: [s -> f, f -> t]
+
+- id: users-procedure-named-sp
+  construct: call
+  sql: |
+    CREATE TABLE t (x INT, y INT);
+    INSERT t EXEC sp_load_sales
+  problems: [unknown-procedure]
+
+- id: synapse-ctas-then-rename
+  construct: alter-rename
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    GO
+    CREATE TABLE n WITH (DISTRIBUTION = HASH(a)) AS SELECT a FROM s OPTION (LABEL = 'x');
+    RENAME OBJECT n TO m
+  feeds: {m.a: [s.a]}
+  tables: [s -> m]
+
+- id: transaction-around-try
+  construct: procedure
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    BEGIN TRANSACTION BEGIN TRY INSERT t SELECT a, b FROM s COMMIT END TRY
+    BEGIN CATCH ROLLBACK; THROW END CATCH
+  feeds: {t.x: [s.a], t.y: [s.b]}
+  tables: [s -> t]
+
+- id: update-sets-a-variable-too
+  construct: update
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    DECLARE @v int
+    UPDATE t SET @v = x = s.a, y = s.b FROM s
+  feeds: {t.x: [s.a], t.y: [s.b]}
+  tables: [s -> t]
+
+- id: delete-top-with-output
+  construct: returning
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    DELETE TOP (5) FROM t OUTPUT deleted.x INTO s (a) WHERE y = 1
+  feeds: {s.a: [t.x]}
+  tables: [t -> s]

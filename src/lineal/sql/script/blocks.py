@@ -15,7 +15,7 @@ from lineal.sql.limits import MAX_NESTING
 from lineal.sql.naming import UNKNOWN_MARK
 from lineal.sql.script import headers
 from lineal.sql.script.boundaries import missing_semicolon, statement_end
-from lineal.sql.script.nodes import Block, Branch, Broken, Declaration, Loop, Node, Simple
+from lineal.sql.script.nodes import Block, Branch, Broken, Declaration, InSchema, Loop, Node, Simple
 
 _AFTER_TRANSACTION_BEGIN = {""} | word_set(
     "; TRANSACTION TRAN WORK ISOLATION DEFERRED IMMEDIATE EXCLUSIVE READ DISTRIBUTED DIALOG "
@@ -114,7 +114,9 @@ class Blocks:
             return self._loop()
         if word == _UNKNOWN_WORD:
             return Broken(unknown_text(cursor.cut(cursor.index + 1).at))
-        if word in ("CREATE", "ALTER", *_ROUTINE_WORDS) and (node := headers.routine(self)):
+        if cursor.sees("CREATE SCHEMA") and cursor.from_(cursor.index + 1).until(";").has("CREATE"):
+            return self._schema()
+        if word in ("CREATE", "ALTER", "WITH", *_ROUTINE_WORDS) and (node := headers.routine(self)):
             return node
         return self._plain()
 
@@ -127,6 +129,17 @@ class Blocks:
         """A macro's whole body can be `if(a, b, c)`."""
         call = self.cursor.from_(self.cursor.index + 1)
         return call.index in call.passage.closers and call.word == "(" and call.group().has(",")
+
+    def _schema(self) -> Node:
+        whole = self.cursor.cut(self.cursor.semicolon())
+        whole.take("CREATE SCHEMA IF NOT EXISTS", "CREATE SCHEMA")
+        whole.take("AUTHORIZATION")
+        node = InSchema(whole.name()[-1], [])
+        whole.until("CREATE")
+        while whole:
+            end = whole.from_(whole.index + 1).find(("CREATE", "GRANT"))
+            node.body.append(Simple(_marked(whole.cut(end))))
+        return node
 
     def _plain(self) -> Node:
         cursor, end = self.cursor, self._simple_end()
@@ -301,11 +314,8 @@ class Blocks:
             return Block(self._one_statement())
         loop = Loop([])
         if word in ("FOR", "FOREACH"):
-            variables = cursor.until("IN", "AS", "DO", ";")
-            if cursor.take("IN", "AS"):
-                loop.variables = variables
-            else:
-                loop.variables, cursor.index = cursor.cut(cursor.index), variables.index
+            loop.variables = cursor.until("IN", "AS", "DO", ";")
+            cursor.expect("IN", "AS")
         if word not in ("LOOP", "REPEAT"):
             loop.source, loop.body = self._condition("LOOP", "DO")
         loop.body += self._inside("LOOP", ("END", "UNTIL"))

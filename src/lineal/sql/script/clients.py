@@ -89,7 +89,8 @@ _CLIENTS = {
     ),
     "snowsql": _Client(
         rf"{_COMMENTS}|//[^\n]*|{_ESCAPED_STRING}|{_QUOTED}|{_DOLLARS}",
-        r"^[ \t]*+(?P<first>![a-z][^\n]*|(?:put|get)[ \t]+['@f][^;]*)",
+        r"^[ \t]*+(?P<first>![a-z][^\n]*|(?:put|get)[ \t]+(?:['@]|file:)[^;\n]*"
+        r"(?:\n\s*@[^;\n]*)?(?:\n\s*\w+ ?=[^;\n]*)*)",
     ),
     "hive": _Client(
         rf"{_COMMENTS}|{_ESCAPED_STRING}|{_ESCAPED_QUOTED}",

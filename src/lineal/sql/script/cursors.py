@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from lineal.sql.cursor import Cursor
-from lineal.sql.failures import unsupported
 from lineal.sql.query.context import Context
 from lineal.sql.script.dynamic import execute
 from lineal.sql.state import Variable
@@ -23,7 +22,10 @@ def open_cursor(runner: Runner, ctx: Context, cursor: Cursor) -> None:
     if cursor.sees("SYMMETRIC KEY", "MASTER KEY"):
         return
     cursor.take("GLOBAL", ":")
-    key = cursor.copy().name()[-1].text.lower()
+    named = cursor.copy()
+    key = named.name()[-1].text.lower()
+    if named and not named.sees("(", "FOR", "SCROLL", "NO", "USING"):
+        raise named.failure("Expected FOR")
     if query := cursor.after("FOR"):
         is_statement = is_query(query) or query.word == "EXECUTE"
         result = _last(
@@ -75,7 +77,7 @@ def bind_loop(runner: Runner, variables: Cursor, ctx: Context, source: Cursor) -
     keys = variable_keys(variables.until("SLICE"))
     source = source.after("CURSOR FOR") or source
     if not keys:
-        raise unsupported("A FOR loop without a variable", source.at)
+        raise source.failure("Expected a variable before IN")
     if is_query(source) or source.word in ("EXECUTE", *WRITES):
         results = runner.results_of(source)
     elif source.token.text.lower() in ctx.session.state.variables and not source.has("."):

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import count
 from typing import TYPE_CHECKING
 
 from lineal.model.problems import Code
@@ -54,7 +56,7 @@ def _immediate(runner: Runner, ctx: Context, cursor: Cursor) -> list[Result]:
     into = cursor.after(*INTO).until("USING")
     using = cursor.after("USING").until(*INTO, "RETURNING")
     arguments = arguments_in(ctx, using.group() if using.is_group else using)
-    if len(text) == 1 and text.word == STRING:
+    if len(text) == 1 and text.word == STRING and not (arguments and "?" in text.token.text):
         with runner.routines.deeper("This dynamic SQL", ctx.start) as allowed:
             nodes = read_string(ctx.session, text) if allowed else []
             with _bound(ctx, arguments):
@@ -86,7 +88,9 @@ def run_texts(
         if UNKNOWN_MARK in text:
             frame = replace(frame, guessed=True, quiet=True)
         with runner.routines.deeper("This dynamic SQL", ctx.start) as allowed:
-            stretch = Stretch(text, ctx.passage.lines, start, pinned=True)
+            stretch = Stretch(
+                _numbered(text) if arguments else text, ctx.passage.lines, start, pinned=True
+            )
             nodes = read(session, stretch, procedural=True) if allowed else []
             with session.within(frame), _bound(ctx, arguments):
                 results += runner.capture(nodes)
@@ -95,13 +99,21 @@ def run_texts(
     return [(ctx, unknown_relation(Gap()))]
 
 
+def _numbered(text: str) -> str:
+    """`?` becomes `:_1`, `:_2` and so on, unless the text numbers its placeholders itself."""
+    if "$1" in text:
+        return text
+    numbers = count(1)
+    return re.sub(r"'[^']*'|\?", lambda m: f":_{next(numbers)}" if m[0] == "?" else m[0], text)
+
+
 @contextmanager
 def _bound(ctx: Context, arguments: Sequence[Argument]) -> Iterator[None]:
     """Within it, placeholders stand for the arguments. `@variables` of the session stay set."""
     state = ctx.session.state
     outer, state.variables = state.variables, dict(state.variables)
     for position, argument in enumerate(arguments, 1):
-        for key in filter(None, (argument.name, f"${position}", str(position))):
+        for key in filter(None, (argument.name, f"${position}", str(position), f"_{position}")):
             state.variables[key] = argument.value
     try:
         yield

@@ -35,6 +35,10 @@ def routine(blocks: Blocks) -> Node | None:
     """None, with the cursor where it was, if no routine starts here."""
     cursor, start = blocks.cursor, blocks.cursor.index
     fills_batch = blocks.language.routine_body == "batch"
+    if cursor.word == "WITH":
+        return (
+            _anonymous(blocks) if cursor.peek(2) == "AS" and cursor.peek(3) == "PROCEDURE" else None
+        )
     probe = cursor.copy()
     if probe.take("CREATE", "ALTER") == "ALTER" and not fills_batch:
         return None
@@ -59,6 +63,21 @@ def routine(blocks: Blocks) -> Node | None:
     finally:
         blocks.procedural = outer
     node.whole = Cursor(cursor.passage, start, cursor.index)
+    return node
+
+
+def _anonymous(blocks: Blocks) -> Node:
+    """Snowflake's `WITH name AS PROCEDURE ... AS 'body'`, which the CALL follows."""
+    cursor, whole = blocks.cursor, blocks.cursor.copy()
+    cursor.skip()
+    name = cursor.name()
+    cursor.expect("AS PROCEDURE")
+    parameters, header = cursor.group().items(), cursor.before("AS '", ";")
+    cursor.expect("AS")
+    text = cursor.cut(cursor.index + 1)
+    whole.end = cursor.index
+    node = RoutineNode("procedure", "PROCEDURE", name, whole, header, parameters, text=text)
+    node.language = header.after("LANGUAGE").word
     return node
 
 

@@ -35,6 +35,14 @@ class Block:
 
 
 @dataclass(slots=True)
+class InSchema:
+    """The tables and views that are part of a CREATE SCHEMA."""
+
+    schema: Part
+    body: list[Node]
+
+
+@dataclass(slots=True)
 class Branch:
     """With `exhaustive`, one of the arms always runs."""
 
@@ -65,4 +73,4 @@ class RoutineNode:
     language: str = ""
 
 
-Node = Simple | Declaration | Broken | Block | Branch | Loop | RoutineNode
+Node = Simple | Declaration | Broken | Block | InSchema | Branch | Loop | RoutineNode

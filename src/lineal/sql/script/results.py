@@ -30,12 +30,10 @@ def define_unless_writing(runner: Runner, name: str, is_one_statement: bool) -> 
         names = [name]
     else:
         names = [f"{name}_{number + 1}" for number in range(len(queries))]
-    read = {table.key for ctx, _ in results for table in ctx.residue.tables}
-    read |= {table.key for table in session.tables.every if table.authority}
     full_names = [_full_name(session, each) for each in names]
     # `orders.sql` that reads the table `orders` is not that table.
     distinct = [
-        _full_name(session, f"{each}_query") if full.key in read else full
+        _full_name(session, f"{each}_query") if session.tables.was_named(full.key) else full
         for each, full in zip(names, full_names, strict=True)
     ]
     _define(session, queries, distinct)

@@ -206,6 +206,8 @@ class Routines:
 
 def _trigger_table(ctx: Context, node: RoutineNode) -> Table | None:
     named = node.header.after("TO" if node.keyword == "RULE" else "ON")
+    if named.sees("NESTED TABLE"):
+        named = named.after("OF")
     if not named.at_name or named.sees("DATABASE", "ALL SERVER", "SCHEMA"):
         return None
     at, parts = named.at, table_name(ctx, named)

@@ -20,6 +20,7 @@ from lineal.sql.script.nodes import (
     Branch,
     Broken,
     Declaration,
+    InSchema,
     Loop,
     Node,
     RoutineNode,
@@ -74,6 +75,8 @@ class Runner:
                     self.guarded(tokens, declare)
                 case Block():
                     self._block(node)
+                case InSchema():
+                    self._in_schema(node)
                 case Branch():
                     self._branch(node)
                 case Loop():
@@ -122,6 +125,12 @@ class Runner:
             self.run(block.body)
             if block.handlers:
                 self._branch(Branch([], block.handlers))
+
+    def _in_schema(self, node: InSchema) -> None:
+        naming = self.session.naming
+        outer, naming.search_path = naming.search_path, [node.schema, *naming.search_path]
+        self.run(node.body)
+        naming.search_path = outer
 
     def _branch(self, branch: Branch) -> None:
         session = self.session

@@ -43,12 +43,22 @@ def _results(runner: Runner, ctx: Context, cursor: Cursor) -> list[Result]:
         return calls.execute(runner, ctx, cursor)
     if cursor.take("CALL") or _takes_call(runner, cursor):
         return calls.call(runner, ctx, cursor)
+    if cursor.word == "EXPLAIN" and (explained := _run_by_explain(cursor)):
+        cursor = explained
     if cursor.take("RETURN", "PIPE ROW"):
         return _returned(runner, ctx, cursor)
     if _steers(runner, ctx, cursor):
         return []
     result = data_statements.run(runner, ctx, cursor)
     return [result] if result else []
+
+
+def _run_by_explain(cursor: Cursor) -> Cursor | None:
+    """EXPLAIN ANALYZE really runs its statement."""
+    statement = cursor.copy()
+    options = statement.until(*WRITES, "CREATE", "WITH", "SELECT")
+    analyzes = "ANALYZE" in options.words[options.index : options.end]
+    return statement if analyzes and statement.has(*WRITES, "CREATE") else None
 
 
 def _steers(runner: Runner, ctx: Context, cursor: Cursor) -> bool:

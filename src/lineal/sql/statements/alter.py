@@ -6,6 +6,7 @@ from lineal.model.datasets import Alteration, Column, Standing
 from lineal.sql.cursor import Cursor, Part, phrases, word_set
 from lineal.sql.failures import unsupported
 from lineal.sql.flow import SAME, Field, Leaf
+from lineal.sql.passages import STRING
 from lineal.sql.query.context import Context
 from lineal.sql.query.expressions import feed
 from lineal.sql.query.scopes import Scope
@@ -24,6 +25,7 @@ from lineal.sql.statements.targets import (
     Target,
     Value,
     column_name,
+    column_names,
     matching_names,
     table_name,
 )
@@ -73,6 +75,10 @@ def _apply(ctx: Context, parts: Sequence[Part], verb: str, action: Cursor, at: i
         _drop(ctx, Target.named(ctx, parts, at), action)
     elif verb == "RENAME" and not action.sees(*_NOT_COLUMNS):
         _rename(ctx, parts, action, at)
+    elif verb == "REPLACE" and action.word == "COLUMNS":
+        target = Target.named(ctx, parts, at)
+        _keep_only(ctx, target, action.from_(action.index + 1).group())
+        _add(ctx, target, action)
     elif verb == "CHANGE":
         _change(ctx, parts, action, at)
     elif verb in ("ALTER", "MODIFY"):
@@ -98,6 +104,13 @@ def _drop(ctx: Context, target: Target, action: Cursor) -> None:
         *outer, last = item.name()
         if not outer:
             drop_column(target, ctx.fold(*last))
+
+
+def _keep_only(ctx: Context, target: Target, definitions: Cursor) -> None:
+    kept = {name.key for name in column_names(ctx, definitions)}
+    for column in target.relation.columns:
+        if column.key not in kept:
+            drop_column(target, column.key)
 
 
 def _change(ctx: Context, parts: Sequence[Part], action: Cursor, at: int) -> None:
@@ -242,8 +255,8 @@ def _reshape_temporary(target: Target, columns: list[Field]) -> None:
 
 def comment(ctx: Context, cursor: Cursor) -> None:
     cursor.take("IF EXISTS")
-    if cursor.word != "ON":
-        raise cursor.failure("Expected ON")
+    if cursor.word != "ON" or not cursor.has("IS", "AS", STRING):
+        raise cursor.failure("Expected ON, a name and IS")
     kind = cursor.take("ON TABLE", "ON VIEW", "ON MATERIALIZED VIEW", "ON COLUMN")
     parts = table_name(ctx, cursor) if kind else []
     text = cursor.after("IS").string()

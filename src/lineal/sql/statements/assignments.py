@@ -21,7 +21,10 @@ def value_of(ctx: Context, scope: Scope, cursor: Cursor, name: Name, role: int =
     field = Field(name.key, name.text)
     if len(cursor) == 1 and cursor.word == "DEFAULT":
         return field
-    return feed(ctx, field, ctx.session.parser.expression(cursor), role, scope)
+    parser = ctx.session.parser
+    # In the parentheses of `expression`, MySQL's VALUES(column) would be taken for a query.
+    node = parser.expressions(cursor)[0] if cursor.word == "VALUES" else parser.expression(cursor)
+    return feed(ctx, field, node, role, scope)
 
 
 def condition(ctx: Context, scope: Scope, cursor: Cursor, role: int = FILTER) -> None:
@@ -43,7 +46,7 @@ def set_list(
         if item.sees("ROW =") and (record := ctx.variable(item.peek(2))) and record.row:
             pairs = zip(target.columns, record.row.columns, strict=False)
             found += [((), Value(Name(c.key, c.name), field, BY_POSITION)) for c, field in pairs]
-        elif item.word != "@":
+        elif item.word != "@" or (item := item.after("=")).has("="):
             found.append(_assignment(ctx, scope, item, target))
     return found
 

@@ -58,6 +58,8 @@ _COPIED_FROM = {
     "SYNONYM": ("FOR",),
     "STREAM": phrases("ON TABLE, ON VIEW, ON EXTERNAL TABLE, ON DYNAMIC TABLE, ON EVENT TABLE"),
 }
+# SQLite's virtual tables whose arguments are their columns.
+_SEARCH_MODULES = word_set("FTS3 FTS4 FTS5 RTREE")
 _FORMATS_WITH_PARTITIONS_LAST = word_set("PARQUET ORC CSV JSON AVRO TEXT HIVE")
 
 
@@ -129,7 +131,7 @@ def _check_complete(word: str, declaration: _Declaration, options: Cursor) -> No
     ends_in_as = options.peek(len(options) - 1) == "AS"
     lacks_query = KINDS[word] == "view" and not options.sees("USING")
     if lacks_query or ends_in_as or after_as.has("FROM"):
-        raise (after_as or options).failure("Expected AS SELECT")
+        raise (after_as if options.has("AS") else options).failure("Expected AS SELECT")
     if not (declaration.columns or declaration.models or is_bare):
         raise (after_as or options).failure("Expected columns or AS SELECT")
 
@@ -144,10 +146,28 @@ def _populate(
     _describe(table, declaration, options)
     if relation is not None:
         fill(ctx, table, relation, table.at)
+    elif shown := _shown_table(ctx, options):
+        source = ctx.relation(shown, table.at)
+        Target(ctx, table).write(matching_names(ctx, table.relation, source, table.at), source.rows)
     else:
         _link_declared(ctx, table, declaration, options, table.at)
     if last := _trailing_partitions(ctx, options):
         table.set_columns(sorted(table.columns, key=lambda column: last.get(column.key, -1)))
+
+
+def _shown_table(ctx: Context, options: Cursor) -> list[Part]:
+    """The table whose rows a Distributed table or a dictionary of ClickHouse serves."""
+    if (arguments := options.after("ENGINE = DISTRIBUTED")).word == "(":
+        names = arguments.group().items()[1:3]
+    elif (source := options.after("SOURCE")).sees("( CLICKHOUSE ("):
+        settings = source.group().after("CLICKHOUSE").group()
+        names = [settings.after("DB"), settings.after("TABLE")]
+    else:
+        return []
+    if not (names and names[-1]):
+        raise unsupported("A table that serves this source", options.at)
+    # A function in the database's place is currentDatabase().
+    return [name.name()[-1] for name in names if name and name.peek() != "("]
 
 
 def _trailing_partitions(ctx: Context, options: Cursor) -> dict[str, int]:
@@ -203,6 +223,10 @@ def _declaration(ctx: Context, header: Cursor) -> _Declaration:
     if model.at_name:
         declaration.models.append((0, _shape_of(ctx, model)))
         return declaration
+    if header.word == "USING" and header.peek() in _SEARCH_MODULES:
+        header.until("(")
+        named = [item for item in header.group().items() if not item.has("=")]
+        return _Declaration([column_definition(ctx, item) for item in named])
     for item in header.group().items() if header.word == "(" else ():
         if item.take("LIKE"):
             declaration.models.append((len(declaration.columns), _shape_of(ctx, item)))

@@ -38,7 +38,7 @@ RunNested = Callable[[Cursor], list[Result]]
 
 _MODIFIERS = phrases(
     "OR REPLACE, OR IGNORE, OR ABORT, OR FAIL, OR ROLLBACK, OR UPDATE, IGNORE, DELAYED, "
-    "LOW_PRIORITY, HIGH_PRIORITY, WITH SCHEMA EVOLUTION, ONCE"
+    "LOW_PRIORITY, HIGH_PRIORITY, WITH SCHEMA EVOLUTION"
 )
 _SOURCE_STARTS = ("SELECT", "VALUES", "EXEC", "EXECUTE", "DEFAULT", "WITH")
 _NOT_ALIASES = word_set(
@@ -81,7 +81,8 @@ def insert(
     while cursor.take(*_MODIFIERS):
         skip_hints(cursor)
     cursor.take("INTO")
-    cursor.take("TABLE")
+    if cursor.peek() not in ("(", ".", "SELECT", "VALUES"):
+        cursor.take("TABLE", "ONCE")
     if cursor.sees("DIRECTORY", "LOCAL DIRECTORY", "FUNCTION") and cursor.peek() not in ("(", "."):
         at, path = cursor.at, _path(cursor.until("SELECT", "WITH"))
         files.export(ctx, _query(ctx, cursor, ctes, shared_from), path, at)
@@ -95,16 +96,25 @@ class _Insert:
     def __init__(self, ctx: Context, cursor: Cursor, ctes: Scope | None) -> None:
         self._ctx = ctx
         self._scope = Scope(ctes)
-        at, parts = cursor.at, table_name(ctx, cursor)
+        self._names: list[Name] | None = None
+        named = self._inline_view(cursor.group()) if cursor.word == "(" else cursor
+        at, parts = named.at, table_name(ctx, named)
         self._target = Target.named(ctx, parts, at)
         self._alias = ctx.fold(*parts[-1])
-        self._names: list[Name] | None = None
         self._dynamic: list[Name] = []
         self._static: set[str] = set()
         self._by_name = self._partial = False
         self._read_alias(cursor)
         while self._read_clause(cursor):
             pass
+
+    def _inline_view(self, query: Cursor) -> Cursor:
+        """Oracle writes through `(SELECT columns FROM table)`; this gives the table's name."""
+        query.expect("SELECT")
+        columns = query.until("FROM")
+        self._names = None if columns.has("*") else column_names(self._ctx, columns)
+        query.expect("FROM")
+        return query
 
     def _read_alias(self, cursor: Cursor) -> None:
         is_alias = cursor.at_name and cursor.word not in _NOT_ALIASES and " " not in cursor.word

@@ -93,7 +93,8 @@ def _write(
     while named.take(*_FILLERS):
         pass
     parts = _name(ctx, named)
-    if parts is None:
+    # Without sources or a definition, this may be prose that starts like a statement.
+    if parts is None or not (sources or named.sees("(", "AS", "VALUES", "SET", "SELECT")):
         note_reads(ctx)
         return
     key, existing = ctx.temporary(parts)

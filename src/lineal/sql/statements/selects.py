@@ -36,6 +36,8 @@ _TEMPORARY = phrases("TEMPORARY, TEMP, LOCAL TEMPORARY, LOCAL TEMP, GLOBAL TEMPO
 
 def select(ctx: Context, cursor: Cursor) -> Result | None:
     parser = ctx.session.parser
+    if len(cursor) == 1:
+        raise cursor.failure("Expected a query")
     before = cursor.until(*INTO)
     if not cursor.take(*INTO):
         return (

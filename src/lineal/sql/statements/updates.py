@@ -69,7 +69,8 @@ def _end_of_set_list(cursor: Cursor) -> int:
 
 def delete(ctx: Context, cursor: Cursor, ctes: Scope | None) -> Result | None:
     _skip_modifiers(cursor)
-    cursor.take("FROM")
+    if not cursor.take("FROM") and len(cursor) == 2:
+        raise cursor.failure("Expected FROM")
     cursor.take("ONLY")
     tables = WrittenTables(ctx, ctes)
     named = cursor.before("FROM", "USING", "WHERE", "OUTPUT", *_ENDS).items()
