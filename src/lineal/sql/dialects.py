@@ -42,8 +42,9 @@ class Rules:
     # A view or procedure looks for a bare name in its own schema.
     searches_own_schema: bool = False
     use_names: Literal["database", "schema"] = "database"
-    # Filled with the position: {0} counts from zero, {1} from one.
+    # "text", "postgres", or a pattern for the position: {0} counts from zero, {1} from one.
     unnamed_columns: str = "text"
+    # The position is that among the items which have no name.
     numbers_only_unnamed: bool = False
     # An item that only casts a column, or takes a key from it, is named for that.
     names_pass_through: bool = False
@@ -56,6 +57,7 @@ class Rules:
     unpivots_values_first: bool = False
     select_aliases: Literal["hidden", "after-columns", "before-columns"] = "hidden"
     groups_by_alias_first: bool = False
+    # WHERE and ON can use the select list's aliases.
     conditions_see_aliases: bool = False
     # `SELECT 'name' = value`.
     aliases_by_equals: bool = False
@@ -90,6 +92,8 @@ class Rules:
     # `FROM t, t.items` unnests a column; COLUMNS(...) makes one select item into several.
     unnests_paths: bool = False
     expands_columns: bool = False
+    # In `UNNEST(items) AS item` the alias is the element, and not a table of one column.
+    aliases_name_elements: bool = False
     whole_rows: bool = False
     tables_can_be_files: bool = False
     table_functions_are_views: bool = False
@@ -214,6 +218,7 @@ _RULES = {
         keyword_arguments={"date_part": 0, "pgdate_part": 0, "datepart": 0},
         dots_reach_fields=True,
         unnests_paths=True,
+        aliases_name_elements=True,
         whole_rows=False,
     ),
     "snowflake": Rules(
@@ -250,6 +255,7 @@ _RULES = {
         ),
         dots_reach_fields=True,
         unnests_paths=True,
+        aliases_name_elements=True,
         whole_rows=True,
         table_functions_are_views=True,
     ),

@@ -88,6 +88,9 @@ class Parser:
         if not cursor:
             raise cursor.failure("Expected an expression")
         tokens = cursor.tokens
+        if cursor.word == "VALUES":
+            # MySQL's function, which the parentheses would make a query.
+            tokens[0] = token("values", tokens[0])
         tokens = [token("(", tokens[0]), *tokens, token(")", tokens[-1])]
         tree = self._parse(tokens, ["(", *cursor.words[cursor.index : cursor.end], ")"], cursor)
         return tree.this if isinstance(tree, exp.Paren) else tree

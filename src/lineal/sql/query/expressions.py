@@ -155,6 +155,7 @@ _CALLS: dict[str, Handler] = {
     "getvariable": _variable_by_name,
     "identifier": references.named_by_string,
     "tupleelement": _tuple_element,
+    "table": references.table_argument,
     "multiif": _multi_if,
     **dict.fromkeys(functions.OBJECT_BUILDERS, nested_values.struct),
 }
@@ -174,6 +175,7 @@ _BY_CLASS: tuple[tuple[tuple[type[exp.Expr], ...], Handler | None], ...] = (
     ((exp.Alias,), references.alias),
     ((exp.In,), references.membership),
     ((exp.Query, exp.Values, exp.Table), references.subquery),
+    ((exp.TableFromRows,), references.table_argument),
     ((exp.Dot,), nested_values.dot),
     ((exp.Bracket,), nested_values.subscript),
     (structs.EXTRACTIONS, nested_values.extraction),

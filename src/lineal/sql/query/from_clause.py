@@ -23,6 +23,9 @@ def add_item(ctx: Context, scope: Scope, node: exp.Expr) -> None:
     start = scope.mark()
     while isinstance(node, exp.Final | exp.Stream) and not node.args.get("alias"):
         node = node.this
+    if isinstance(node, exp.TableAlias):
+        # What sqlglot makes of `|> AS name`.
+        node = exp.Table(this=node.this)
     if not _is_nested_join(node):
         _add_single(ctx, scope, node)
     elif node.args.get("alias"):
@@ -85,7 +88,7 @@ def _is_nested_join(node: exp.Expr) -> bool:
     inner = node.this if isinstance(node, exp.Subquery) else None
     if isinstance(inner, exp.Subquery | exp.Values):
         return bool(inner.args.get("joins") or inner.args.get("alias")) or _is_nested_join(inner)
-    return isinstance(inner, exp.Table | exp.Unnest | exp.Lateral)
+    return isinstance(inner, exp.Table | exp.Unnest | exp.Lateral | exp.TableFromRows)
 
 
 def _join(ctx: Context, scope: Scope, start: Mark, joins: Sequence[exp.Expr]) -> None:

@@ -26,7 +26,7 @@ def item_relation(ctx: Context, scope: Scope, node: exp.Expr, name: ItemName) ->
     if isinstance(node, exp.Subquery) or isinstance(inner, exp.Query | exp.Values | exp.Table):
         visible = scope if isinstance(node, exp.Lateral) else scope.since(scope.mark())
         relation = ctx.query(inner, visible, name.text)
-    elif isinstance(inner, exp.Literal | exp.Var | exp.DirectoryStage):
+    elif isinstance(inner, exp.Literal | exp.RawString | exp.Var | exp.DirectoryStage):
         relation = _literal_source(ctx, inner)
     elif isinstance(inner, exp.Parameter | exp.Placeholder):
         relation = ctx.relation(spelling.spelt_name(ctx, inner), ctx.at(inner))
@@ -111,7 +111,7 @@ def _function_item(ctx: Context, scope: Scope, node: exp.Expr, name: ItemName) -
     if relation is not plain:
         relation.extras = plain.extras
         # With a counter beside it, the alias stands for the row unless it names the element.
-        if name.counter is None or ctx.rules.unnests_paths:
+        if name.counter is None or ctx.rules.aliases_name_elements:
             relation.value = plain.value
     return relation
 

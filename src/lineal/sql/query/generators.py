@@ -14,7 +14,7 @@ from lineal.sql.relations import Relation, Uniform
 
 
 def unnest(ctx: Context, scope: Scope, call: exp.Expr, name: ItemName, fixed: str) -> Relation:
-    """`fixed` is the element's name in a dialect that does not take it from the alias."""
+    """`fixed` is the element's name in a dialect that does not spread its fields."""
     arrays = call.expressions if isinstance(call, exp.Unnest) else list(call.iter_expressions())
     elements = [feed(ctx, Field(), array, RESHAPED, scope) for array in arrays]
     rows = _rows_of(elements)
@@ -23,14 +23,21 @@ def unnest(ctx: Context, scope: Scope, call: exp.Expr, name: ItemName, fixed: st
     if len(elements) != 1:
         return Relation([Field("unnest", "unnest").link(element) for element in elements], rows)
     if name.columns or fixed:
-        relation = Relation([Field(fixed, fixed).link(elements[0])], rows)
-        relation.value = relation.columns[0]
-        relation.extras = (
-            None if name.columns else Uniform(elements[0], ctx.rules.dots_reach_fields)
-        )
-        return relation
-    path = arrays[0].name if isinstance(arrays[0], exp.Column) and ctx.rules.unnests_paths else ""
-    return element_relation(ctx, elements[0], name.text, path or "unnest")
+        return _unspread(ctx, elements[0], fixed, name if isinstance(call, exp.Unnest) else None)
+    is_path = isinstance(arrays[0], exp.Column) and ctx.rules.unnests_paths
+    return element_relation(ctx, elements[0], name.text, arrays[0].name if is_path else "unnest")
+
+
+def _unspread(ctx: Context, element: Field, fixed: str, name: ItemName | None) -> Relation:
+    """One column, which answers to its fixed name also where an alias has replaced that."""
+    value = Field(fixed, fixed).link(element)
+    if name is not None and name.alias is not None:
+        value.key, value.name = name.key(ctx), name.text
+    relation = Relation([value], _rows_of([element]))
+    relation.value = relation.by_key[fixed] = value
+    if name is None or not name.columns:
+        relation.extras = Uniform(element, ctx.rules.dots_reach_fields)
+    return relation
 
 
 def element_relation(ctx: Context, element: Field, alias: str, default: str = "") -> Relation:

@@ -126,6 +126,19 @@ def _table_named(walk: Walk, node: exp.Column) -> Relation | None:
     return ctx.relation(parts, ctx.at(node)) if declared else None
 
 
+def table_argument(walk: Walk, node: exp.Expr, role: int, path: Path) -> None:
+    """`TABLE(t)`, given to a function."""
+    name = next(node.iter_expressions(), None)
+    if not isinstance(name, exp.Column):
+        walk.arguments(node, role, path)
+        return
+    ctx, at = walk.ctx, walk.ctx.at(name)
+    cte = None if name.table else walk.scope.cte(ctx.key(name.this))
+    relation = cte or ctx.relation([part_of(part) for part in name.parts], at)
+    walk.target.link(relation.rows, role | OPAQUE)
+    walk.target.link(columns.whole_row(ctx, relation, at), role, at)
+
+
 def subquery(walk: Walk, node: exp.Expr, role: int, path: Path) -> None:
     ctx, parent = walk.ctx, node.parent
     relation = ctx.query(node, walk.scope)

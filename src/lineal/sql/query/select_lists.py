@@ -31,7 +31,7 @@ _ALIAS_MODES = {
 def foresee_aliases(ctx: Context, scope: Scope, items: list[exp.Expr]) -> None:
     """Makes the fields of the aliases early, for the clauses that are resolved before them."""
     for item in items:
-        if type(item) is exp.Alias:
+        if type(item) is exp.Alias and item.alias:
             key = ctx.key(item.args["alias"])
             scope.coming.setdefault(key, Field(key, item.alias, scope.rows.owner))
 
@@ -74,7 +74,7 @@ def _joined(ctx: Context, pieces: list[Relation], rows: Field) -> Relation:
 
 def _alias_of(ctx: Context, item: exp.Expr) -> tuple[exp.Expr, exp.Expr] | None:
     """The alias and its value."""
-    if type(item) is exp.Alias:
+    if type(item) is exp.Alias and item.alias:
         return item.args["alias"], item.this
     if type(item) is exp.EQ and ctx.rules.aliases_by_equals and item.this.is_string:
         return item.this, item.expression

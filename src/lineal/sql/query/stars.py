@@ -2,6 +2,7 @@
 
 from sqlglot import exp
 
+from lineal.sql.failures import ParseFailure
 from lineal.sql.flow import BY_STAR, COMPUTED, NAMED, SAME, Field
 from lineal.sql.nested_types import member_names
 from lineal.sql.query import column_patterns, columns
@@ -98,8 +99,8 @@ def _qualified(ctx: Context, scope: Scope, node: exp.Expr, at: int) -> Relation:
     keys = [ctx.table_key(part) for part in parts]
     reaches_field = len(keys) > 1 and scope.relation(keys[0]) is not None
     if not reaches_field and (relation := scope.relation(keys[-1], tuple(keys[:-1]))):
-        is_element = ctx.rules.unnests_paths and relation.value is not None
-        return fields_of(ctx, relation.value) if relation.value and is_element else relation
+        element = relation.value if ctx.rules.aliases_name_elements else None
+        return fields_of(ctx, element) if element else relation
     if (variable := ctx.variable(keys[0])) and variable.row is not None:
         return variable.row
     value = Field()
@@ -126,6 +127,8 @@ def _modified(
             ctx.note_named(relation.by_key[field.key], ctx.at(name))
         relation = _swapped(relation, field.key, field)
     for alias in star.args.get("rename") or ():
+        if not alias.alias:
+            raise ParseFailure("Expected AS after the column to rename", ctx.at(alias))
         old, at = alias.this.this, ctx.at(alias)
         found = columns.column_of(ctx, relation, ctx.key(old), old.name, at).field
         field = Field(ctx.key(alias.args["alias"]), alias.alias, owner).link(found, NAMED, at)

@@ -25,9 +25,9 @@ _MISREAD: _Repairs = {
     "CYCLE": [clauses.search_and_cycle],
 }
 _REJECTED: _Repairs = {
-    "%": [operands.bind_parameter],
-    ":": [operands.bind_parameter],
-    "?": [operands.bind_parameter],
+    "%": [operands.python_parameter],
+    ":": [operands.numbered_parameter],
+    "?": [operands.numbered_parameter],
     ":=": [operands.assignment_in_branch],
     "+": [operands.compound_assignment],
     "::": [operands.cast_type],

@@ -10,18 +10,22 @@ _AFTER_NAME = frozenset((",", ")", "", "AS", "FROM", "IS", "IN", "/", "*", "=", 
 _XML_OPTIONS = frozenset(("RETURNING", "WELLFORMED", "PRESERVE", "STRIP"))
 
 
-def bind_parameter(draft: Draft, index: int) -> None:
-    """`%s`, `%(name)s`, `:1` and `?1` become `(NULL)`, which also fits after IN and VALUES."""
+def python_parameter(draft: Draft, index: int) -> None:
+    """`%s` and `%(name)s` become `(NULL)`, which also fits after IN and VALUES."""
     if not (draft.starts_operand(index) and draft.touches_next(index)):
         return
-    if draft[index] != "%":
-        length = 2 if draft[index + 1] == NUMBER else 0
-    elif draft[index + 1] == "(":
-        length = 5 if draft[index + 3] == ")" else 0
-    else:
-        length = 2 if draft[index + 1] in ("S", "D", "F") else 0
-    if length:
-        draft.replace(index, index + length, "( NULL )")
+    if draft[index + 1] == "(" and draft[index + 3] == ")":
+        draft.replace(index, index + 5, "( NULL )")
+    elif draft[index + 1] in ("S", "D", "F"):
+        draft.replace(index, index + 2, "( NULL )")
+
+
+def numbered_parameter(draft: Draft, index: int) -> None:
+    """`:1` and `?1` become named parameters, whose name is the number."""
+    if draft.starts_operand(index) and draft.touches_next(index) and draft[index + 1] == NUMBER:
+        draft.replace(index, index + 1, "( :")
+        draft.retype(index + 1, TokenType.VAR)
+        draft.insert(index + 2, ")")
 
 
 def refused_parameter(draft: Draft, index: int) -> None:
@@ -122,9 +126,11 @@ def unexpected_arguments(draft: Draft, index: int) -> None:
 def subscripted_column(draft: Draft, index: int) -> None:
     """`"array"[1]` and `list[1]` would be read as constructors, and the column lost."""
     name = draft.tokens[index - 1].text.upper() if index else ""
-    if name == "LIST" or (
-        name == "ARRAY" and (draft[index - 1] == QUOTED or draft[index - 2] == ".")
-    ):
+    if name not in ("LIST", "ARRAY"):
+        return
+    is_subscript = draft[index + 1] != "]" and draft[draft.until(index + 1, [","])] != ","
+    is_column = name == "LIST" or draft[index - 1] == QUOTED or draft[index - 2] == "."
+    if is_column and is_subscript:
         start = index - 1
         while start > 1 and draft[start - 1] == ".":
             start -= 2
