@@ -87,6 +87,32 @@ def test_what_is_no_column_is_not_learnt(name):
     assert resolved(f"SELECT {name} AS x FROM t").edges == set()
 
 
+@pytest.mark.parametrize(
+    ("dialect", "expression"),
+    [
+        ("", "datediff(month, a, b)"),
+        ("", "date_diff(a, b, day)"),
+        ("", "date_trunc(a, month) + timestampadd(hour, 1, b)"),
+        ("", "convert(varchar(9), a) + convert(date, b)"),
+        ("snowflake", "trunc(a, month) + dateadd(day, 1, b)"),
+        ("redshift", "date_part(dow, a) + datepart(hour, b)"),
+        ("bigquery", "normalize_and_casefold(a, NFKC) + date_trunc(b, week(monday))"),
+        ("databricks", "timediff(hour, a, b)"),
+        ("clickhouse", "timestampDiff(hour, a, b)"),
+        ("tsql", "datediff_big(ms, a, b)"),
+        ("mysql", "timestampadd(minute, a, b) + get_format(date, 'EUR')"),
+    ],
+)
+def test_an_argument_that_is_a_keyword_is_not_learnt(dialect, expression):
+    found = resolved(f"SELECT {expression} AS x FROM t", dialect)
+    assert found.feeds == {"t.a -> v.x", "t.b -> v.x"}
+
+
+@pytest.mark.parametrize("expression", ["date_trunc('month', day)", "datediff(day, '2020-01-01')"])
+def test_a_column_may_be_named_like_such_a_keyword(expression):
+    assert resolved(f"SELECT {expression} AS x FROM t", "").feeds == {"t.day -> v.x"}
+
+
 FILES = [
     Text("hint.sql", "CREATE VIEW hint AS SELECT a FROM t"),
     Text("both.sql", "CREATE VIEW pair AS SELECT a, u.b FROM t JOIN u ON t.id = u.id"),

@@ -22,11 +22,11 @@ _NILADIC = _words(
 )
 _JSON_NODE = "key value type atom id parent fullkey path"
 
-DATE_PARTS = _words(
+KEYWORD_ARGUMENTS = _words(
     "year years yy yyyy quarter qq q month months mm m week weeks wk ww isoweek isoyear "
     "iso_week day days dd d dayofweek dow dw weekday dayofyear doy dy hour hours hh h minute "
     "minutes min mi n second seconds sec ss s millisecond milliseconds ms microsecond "
-    "microseconds mcs us nanosecond ns epoch"
+    "microseconds mcs us nanosecond ns epoch mon yr hr nfc nfd nfkc nfkd"
 )
 
 
@@ -79,8 +79,8 @@ class Rules:
     recursion_needs_keyword: bool = True
     pseudo_columns: frozenset[str] = frozenset()
     dummy_tables: frozenset[str] = frozenset()
-    # Functions, unknown to the parser, with the position of an argument that is a keyword.
-    keyword_arguments: dict[str, int] = field(default_factory=dict)
+    # Functions in which the parser misses a keyword, and the positions at which it can stand.
+    keyword_arguments: dict[str, tuple[int, ...]] = field(default_factory=dict)
     dots_reach_fields: bool = False
     structs_are_json: bool = False
     # In `date_trunc(unit, x)` a bare word is a column, and no keyword.
@@ -113,7 +113,11 @@ _GENERIC = Rules(
     select_aliases="after-columns",
     recursion_needs_keyword=False,
     dummy_tables=_words("dual"),
-    keyword_arguments={"dateadd": 0, "datediff": 0, "datepart": 0, "date_part": 0},
+    keyword_arguments={
+        **dict.fromkeys(("dateadd", "timestampadd", "datepart", "date_part", "convert"), (0,)),
+        **dict.fromkeys(("datediff", "date_diff", "timestampdiff", "timestamp_diff"), (0, 2)),
+        **dict.fromkeys(("date_trunc", "timestamp_trunc"), (0, 1)),
+    },
     arrows="either",
     whole_rows=True,
     client="psql",
@@ -141,7 +145,7 @@ _SPARK = Rules(
     names_pass_through=True,
     select_aliases="after-columns",
     pseudo_columns=_words("_metadata grouping__id _change_type _commit_version _commit_timestamp"),
-    keyword_arguments={"timestampadd": 0, "timestampdiff": 0, "dateadd": 0},
+    keyword_arguments={"timestampadd": (0,), "timestampdiff": (0,), "timediff": (0,)},
     dots_reach_fields=True,
     tables_can_be_files=True,
     table_functions_are_views=True,
@@ -165,7 +169,12 @@ _TSQL = Rules(
     unpivots_values_first=True,
     aliases_by_equals=True,
     column_methods=_words("value query exist nodes"),
-    keyword_arguments={"datediff_big": 0, "datetrunc": 0, "date_bucket": 0, "datename": 0},
+    keyword_arguments={
+        "datediff_big": (0,),
+        "datetrunc": (0,),
+        "date_bucket": (0,),
+        "datename": (0,),
+    },
     table_functions_are_views=True,
     needs_semicolons=False,
     client="sqlcmd",
@@ -176,7 +185,7 @@ _MYSQL = Rules(
     searches_own_schema=True,
     dummy_tables=_words("dual"),
     pseudo_columns=_words("_rowid utc_timestamp utc_date utc_time"),
-    keyword_arguments={"timestampadd": 0, "get_format": 0},
+    keyword_arguments={"timestampadd": (0,), "get_format": (0,)},
     values_columns="column_{0}",
     arrows="json",
     variables_hide_columns=True,
@@ -215,7 +224,7 @@ _RULES = {
         routines_qualify_variables=False,
         date_parts_are_values=False,
         using_takes_wider_side=False,
-        keyword_arguments={"date_part": 0, "pgdate_part": 0, "datepart": 0},
+        keyword_arguments={"date_part": (0,), "pgdate_part": (0,), "datepart": (0,)},
         dots_reach_fields=True,
         unnests_paths=True,
         aliases_name_elements=True,
@@ -235,6 +244,7 @@ _RULES = {
         ),
         dummy_tables=_words("dual"),
         structs_are_json=True,
+        keyword_arguments={"trunc": (1,)},
         pivot_labels="literal",
         conditions_see_aliases=True,
         dollars_number_columns=True,
@@ -247,6 +257,7 @@ _RULES = {
         tables=Folding.EXACT,
         unnamed_columns="f{}_",
         numbers_only_unnamed=True,
+        keyword_arguments={"normalize_and_casefold": (1,)},
         pivot_labels="identifier",
         unpivots_values_first=True,
         groups_by_alias_first=True,
@@ -324,6 +335,7 @@ _RULES = {
         select_aliases="before-columns",
         conditions_see_aliases=True,
         first_table_wins=True,
+        keyword_arguments={"timestampdiff": (0,)},
         table_functions_are_views=True,
         groups_by_alias_first=True,
         pseudo_columns=_words("_part _partition_id _path _file _table _topic _offset _timestamp"),
@@ -336,7 +348,7 @@ _RULES = {
         unnamed_columns="EXPR${}",
         select_aliases="after-columns",
         pseudo_columns=_words("user"),
-        keyword_arguments={"timestampadd": 0, "timestampdiff": 0},
+        keyword_arguments={"timestampadd": (0,), "timestampdiff": (0,)},
         dots_reach_fields=True,
     ),
     "teradata": replace(_GENERIC, levels=2, default_schema="", unnamed_columns="text", client=""),

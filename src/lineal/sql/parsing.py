@@ -13,8 +13,8 @@ from sqlglot.tokens import Tokenizer
 from lineal.sql.cursor import Cursor
 from lineal.sql.dialects import Rules
 from lineal.sql.failures import ParseFailure
-from lineal.sql.repairs.apply import disambiguated, repaired
-from lineal.sql.repairs.draft import token, words_of
+from lineal.sql.repairs.apply import Repairer
+from lineal.sql.repairs.draft import token
 
 logging.getLogger("sqlglot").addHandler(logging.NullHandler())
 
@@ -43,7 +43,7 @@ def _tokenizer_class(dialect: str, more_quotes: tuple[str, ...]) -> type[Tokeniz
 
 class Parser:
     def __init__(self, rules: Rules) -> None:
-        self._rules = rules
+        self._repairer = Repairer(rules)
         dialect = Dialect.get_or_raise(rules.parser or None)
         self._tokenizer = _tokenizer_class(rules.parser, rules.more_quotes)(dialect)
         self._parser = dialect.parser()
@@ -97,7 +97,7 @@ class Parser:
 
     def _parse(self, tokens: list[Token], words: list[str], cursor: Cursor) -> exp.Expr:
         """A statement that stays broken is reported where its repairs stopped."""
-        tokens = disambiguated(tokens, words, self._rules)
+        tokens = self._repairer.disambiguated(tokens, words)
         for _ in range(_MAX_REPAIR_ROUNDS):
             self._parser.max_nodes = _NODES_PER_TOKEN * len(tokens)
             try:
@@ -105,7 +105,7 @@ class Parser:
             except _PARSER_FAULTS as error:
                 failed = _failed_index(error, tokens)
                 failure = _failure(error, tokens[failed], cursor)
-                mended = repaired(tokens, words_of(tokens), self._rules, failed)
+                mended = self._repairer.repaired(tokens, failed)
                 if mended is None:
                     break
                 tokens = mended

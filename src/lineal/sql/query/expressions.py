@@ -2,7 +2,6 @@
 
 from sqlglot import exp
 
-from lineal.sql.dialects import DATE_PARTS
 from lineal.sql.flow import (
     AGGREGATED,
     COMPUTED,
@@ -96,9 +95,6 @@ def _call(walk: Walk, node: exp.Expr, role: int, path: Path) -> None:
 
 def _plain_call(walk: Walk, node: exp.Expr, role: int) -> None:
     name, arguments = node.name.lower(), list(node.expressions)
-    keyword = walk.ctx.rules.keyword_arguments.get(name, len(arguments))
-    if keyword < len(arguments) and arguments[keyword].name.lower() in DATE_PARTS:
-        del arguments[keyword]
     if name in functions.SET_RETURNING:
         _multiply_rows(walk, arguments)
     if isinstance(node, exp.CombinedAggFunc) and name.endswith("if") and arguments:

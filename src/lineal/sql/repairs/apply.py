@@ -6,7 +6,7 @@ from sqlglot.tokenizer_core import Token
 
 from lineal.sql.dialects import Rules
 from lineal.sql.repairs import clauses, operands
-from lineal.sql.repairs.draft import Draft
+from lineal.sql.repairs.draft import Draft, words_of
 
 _Repairs = Mapping[str, Sequence[Callable[[Draft, int], None]]]
 
@@ -59,19 +59,22 @@ _LAST_RESORT: _Repairs = {
 }
 
 
-def disambiguated(tokens: list[Token], words: list[str], rules: Rules) -> list[Token]:
-    """The same list where nothing would be misread."""
-    if _MISREAD.keys().isdisjoint(words):
-        return tokens
-    return _apply(_MISREAD, Draft(tokens, words, rules, -1)) or tokens
+class Repairer:
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        keywords = {name.upper(): [operands.keyword_argument] for name in rules.keyword_arguments}
+        self._misread = {**_MISREAD, **keywords}
 
+    def disambiguated(self, tokens: list[Token], words: list[str]) -> list[Token]:
+        """The same list where nothing would be misread."""
+        if self._misread.keys().isdisjoint(words):
+            return tokens
+        return _apply(self._misread, Draft(tokens, words, self._rules, -1)) or tokens
 
-def repaired(
-    tokens: list[Token], words: list[str], rules: Rules, failed: int
-) -> list[Token] | None:
-    """None where no repair applies."""
-    draft = Draft(tokens, words, rules, failed)
-    return _apply(_REJECTED, draft) or _apply(_LAST_RESORT, draft)
+    def repaired(self, tokens: list[Token], failed: int) -> list[Token] | None:
+        """None where no repair applies."""
+        draft = Draft(tokens, words_of(tokens), self._rules, failed)
+        return _apply(_REJECTED, draft) or _apply(_LAST_RESORT, draft)
 
 
 def _apply(repairs: _Repairs, draft: Draft) -> list[Token] | None:

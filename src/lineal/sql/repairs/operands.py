@@ -1,7 +1,9 @@
 """Repairs inside an expression. Each is called with the index of the word that suggests it."""
 
+from sqlglot.parser import Parser
 from sqlglot.tokenizer_core import Token, TokenType
 
+from lineal.sql.dialects import KEYWORD_ARGUMENTS
 from lineal.sql.passages import NUMBER, QUOTED, STRING
 from lineal.sql.repairs.draft import Draft, token
 
@@ -119,8 +121,7 @@ def unexpected_arguments(draft: Draft, index: int) -> None:
     ):
         return
     if index < draft.failed and draft.failed - draft.until(index + 1) in (0, 1):
-        # The space keeps the parser from finding the name in its tables.
-        draft.replace(index - 1, index, token(f"{name} ", draft.tokens[index - 1]))
+        _hide_name(draft, index - 1)
 
 
 def subscripted_column(draft: Draft, index: int) -> None:
@@ -174,3 +175,26 @@ def xml_keywords(draft: Draft, index: int) -> None:
         draft.replace(passing, passing + (3 if draft[passing + 1] == "BY" else 1), ",")
     options = draft.until(start, _XML_OPTIONS if passing < closer else _XML_OPTIONS | {"AS"})
     draft.replace(options, closer)
+
+
+def keyword_argument(draft: Draft, index: int) -> None:
+    """In `datediff(day, a, b)` a keyword would be read as a column, and perhaps the reverse."""
+    positions = draft.rules.keyword_arguments[draft[index].lower()]
+    if draft[index + 1] != "(":
+        return
+    ends = [i for i in draft.level(index + 2) if draft[i] in (",", ")")]
+    spans = list(zip([index + 2, *(end + 1 for end in ends)], ends, strict=False))
+    candidates = [spans[position] for position in positions if position < len(spans)]
+    if len(candidates) < len(positions) or any(draft[start] == STRING for start, _ in candidates):
+        return
+    words = [(s, e) for s, e in candidates if e == s + 1 and draft[s].lower() in KEYWORD_ARGUMENTS]
+    types = [(s, e) for s, e in candidates if draft.tokens[s].token_type in Parser.TYPE_TOKENS]
+    if keywords := words or (types if positions == (0,) else []):
+        # Of `day` and `d`, the short one is more likely a column.
+        draft.replace(*max(keywords, key=lambda span: len(draft[span[0]])), "NULL")
+        _hide_name(draft, index)
+
+
+def _hide_name(draft: Draft, index: int) -> None:
+    """A space after a function's name keeps the parser from finding it in its tables."""
+    draft.replace(index, index + 1, token(f"{draft[index]} ", draft.tokens[index]))
