@@ -1,6 +1,24 @@
+import json
+import os
+import sys
+import uuid
+from pathlib import Path
+from typing import NamedTuple
+
 import pytest
 
+from lineal import Lineal
+from lineal.cli.main import main
 from tests.servers import mariadb_server, postgres_server
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("LINEAL_NO_SKIPS"):
+        report.outcome = "failed"
+        report.longrepr = f"Skips are forbidden here. {report.longrepr[-1]}"
+    return report
 
 
 @pytest.fixture(scope="session")
@@ -13,3 +31,55 @@ def postgres_url():
 def mariadb():
     with mariadb_server() as connection_arguments:
         yield connection_arguments
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """An empty project, which is also the working folder."""
+    root = tmp_path / "project"
+    root.mkdir()
+    monkeypatch.chdir(root)
+    monkeypatch.delenv("LINEAL_STORE", raising=False)
+    return root
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def location(request, tmp_path):
+    """A store and a new space in it, once for each backend."""
+    if request.param == "sqlite":
+        return str(tmp_path / "store"), "default"
+    return request.getfixturevalue("postgres_url"), f"t{uuid.uuid4().hex}"
+
+
+@pytest.fixture
+def lineal(location, folder):
+    with Lineal(location[0], space=location[1]) as opened:
+        yield opened
+
+
+@pytest.fixture
+def local(folder):
+    """For what no backend can change."""
+    with Lineal(folder / ".lineal") as opened:
+        yield opened
+
+
+class Ran(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(folder, monkeypatch, capsys):
+    def run(*arguments: str | Path) -> Ran:
+        monkeypatch.setattr(sys, "argv", ["lineal", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return Ran(stopped.value.code or 0, *capsys.readouterr())
+
+    return run

@@ -1,0 +1,35 @@
+"""Column-level data lineage. The names in `__all__` are the public API; all else may change."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from lineal.model.errors import LinealError, NameLookupError
+
+if TYPE_CHECKING:
+    from lineal.api.client import Lineal
+    from lineal.api.sql import resolve_sql
+    from lineal.render.formats import to_csv, to_dot, to_json, to_mermaid
+
+__all__ = [
+    "Lineal",
+    "LinealError",
+    "NameLookupError",
+    "resolve_sql",
+    "to_csv",
+    "to_dot",
+    "to_json",
+    "to_mermaid",
+]
+
+# Imported on first use: an answer needs no SQL parser, and resolving SQL needs no database library.
+_HOMES = {"Lineal": "lineal.api.client", "resolve_sql": "lineal.api.sql"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'lineal' has no attribute {name!r}")
+    return getattr(import_module(_HOMES.get(name, "lineal.render.formats")), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

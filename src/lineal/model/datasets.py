@@ -85,6 +85,8 @@ class Dataset(Struct, frozen=True, omit_defaults=True):
     derived: bool = False
     alterations: tuple[Alteration, ...] = ()
     partial: bool = False
+    # Kept from an earlier scan, because its origin can no longer be read.
+    stale: bool = False
     aliases: tuple[str, ...] = ()
     description: str = ""
     owners: tuple[str, ...] = ()

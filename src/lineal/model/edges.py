@@ -1,9 +1,12 @@
-"""Edges between columns and between datasets, each with its evidence."""
+"""Edges between columns and between datasets, each with its evidence.
+
+`origin` is filled in by the store when it hands a fact back.
+"""
 
 from enum import StrEnum
 from typing import NamedTuple
 
-from lineal.model.names import DatasetKey
+from lineal.model.names import DatasetKey, OriginId
 
 
 class Subtype(StrEnum):
@@ -99,6 +102,7 @@ class ColumnEdge(NamedTuple):
     steps: tuple[Step, ...] = ()
     job: str = ""
     reason: str = ""
+    origin: OriginId | None = None
 
 
 class DatasetEdge(NamedTuple):
@@ -111,6 +115,7 @@ class DatasetEdge(NamedTuple):
     line: int = 0
     job: str = ""
     reason: str = ""
+    origin: OriginId | None = None
 
 
 class Rejection(NamedTuple):

@@ -24,3 +24,8 @@ class NameLookupError(LinealError):
 
     def __str__(self) -> str:
         return "\n  ".join([super().__str__(), *self.candidates])
+
+
+def missing_extra(feature: str, extra: str) -> LinealError:
+    hint = f'Install it from Lineal\'s checkout with: pip install ".[{extra}]"'
+    return LinealError(f"{feature} needs the extra `{extra}`.", hint)

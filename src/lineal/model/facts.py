@@ -8,20 +8,16 @@ from msgspec import Struct
 from lineal.model.datasets import Dataset, NodeType
 from lineal.model.edges import ColumnEdge, DatasetEdge, Rejection
 from lineal.model.jobs import Job, Routine, Use
+from lineal.model.names import OriginId as OriginId
 from lineal.model.problems import READ_FAILURES, Problem
 
 MANUAL_SOURCE = "(manual)"
 
 
-class OriginId(NamedTuple):
-    source: str
-    key: str
-
-
 class Definition(Struct, frozen=True):
     """All that is needed to resolve an origin again without going back to its source.
 
-    `defines` and `reads` are guesses at the last parts of table names. They only order the work.
+    `defines` and `reads` are guesses at the names of tables. They only order the work.
     """
 
     key: str

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from lineal.model.names import DatasetKey
+from lineal.model.names import DatasetKey, OriginId
 
 
 class Routine(Struct, frozen=True):
@@ -22,6 +22,7 @@ class Job(NamedTuple):
     file: str = ""
     line: int = 0
     calls: tuple[str, ...] = ()
+    origin: OriginId | None = None
 
 
 class Use(NamedTuple):
@@ -34,3 +35,4 @@ class Use(NamedTuple):
     writes: bool = False
     file: str = ""
     line: int = 0
+    origin: OriginId | None = None

@@ -26,7 +26,7 @@ def merge_claims(claims: Sequence[Dataset]) -> Dataset:
     best = defining(claims)
     ranked = sorted(claims, key=lambda c: (c is not best, -c.authority, -len(c.name), c.name))
     first = ranked[0]
-    described = sorted(ranked, key=lambda claim: not claim.curated)
+    described = [c for c in claims if c.curated] + [c for c in ranked if not c.curated]
     return structs.replace(
         first,
         kind=next((claim.kind for claim in described if claim.kind), "table"),
@@ -34,6 +34,7 @@ def merge_claims(claims: Sequence[Dataset]) -> Dataset:
         columns=_merge_columns(claims, described, best),
         derived=any(claim.derived for claim in claims),
         partial=any(claim.partial for claim in claims),
+        stale=any(claim.stale for claim in claims),
         aliases=_union(claim.aliases for claim in ranked),
         description=next((claim.description for claim in described if claim.description), ""),
         owners=next((claim.owners for claim in described if claim.owners), ()),

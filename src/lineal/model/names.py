@@ -41,6 +41,13 @@ class DatasetKey(NamedTuple):
         return str(uuid.uuid5(_UUID_ROOT, f"{self.namespace}\n{self.name}"))
 
 
+class OriginId(NamedTuple):
+    """A file, a dbt node or a person's edit, within a named source."""
+
+    source: str
+    key: str
+
+
 class Folding(Enum):
     """How a platform compares names. Keys spell its natural case in lower case."""
 

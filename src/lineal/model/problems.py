@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from lineal.model.names import DatasetKey
+from lineal.model.names import DatasetKey, OriginId
 
 
 class Code(StrEnum):
@@ -26,10 +26,13 @@ class Code(StrEnum):
     PYTHON_MODEL = "python-model"
     UNKNOWN_NAME = "unknown-name"
     UNSETTLED = "unsettled"
+    INTERNAL_ERROR = "internal-error"
 
 
 # After these, facts from an earlier scan may still be true, so they are kept.
-READ_FAILURES = frozenset({Code.UNREADABLE_FILE, Code.PARSE_ERROR, Code.TOO_LARGE})
+READ_FAILURES = frozenset(
+    {Code.UNREADABLE_FILE, Code.PARSE_ERROR, Code.TOO_LARGE, Code.INTERNAL_ERROR}
+)
 
 
 class Problem(NamedTuple):
@@ -40,3 +43,4 @@ class Problem(NamedTuple):
     line: int = 0
     column: int = 0
     dataset: DatasetKey | None = None
+    origin: OriginId | None = None

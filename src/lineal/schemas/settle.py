@@ -15,7 +15,7 @@ MAX_PASSES = 64
 
 
 class Order(NamedTuple):
-    """The last name parts of what an origin defines and reads."""
+    """Names, or parts of names, of what an origin defines and reads."""
 
     defines: Collection[str] = ()
     reads: Collection[str] = ()
@@ -80,8 +80,8 @@ def _outdated(
 
 def _known_order(catalog: Catalog, origin: OriginId, needs: Needs) -> Order:
     datasets = catalog.offer_of(origin).datasets
-    defines = {dataset.key.leaf for dataset in datasets if dataset.authority > Authority.REFERENCE}
-    return Order(defines, {leaf_of(question.name) for question in needs})
+    defines = {dataset.key.name for dataset in datasets if dataset.authority > Authority.REFERENCE}
+    return Order(defines, {question.name for question in needs})
 
 
 def _waves(pending: Mapping[OriginId, Order]) -> Iterator[list[OriginId]]:

@@ -70,7 +70,9 @@ class SchemaView:
         return self._ask(ROUTINES, "", leaf.lower()) or ()
 
     def _ask(self, topic: str, namespace: str, name: str) -> Any:
-        question = Question(topic, namespace, name)
+        return self.ask(Question(topic, namespace, name))
+
+    def ask(self, question: Question) -> Any:
         if question not in self.asked:
             self.asked[question] = self._answer(question) or None
         return self.asked[question]

@@ -1,0 +1,38 @@
+"""A source, and the settings under which it is read."""
+
+from typing import Any
+
+from msgspec import Struct, structs
+
+
+class SourceSettings(
+    Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, kw_only=True
+):
+    dialect: str = ""
+    namespace: str = ""
+    database: str = ""
+    schema: str = ""
+    encoding: str = ""
+    variables: dict[str, Any] = {}
+    exclude: tuple[str, ...] = ()
+    migrations: bool | None = None
+
+    def over(self, defaults: "SourceSettings") -> "SourceSettings":
+        """These settings where they are given, and the defaults elsewhere."""
+        merged: dict[str, Any] = {
+            name: own if (own := getattr(self, name)) or own is False else getattr(defaults, name)
+            for name in SourceSettings.__struct_fields__
+        }
+        variables = defaults.variables | self.variables
+        return structs.replace(SourceSettings(**merged), variables=variables)
+
+
+class Source(Struct, frozen=True):
+    """`folder` is where its files' paths start, from the project's root.
+
+    `flags` are the settings that were given on the command line, which later scans keep.
+    """
+
+    name: str
+    folder: str = ""
+    flags: SourceSettings = SourceSettings()

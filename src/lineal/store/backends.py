@@ -1,0 +1,167 @@
+"""What differs between SQLite and PostgreSQL: connecting, locking and bulk work."""
+
+from __future__ import annotations
+
+import json
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from lineal.model.errors import LinealError, missing_extra
+
+_BUSY_SECONDS = 60
+_CONNECT_SECONDS = 10
+
+
+class Backend(ABC):
+    """One space of one store."""
+
+    engine: sa.Engine
+    # For messages: it holds no password.
+    location: str
+
+    @abstractmethod
+    def exists(self) -> bool:
+        """False if it is plain, without connecting, that nothing was ever written."""
+
+    @abstractmethod
+    def reading(self) -> AbstractContextManager[sa.Connection]:
+        """A connection that sees one state of the space throughout."""
+
+    @abstractmethod
+    def writing(self, on_wait: Callable[[], None]) -> AbstractContextManager[sa.Connection]:
+        """The space's only writer, in a transaction that the caller commits."""
+
+    @abstractmethod
+    def insert(
+        self, connection: sa.Connection, table: str, fields: Sequence[str], rows: Sequence[Any]
+    ) -> None:
+        """Straight through the driver: building a dict for each row would double the cost."""
+
+    @abstractmethod
+    def pairs(self, pairs: Sequence[tuple[int, str]]) -> sa.Select[Any, Any]:
+        """The pairs as a query, which IN can look up in an index with one parameter."""
+
+
+class Sqlite(Backend):
+    def __init__(self, folder: Path, space: str) -> None:
+        self._file = folder / f"{space}.db"
+        self.location = str(self._file)
+        self.engine = sa.create_engine(
+            sa.URL.create("sqlite", database=str(self._file)),
+            connect_args={"timeout": _BUSY_SECONDS},
+            isolation_level="AUTOCOMMIT",
+        )
+
+    def exists(self) -> bool:
+        return self._file.exists()
+
+    @contextmanager
+    def reading(self) -> Iterator[sa.Connection]:
+        with self.engine.connect() as connection:
+            connection.exec_driver_sql("BEGIN")
+            yield connection
+
+    @contextmanager
+    def writing(self, on_wait: Callable[[], None]) -> Iterator[sa.Connection]:
+        from filelock import FileLock, Timeout
+
+        self._make_folder()
+        lock = FileLock(self._file.with_suffix(".lock"))
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            on_wait()
+            lock.acquire()
+        try:
+            with self.engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+                connection.exec_driver_sql("PRAGMA cache_size = -32000")
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                yield connection
+        finally:
+            lock.release()
+
+    def _make_folder(self) -> None:
+        folder = self._file.parent
+        try:
+            if not folder.is_dir():
+                folder.mkdir(parents=True, exist_ok=True)
+                (folder / ".gitignore").write_text("*\n")
+        except OSError as error:
+            message = f"Cannot make the store's folder {folder}: {error.strerror}."
+            raise LinealError(message, "Give a writable folder with --store.") from None
+
+    def insert(
+        self, connection: sa.Connection, table: str, fields: Sequence[str], rows: Sequence[Any]
+    ) -> None:
+        marks = ", ".join("?" * len(fields))
+        statement = f"INSERT INTO {table} ({', '.join(fields)}) VALUES ({marks})"
+        connection.exec_driver_sql(statement, rows)
+
+    def pairs(self, pairs: Sequence[tuple[int, str]]) -> sa.Select[Any, Any]:
+        each = sa.func.json_each(json.dumps(pairs)).table_valued("value")
+        return sa.select(*(sa.func.json_extract(each.c.value, f"$[{index}]") for index in (0, 1)))
+
+
+class Postgres(Backend):
+    def __init__(self, url: str, space: str) -> None:
+        try:
+            parsed = sa.make_url(url).set(drivername="postgresql+psycopg")
+        except (sa.exc.ArgumentError, ValueError):
+            hint = "Write it as postgresql://user:password@host:port/database."
+            raise LinealError("The store's URL cannot be read.", hint) from None
+        self._schema = f"lineal_{space}"
+        self.location = f"{parsed.host or 'localhost'}/{parsed.database or ''} ({self._schema})"
+        options = {} if "connect_timeout" in parsed.query else {"connect_timeout": _CONNECT_SECONDS}
+        try:
+            self.engine = sa.create_engine(parsed, connect_args=options, pool_pre_ping=True)
+        except ImportError:
+            raise missing_extra("A PostgreSQL store", "postgres") from None
+
+    def exists(self) -> bool:
+        return True
+
+    @contextmanager
+    def reading(self) -> Iterator[sa.Connection]:
+        with self.engine.connect().execution_options(
+            isolation_level="REPEATABLE READ"
+        ) as connection:
+            connection.exec_driver_sql(f'SET LOCAL search_path = "{self._schema}"')
+            yield connection
+
+    @contextmanager
+    def writing(self, on_wait: Callable[[], None]) -> Iterator[sa.Connection]:
+        lock = zlib.crc32(self._schema.encode())
+        with self.engine.connect() as connection:
+            if not connection.scalar(sa.select(sa.func.pg_try_advisory_xact_lock(lock))):
+                on_wait()
+                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(lock)))
+            if not connection.dialect.has_schema(connection, self._schema):
+                connection.execute(sa.schema.CreateSchema(self._schema))
+            connection.exec_driver_sql(f'SET LOCAL search_path = "{self._schema}"')
+            yield connection
+
+    def insert(
+        self, connection: sa.Connection, table: str, fields: Sequence[str], rows: Sequence[Any]
+    ) -> None:
+        import psycopg
+
+        statement = f"COPY {table} ({', '.join(fields)}) FROM STDIN"
+        driver: Any = connection.connection.driver_connection
+        try:
+            with driver.cursor() as cursor, cursor.copy(statement) as copy:
+                for row in rows:
+                    copy.write_row(row)
+        except psycopg.Error as error:
+            raise sa.exc.DBAPIError(statement, None, error) from None
+
+    def pairs(self, pairs: Sequence[tuple[int, str]]) -> sa.Select[Any, Any]:
+        numbers = sa.cast([number for number, _ in pairs], sa.ARRAY(sa.Integer))
+        texts = sa.cast([text for _, text in pairs], sa.ARRAY(sa.Text))
+        return sa.select(sa.func.unnest(numbers), sa.func.unnest(texts))

@@ -1,0 +1,281 @@
+"""One consistent state of a space's graph. Linked names appear as the one dataset that they are."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, TypeVar
+
+import msgspec
+import sqlalchemy as sa
+from msgspec import structs
+
+from lineal.model.datasets import Column, Dataset, Derivation, NodeType
+from lineal.model.edges import ColumnEdge, DatasetEdge, Learnt, Rejection
+from lineal.model.errors import LinealError
+from lineal.model.jobs import Job, Use
+from lineal.model.names import DatasetKey, OriginId
+from lineal.model.problems import Problem
+from lineal.model.sources import Source, SourceSettings
+from lineal.store import schema
+from lineal.store.backends import Backend
+from lineal.store.rows import NO_DATASET, Decoder, column_of, dataset_of
+from lineal.store.schema import Versioned
+from lineal.store.tables import Tables
+
+End = Literal["source", "target"]
+_Fact = TypeVar("_Fact")
+_NAME_FIELDS = ("source_id", "target_id", "name_id")
+
+
+class Link(NamedTuple):
+    name: DatasetKey
+    reason: str
+
+
+class Snapshot:
+    def __init__(
+        self, backend: Backend, connection: sa.Connection, revision: int | None = None
+    ) -> None:
+        self._connection = connection
+        self._tables = Tables(backend, connection, revision)
+        self._keys: dict[int, DatasetKey] = {}
+        self._ids: dict[DatasetKey, int] = {}
+        self._origins: dict[int, OriginId] = {}
+        self._decode = Decoder(self._key, self._origins.__getitem__)
+        latest = connection.scalar(sa.select(sa.func.max(schema.revisions.c.id))) or 0
+        if revision is not None and not 0 <= revision <= latest:
+            raise LinealError(f"There is no revision {revision}.", f"The latest is {latest}.")
+        self.revision: int = latest if revision is None else revision
+
+    def datasets(
+        self, keys: Collection[DatasetKey] | None = None, columns: bool = False
+    ) -> dict[DatasetKey, Dataset]:
+        """All of them, or those of these keys that exist."""
+        rows = self._about(schema.datasets, "name_id", keys)
+        found = {row[0]: dataset_of(row[4]) for row in rows}
+        self._remember((number, dataset.key) for number, dataset in found.items())
+        if columns:
+            listed: dict[int, list[Column]] = defaultdict(list)
+            for row in sorted(self._about(schema.columns, "name_id", keys), key=lambda row: row[1]):
+                listed[row[0]].append(column_of(row))
+            found = {n: structs.replace(d, columns=tuple(listed[n])) for n, d in found.items()}
+        return {dataset.key: dataset for dataset in found.values()}
+
+    def spellings(self, leaf: str) -> dict[DatasetKey, list[str]]:
+        """The datasets that have a name or dbt name with this last part, and those names."""
+        found: dict[DatasetKey, list[str]] = defaultdict(list)
+        for number, _, spelling in self._named(
+            schema.labels, self._tables.where_in(schema.labels, "leaf", [leaf])
+        ):
+            found[self._key(number)].append(spelling)
+        return found
+
+    def every_spelling(self) -> list[str]:
+        return [row[2] for row in self._tables.all(schema.labels)]
+
+    def with_uuid(self, uuid: str) -> list[DatasetKey]:
+        return [
+            dataset_of(row[4]).key for row in self._tables.where_in(schema.datasets, "uuid", [uuid])
+        ]
+
+    def with_column(self, name: str) -> list[DatasetKey]:
+        rows = self._named(
+            schema.columns, self._tables.where_in(schema.columns, "lower", [name.lower()])
+        )
+        return list(dict.fromkeys(self._key(row[0]) for row in rows))
+
+    def search(
+        self, words: Sequence[str]
+    ) -> tuple[list[DatasetKey], list[tuple[DatasetKey, Column]]]:
+        """Datasets that have every word; columns that have them with their dataset's name."""
+        datasets, columns = map(self._tables.at_revision, (schema.datasets, schema.columns))
+        in_dataset = [datasets.c.search.contains(word, autoescape=True) for word in words]
+        own = columns.c.lower + " " + columns.c.search
+        full = sa.func.lower(datasets.c.name) + "." + own
+        query = (
+            sa.select(*columns.c[*schema.columns.fields])
+            .join(datasets, datasets.c.name_id == columns.c.name_id)
+            .where(sa.not_(columns.c.missing))
+            .where(
+                sa.or_(*(own.contains(word.rpartition(".")[2], autoescape=True) for word in words))
+            )
+            .where(*(full.contains(word, autoescape=True) for word in words))
+        )
+        hits = self._named(schema.columns, self._connection.execute(query).all())
+        bodies = self._connection.scalars(sa.select(datasets.c.body).where(*in_dataset))
+        return [dataset_of(body).key for body in bodies], [
+            (self._key(r[0]), column_of(r)) for r in hits
+        ]
+
+    def derivation_counts(self) -> dict[Derivation, int]:
+        columns = self._tables.at_revision(schema.columns)
+        query = sa.select(columns.c.derivation, sa.func.count()).where(sa.not_(columns.c.missing))
+        counts = dict(self._connection.execute(query.group_by(columns.c.derivation)).all())
+        return {derivation: counts.get(derivation, 0) for derivation in Derivation}
+
+    def partial_count(self) -> int:
+        datasets = self._tables.at_revision(schema.datasets)
+        return self._connection.scalar(sa.select(sa.func.count()).where(datasets.c.partial)) or 0
+
+    def count(self, what: Literal["datasets", "dataset_edges", "column_edges"]) -> int:
+        table = self._tables.at_revision(getattr(schema, what))
+        return self._connection.scalar(sa.select(sa.func.count()).select_from(table)) or 0
+
+    def dataset_edges(
+        self, end: End = "source", keys: Collection[DatasetKey] | None = None
+    ) -> list[DatasetEdge]:
+        """Those with one of these datasets at that end, or all."""
+        rows = self._about(schema.dataset_edges, f"{end}_id", keys)
+        edges = self._facts(schema.dataset_edges, rows, self._decode.dataset_edge)
+        rejected = self._rejected
+        return [
+            e
+            for e in edges
+            if e.source != e.target and (e.source, "", e.target, "") not in rejected
+        ]
+
+    def column_edges(
+        self, end: End = "source", keys: Collection[DatasetKey] | None = None
+    ) -> list[ColumnEdge]:
+        return self._column_edges(self._about(schema.column_edges, f"{end}_id", keys))
+
+    def edges_of_columns(
+        self, end: End, columns: Collection[tuple[DatasetKey, str]]
+    ) -> list[ColumnEdge]:
+        self._learn_ids({key for key, _ in columns})
+        pairs = [(number, column) for key, column in columns for number in self._members(key)]
+        fields = (f"{end}_id", f"{end}_column")
+        return self._column_edges(self._tables.where_pair_in(schema.column_edges, fields, pairs))
+
+    def _column_edges(self, rows: Sequence[Sequence[Any]]) -> list[ColumnEdge]:
+        edges = self._facts(schema.column_edges, rows, self._decode.column_edge)
+        if not (rejected := self._rejected):
+            return edges
+        return [
+            edge
+            for edge in edges
+            if edge.learnt is Learnt.MANUAL
+            or (edge[:4] not in rejected and (edge.source, "", edge.target, "") not in rejected)
+        ]
+
+    def rejections(self) -> list[Rejection]:
+        return self._facts(
+            schema.rejections, self._tables.all(schema.rejections), self._decode.rejection
+        )
+
+    def problems(self, keys: Collection[DatasetKey] | None = None) -> list[Problem]:
+        return self._facts(
+            schema.problems, self._about(schema.problems, "name_id", keys), self._decode.problem
+        )
+
+    def uses(self, keys: Collection[DatasetKey] | None = None) -> list[Use]:
+        return self._facts(schema.uses, self._about(schema.uses, "name_id", keys), self._decode.use)
+
+    def jobs(self) -> list[Job]:
+        return self._facts(schema.jobs, self._tables.all(schema.jobs), self._decode.job)
+
+    def node_types(self) -> dict[str, NodeType]:
+        rows = self._named(schema.node_types, self._tables.all(schema.node_types))
+        rows = sorted(rows, key=lambda row: self._origins[row[0]], reverse=True)
+        return {row[1]: self._decode.node_type(row) for row in rows}
+
+    def claims(
+        self, keys: Collection[DatasetKey] | None = None
+    ) -> list[tuple[DatasetKey, OriginId, Dataset]]:
+        """What each origin says of these datasets."""
+        rows = self._named(schema.claims, self._about(schema.claims, "name_id", keys))
+        found = [
+            (self._key(name), self._origins[origin], dataset_of(body))
+            for origin, name, body in rows
+        ]
+        return sorted(found, key=lambda claim: claim[:2])
+
+    def links(self, key: DatasetKey) -> list[Link]:
+        """The other names that were taken to mean this dataset."""
+        members = self._members(key)[1:]
+        self._learn_keys(members)
+        return [Link(self._keys[member], self._links[member][1]) for member in members]
+
+    def sources(self) -> dict[str, Source]:
+        rows = self._connection.execute(sa.select(schema.sources))
+        return {
+            name: Source(name, folder, msgspec.json.decode(flags, type=SourceSettings))
+            for name, folder, flags in rows
+        }
+
+    def origin_counts(self) -> dict[str, int]:
+        """How many origins each source has now."""
+        origins, live = schema.origins, schema.resolutions
+        query = sa.select(origins.c.source, sa.func.count()).join(
+            live, live.c.origin_id == origins.c.id
+        )
+        return dict(self._connection.execute(query.group_by(origins.c.source)).all())
+
+    @cached_property
+    def _links(self) -> dict[int, tuple[int, str]]:
+        return {name: (dataset, reason) for name, dataset, reason in self._tables.all(schema.links)}
+
+    @cached_property
+    def _linked_to(self) -> dict[int, list[int]]:
+        members = defaultdict(list)
+        for name, (dataset, _) in self._links.items():
+            members[dataset].append(name)
+        return members
+
+    @cached_property
+    def _rejected(self) -> set[tuple[DatasetKey, str, DatasetKey, str]]:
+        return {rejection[:4] for rejection in self.rejections()}
+
+    def _canonical(self, number: int) -> int:
+        return self._links[number][0] if number in self._links else number
+
+    def _key(self, number: int) -> DatasetKey:
+        return self._keys[self._canonical(number)]
+
+    def _members(self, key: DatasetKey) -> list[int]:
+        if key not in self._ids:
+            return []
+        number = self._canonical(self._ids[key])
+        return [number, *self._linked_to.get(number, ())]
+
+    def _about(
+        self, table: Versioned, field: str, keys: Collection[DatasetKey] | None
+    ) -> Sequence[Sequence[Any]]:
+        if keys is None:
+            return self._tables.all(table)
+        self._learn_ids(keys)
+        return self._tables.where_in(table, field, {n for key in keys for n in self._members(key)})
+
+    def _facts(
+        self,
+        table: Versioned,
+        rows: Sequence[Sequence[Any]],
+        decode: Callable[[Sequence[Any]], _Fact],
+    ) -> list[_Fact]:
+        return list(map(decode, self._named(table, rows)))
+
+    def _named(self, table: Versioned, rows: Sequence[Sequence[Any]]) -> Sequence[Sequence[Any]]:
+        """Looks up the names and origins that these rows point at."""
+        positions = [index for index, field in enumerate(table.fields) if field in _NAME_FIELDS]
+        self._learn_keys({self._canonical(row[index]) for index in positions for row in rows})
+        if table.owner == "origin_id":
+            wanted = {row[0] for row in rows} - self._origins.keys()
+            found = self._tables.select_in(sa.select(schema.origins), schema.origins.c.id, wanted)
+            self._origins.update((number, OriginId(source, key)) for number, source, key in found)
+        return rows
+
+    def _learn_keys(self, numbers: Collection[int]) -> None:
+        wanted = [number for number in numbers if number not in self._keys and number != NO_DATASET]
+        self._learn(schema.names.c.id, wanted)
+
+    def _learn_ids(self, keys: Collection[DatasetKey]) -> None:
+        self._learn(schema.names.c.name, {key.name for key in keys if key not in self._ids})
+
+    def _learn(self, column: sa.ColumnElement[Any], values: Collection[Any]) -> None:
+        rows = self._tables.select_in(sa.select(schema.names), column, values)
+        self._remember((number, DatasetKey(namespace, name)) for number, namespace, name in rows)
+
+    def _remember(self, names: Iterable[tuple[int, DatasetKey]]) -> None:
+        for number, key in names:
+            self._keys[number] = key
+            self._ids[key] = number

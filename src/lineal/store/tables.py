@@ -1,0 +1,90 @@
+"""Reads versioned tables at one revision, and replaces their rows by owner."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+
+from lineal.store.backends import Backend
+from lineal.store.rows import Row
+from lineal.store.schema import Versioned
+
+CHUNK = 2_000
+
+_Item = TypeVar("_Item")
+
+
+def chunks(items: Collection[_Item]) -> Iterator[list[_Item]]:
+    listed = list(items)
+    return (listed[start : start + CHUNK] for start in range(0, len(listed), CHUNK))
+
+
+class Tables:
+    def __init__(
+        self, backend: Backend, connection: sa.Connection, revision: int | None = None
+    ) -> None:
+        self.backend = backend
+        self.connection = connection
+        self._revision = revision
+
+    def at_revision(self, table: Versioned) -> sa.FromClause:
+        if self._revision is None:
+            return table.live
+        live, past = table.live, table.history
+        held = (past.c.since <= self._revision) & (past.c.until > self._revision)
+        return sa.union_all(
+            sa.select(*live.c[*table.fields]).where(live.c.since <= self._revision),
+            sa.select(*past.c[*table.fields]).where(held),
+        ).subquery()
+
+    def all(self, table: Versioned) -> Sequence[Sequence[Any]]:
+        return self.connection.execute(sa.select(*self.at_revision(table).c[*table.fields])).all()
+
+    def where_in(
+        self, table: Versioned, field: str, values: Collection[Any]
+    ) -> list[Sequence[Any]]:
+        source = self.at_revision(table)
+        return self.select_in(sa.select(*source.c[*table.fields]), source.c[field], values)
+
+    def select_in(
+        self,
+        query: sa.Select[*tuple[Any, ...]],
+        column: sa.ColumnElement[Any],
+        values: Collection[Any],
+    ) -> list[Sequence[Any]]:
+        execute = self.connection.execute
+        return [
+            row for chunk in chunks(values) for row in execute(query.where(column.in_(chunk))).all()
+        ]
+
+    def where_pair_in(
+        self, table: Versioned, fields: tuple[str, str], pairs: Collection[tuple[int, str]]
+    ) -> list[Sequence[Any]]:
+        source = self.at_revision(table)
+        query, both = sa.select(*source.c[*table.fields]), sa.tuple_(*source.c[*fields])
+        lookups = (query.where(both.in_(self.backend.pairs(chunk))) for chunk in chunks(pairs))
+        return [row for lookup in lookups for row in self.connection.execute(lookup).all()]
+
+    def replace(
+        self, table: Versioned, by_owner: Mapping[int, Sequence[Row]], revision: int
+    ) -> list[Row]:
+        """Writes only the difference, and returns the rows that came or went."""
+        live = table.live
+        wanted = dict.fromkeys(row for rows in by_owner.values() for row in rows)
+        query = sa.select(live.c.id, *live.c[*table.fields], live.c.since)
+        gone: dict[int, Row] = {}
+        for stored in self.select_in(query, live.c[table.owner], by_owner):
+            row = tuple(stored[1:-1])
+            if row in wanted:
+                del wanted[row]
+            else:
+                gone[stored[0]] = tuple(stored[1:])
+        for chunk in chunks(gone):
+            self.connection.execute(live.delete().where(live.c.id.in_(chunk)))
+        self.insert(table.history, [(*row, revision) for row in gone.values()])
+        self.insert(live, [(*row, revision) for row in wanted], [*table.fields, "since"])
+        return [*(row[:-1] for row in gone.values()), *wanted]
+
+    def insert(self, table: sa.Table, rows: Sequence[Row], fields: Sequence[str] = ()) -> None:
+        if rows:
+            self.backend.insert(self.connection, table.name, fields or table.c.keys(), rows)

@@ -1,0 +1,43 @@
+"""Creates a space's tables, and brings old ones up to date."""
+
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from lineal.model.errors import LinealError
+from lineal.store.schema import HEAD, metadata
+
+_version = sa.Table(
+    "alembic_version", sa.MetaData(), sa.Column("version_num", sa.String(32), primary_key=True)
+)
+
+
+def stored_version(connection: sa.Connection) -> str | None:
+    if not connection.dialect.has_table(connection, _version.name):
+        return None
+    version: str | None = connection.scalar(sa.select(_version.c.version_num))
+    return version
+
+
+def bring_up_to_date(connection: sa.Connection) -> None:
+    """A new space is made directly: importing Alembic costs as much as all the rest of start-up."""
+    version = stored_version(connection)
+    if version is None:
+        metadata.create_all(connection, checkfirst=False)
+        _version.create(connection)
+        connection.execute(_version.insert().values(version_num=HEAD))
+    elif version > HEAD:
+        message = f"This store has format {version}, and this Lineal reads formats up to {HEAD}."
+        raise LinealError(message, "Upgrade Lineal; the store was left as it is.")
+    elif version != HEAD:
+        migrate(connection)
+
+
+def migrate(connection: sa.Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    folder = str(Path(__file__).with_name("migrations"))
+    config.set_main_option("script_location", folder.replace("%", "%%"))
+    command.upgrade(config, HEAD)
