@@ -1,0 +1,65 @@
+"""What people state by command or in YAML."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
+
+from lineal.model.names import DatasetKey
+
+Name = Annotated[str, Meta(min_length=1, max_length=500)]
+
+
+class _Strict(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, kw_only=True):
+    pass
+
+
+class Pinned(_Strict, frozen=True, kw_only=True):
+    """A name that was looked up when the edit was made, so that later scans cannot move it."""
+
+    key: DatasetKey
+    name: str
+    column_key: str = ""
+    column: str = ""
+
+
+class Notes(_Strict, frozen=True, kw_only=True):
+    description: str = ""
+    owner: str | tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    purpose: str = ""
+    classification: str = ""
+    update_frequency: str = ""
+    # Why the transformation that makes it exists.
+    reason: str = ""
+
+
+class CuratedColumn(Notes, frozen=True, kw_only=True):
+    name: Name
+    type: str = ""
+
+
+class CuratedDataset(Notes, frozen=True, kw_only=True):
+    """With a `kind` it adds a dataset; without, it describes one that a scan finds."""
+
+    name: Name | Pinned
+    kind: str = ""
+    columns: tuple[CuratedColumn | Name, ...] = ()
+
+
+class CuratedLink(_Strict, frozen=True, kw_only=True):
+    source: Name | Pinned = field(name="from")
+    target: Name | Pinned = field(name="to")
+    reason: str = ""
+    wrong: bool = False
+
+
+class CuratedType(_Strict, frozen=True, kw_only=True):
+    name: Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_-]{0,49}$")]
+    icon: Annotated[str, Meta(max_length=100)] = ""
+    description: str = ""
+
+
+class Curation(_Strict, frozen=True, kw_only=True):
+    types: tuple[CuratedType, ...] = ()
+    datasets: tuple[CuratedDataset, ...] = ()
+    links: tuple[CuratedLink, ...] = ()

@@ -1,0 +1,243 @@
+"""Reads curation: lineal.yml, `*.lineal.yml` files, and the edits that commands make."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import structs
+
+from lineal.model.datasets import Authority, Column, Dataset, NodeType, Standing
+from lineal.model.edges import ColumnEdge, Coverage, DatasetEdge, Effect, Learnt, Rejection, Subtype
+from lineal.model.errors import LinealError
+from lineal.model.facts import Definition, Facts
+from lineal.model.merging import merge_claims
+from lineal.model.names import DEFAULT_NAMESPACE, DatasetKey, best_matches
+from lineal.model.problems import Code, Problem
+from lineal.schemas.view import Match, SchemaView, ShapeColumn
+from lineal.sources.config import CONFIG_NAME, Config
+from lineal.sources.curated import (
+    CuratedColumn,
+    CuratedDataset,
+    CuratedLink,
+    Curation,
+    Notes,
+    Pinned,
+)
+from lineal.sources.protocol import Location
+from lineal.sources.registry import code_version
+from lineal.sources.text_files import read_text
+from lineal.sources.unreadable import unreadable
+from lineal.sources.yaml_files import Document
+
+READER = "curation"
+_ATTRIBUTES = ("purpose", "classification", "update_frequency", "reason")
+
+
+def curation_definition(
+    key: str, curation: Curation, file: str = "", lines: dict[str, list[int]] | None = None
+) -> Definition:
+    content = {"curation": msgspec.to_builtins(curation), "file": file, "lines": lines or {}}
+    return Definition(key, READER, content)
+
+
+def curation_of(definition: Definition) -> Curation:
+    return msgspec.convert(definition.content["curation"], Curation)
+
+
+def added_key(name: str) -> DatasetKey:
+    """As SQL with no connection would name it."""
+    folded = name.lower()
+    return DatasetKey(
+        DEFAULT_NAMESPACE, folded.removeprefix("public.") if folded.count(".") == 1 else folded
+    )
+
+
+class CurationReader:
+    @property
+    def version(self) -> str:
+        return code_version()
+
+    def owns(self, path: Path) -> Path | None:
+        return None
+
+    def accepts(self, file: Path, alone: bool) -> bool:
+        endings = (".yml", ".yaml") if alone else (".lineal.yml", ".lineal.yaml")
+        return file.name.lower().endswith(endings)
+
+    def read(self, location: Location) -> Iterator[Definition]:
+        for file in location.files:
+            name = location.relative(file)
+            try:
+                document = Document(read_text(file, location.settings.encoding), name)
+                whole = document.typed(Config if file.name == CONFIG_NAME else Curation)
+            except LinealError as error:
+                yield unreadable(name, name, error)
+                continue
+            assert isinstance(whole, Config | Curation)
+            curation = Curation(types=whole.types, datasets=whole.datasets, links=whole.links)
+            counts = {"datasets": len(whole.datasets), "links": len(whole.links)}
+            lines = {
+                key: [document.line(key, i) for i in range(count)] for key, count in counts.items()
+            }
+            if curation != Curation():
+                yield curation_definition(name, curation, name, lines)
+
+    def resolve(self, definition: Definition, schemas: SchemaView) -> Facts:
+        return _Resolver(definition, schemas).facts
+
+
+class _Resolver:
+    def __init__(self, definition: Definition, schemas: SchemaView) -> None:
+        curation = curation_of(definition)
+        self._schemas = schemas
+        self._file: str = definition.content["file"]
+        self._learnt = Learnt.DECLARED if self._file else Learnt.MANUAL
+        self._claims: dict[DatasetKey, list[Dataset]] = {}
+        self._added = {
+            added_key(d.name): d for d in curation.datasets if d.kind and isinstance(d.name, str)
+        }
+        self.facts = Facts(
+            node_types=[NodeType(t.name, t.icon, t.description) for t in curation.types]
+        )
+        lines = definition.content["lines"]
+        for index, dataset in enumerate(curation.datasets):
+            self._describe(dataset, lines["datasets"][index] if lines else 0)
+        for index, link in enumerate(curation.links):
+            self._link(link, lines["links"][index] if lines else 0)
+        self.facts.datasets = [
+            claims[0]
+            if len(claims) == 1
+            else structs.replace(
+                merge_claims(claims), kind=next((c.kind for c in claims if c.kind), "")
+            )
+            for claims in self._claims.values()
+        ]
+
+    def _claim(self, pinned: Pinned, line: int, **fields: Any) -> None:
+        claim = Dataset(pinned.key, pinned.name, file=self._file, line=line, curated=True, **fields)
+        self._claims.setdefault(pinned.key, []).append(claim)
+
+    def _describe(self, dataset: CuratedDataset, line: int) -> None:
+        if dataset.kind and isinstance(dataset.name, str):
+            pinned: Pinned | None = Pinned(key=added_key(dataset.name), name=dataset.name)
+        else:
+            pinned = self._find(dataset.name, line)
+        if pinned is None:
+            return
+        if pinned.column:
+            self._claim(pinned, line, columns=(_column(pinned.column_key, pinned.column, dataset),))
+            return
+        columns = []
+        for each in dataset.columns:
+            column = CuratedColumn(name=each) if isinstance(each, str) else each
+            own = Pinned(
+                key=pinned.key, name=pinned.name, column_key=column.name.lower(), column=column.name
+            )
+            if found := own if dataset.kind else self._find(f"{pinned.name}.{column.name}", line):
+                columns.append(
+                    structs.replace(
+                        _column(found.column_key, found.column, column), type=column.type
+                    )
+                )
+        self._claim(
+            pinned,
+            line,
+            kind=dataset.kind,
+            authority=Authority.DOCUMENTATION if dataset.kind else Authority.REFERENCE,
+            columns=tuple(columns),
+            description=dataset.description,
+            owners=_owners(dataset),
+            tags=dataset.tags,
+            attributes=_attributes(dataset),
+        )
+
+    def _link(self, link: CuratedLink, line: int) -> None:
+        source, target = self._find(link.source, line), self._find(link.target, line)
+        if source is None or target is None:
+            return
+        if target.column and not source.column:
+            message = f"A whole dataset, {source.name}, cannot feed the one column {target.column}."
+            self._problem(message, "Name a column of it, or link the two datasets.", line)
+            return
+        ends = source.key, source.column_key, target.key, target.column_key
+        if link.wrong:
+            self.facts.rejections.append(Rejection(*ends, link.reason))
+            return
+        for end in (source, target):
+            self._claim(
+                end,
+                line,
+                columns=(_column(end.column_key, end.column, Notes()),) if end.column else (),
+            )
+        evidence: dict[str, Any] = {
+            "learnt": self._learnt,
+            "file": self._file,
+            "line": line,
+            "reason": link.reason,
+        }
+        picks_rows = bool(source.column and not target.column)
+        effect = Effect.ROWS if picks_rows else Effect.VALUES
+        coverage = Coverage.TRACED if source.column else Coverage.UNKNOWN
+        self.facts.dataset_edges.append(
+            DatasetEdge(source.key, target.key, effect, coverage, **evidence)
+        )
+        if source.column:
+            subtype = Subtype.FILTER if picks_rows else Subtype.TRANSFORMATION
+            self.facts.column_edges.append(ColumnEdge(*ends, subtype, **evidence))
+
+    def _find(self, name: str | Pinned, line: int) -> Pinned | None:
+        if isinstance(name, Pinned):
+            return name
+        found = [Pinned(key=match.key, name=match.name) for match in self._matches(name)]
+        table, _, column = name.rpartition(".")
+        if not found and table:
+            found = [
+                Pinned(key=match.key, name=match.name, column_key=each.key, column=each.name)
+                for match in self._matches(table)
+                for each in match.columns
+                if each.name.lower() == column.lower()
+            ]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            names = ", ".join(sorted(pinned.name for pinned in found)[:5])
+            self._problem(f"{name} could be in {names}.", "Give more of its name.", line)
+        else:
+            hint = "Correct it, scan its source, or add it under `datasets:` with a `kind:`."
+            self._problem(f"Nothing is named {name}.", hint, line)
+        return None
+
+    def _matches(self, name: str) -> list[Match]:
+        matches = {match.key: match for match in self._schemas.matches(name)}
+        own = best_matches(name, {key: [str(dataset.name)] for key, dataset in self._added.items()})
+        for key in own:
+            names = [c if isinstance(c, str) else c.name for c in self._added[key].columns]
+            others = matches[key].columns if key in matches else ()
+            columns = {c.key: c for c in (*(ShapeColumn(n.lower(), n) for n in names), *others)}
+            matches[key] = Match(key, str(self._added[key].name), tuple(columns.values()))
+        exact = [matches[key] for key in own if matches[key].name.lower() == name.lower()]
+        return exact or list(matches.values())
+
+    def _problem(self, message: str, hint: str, line: int) -> None:
+        self.facts.problems.append(Problem(Code.UNKNOWN_NAME, message, hint, self._file, line))
+
+
+def _owners(notes: Notes) -> tuple[str, ...]:
+    return tuple(filter(None, [notes.owner] if isinstance(notes.owner, str) else notes.owner))
+
+
+def _attributes(notes: Notes) -> dict[str, Any]:
+    return {name: value for name in _ATTRIBUTES if (value := getattr(notes, name))}
+
+
+def _column(key: str, name: str, notes: Notes) -> Column:
+    attributes = _attributes(notes) | ({"owners": list(_owners(notes))} if notes.owner else {})
+    return Column(
+        key,
+        name,
+        standing=Standing.USED,
+        description=notes.description,
+        tags=notes.tags,
+        attributes=attributes,
+    )

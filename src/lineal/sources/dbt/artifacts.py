@@ -1,0 +1,109 @@
+"""Finds and opens manifest.json and catalog.json."""
+
+import gzip
+import json
+import re
+import zlib
+from pathlib import Path
+from typing import Any
+
+from lineal.model.errors import LinealError
+from lineal.sources.text_files import read_text
+from lineal.sources.yaml_files import Document
+
+Json = dict[str, Any]
+
+PROJECT_FILE = "dbt_project.yml"
+OLDEST_MANIFEST = 7
+MAX_ARTIFACT_BYTES = 2**30
+REBUILD_HINT = "Run `dbt docs generate` (or `dbt compile`) and scan again."
+_SNIFFED_BYTES = 4096
+
+
+def artifact_in(folder: Path, name: str) -> Path | None:
+    """The newer of the plain and the gzipped file."""
+    found = [
+        file for file in (folder / f"{name}.json", folder / f"{name}.json.gz") if file.is_file()
+    ]
+    return max(found, key=lambda file: file.stat().st_mtime, default=None)
+
+
+def is_manifest(file: Path) -> bool:
+    """A web app's manifest.json is not one. One too broken to tell is taken to be."""
+    if not file.name.lower().endswith((".json", ".json.gz")):
+        return False
+    try:
+        head = _read(file, _SNIFFED_BYTES).replace(b"\0", b"")
+    except LinealError:
+        return file.name.startswith("manifest.json")
+    if b"dbt_schema_version" in head:
+        return b"/manifest/" in head.replace(b"\\", b"")
+    return (
+        "manifest" in file.name
+        and re.search(rb'"(child_map|nodes|disabled)"\s*:', head) is not None
+    )
+
+
+def project_settings(folder: Path) -> Json:
+    data = Document(read_text(folder / PROJECT_FILE), PROJECT_FILE).data
+    return data if isinstance(data, dict) else {}
+
+
+def manifest_of(folder: Path) -> Path | None:
+    if not (folder / PROJECT_FILE).is_file():
+        return artifact_in(folder, "manifest")
+    target = str(project_settings(folder).get("target-path") or "target")
+    return (
+        artifact_in(folder / target, "manifest")
+        or artifact_in(folder / "target", "manifest")
+        or artifact_in(folder, "manifest")
+    )
+
+
+def load_manifest(file: Path) -> Json:
+    manifest = _load(file)
+    version = re.search(
+        r"/manifest/v(\d+)", str((manifest.get("metadata") or {}).get("dbt_schema_version"))
+    )
+    if version is None or not isinstance(manifest.get("nodes"), dict):
+        raise LinealError(f"{file.name} is not a dbt manifest.", REBUILD_HINT)
+    if int(version[1]) < OLDEST_MANIFEST:
+        message = f"{file.name} is a v{version[1]} manifest, older than v{OLDEST_MANIFEST}."
+        raise LinealError(message, "Compile the project with dbt 1.3 or later.")
+    return manifest
+
+
+def load_catalog(manifest_file: Path) -> Json:
+    """The columns of each node by its id; empty without a catalog."""
+    file = artifact_in(manifest_file.parent, "catalog")
+    catalog = _load(file) if file else {}
+    return {**(catalog.get("nodes") or {}), **(catalog.get("sources") or {})}
+
+
+def _read(file: Path, limit: int) -> bytes:
+    try:
+        with gzip.open(file) if file.name.endswith(".gz") else file.open("rb") as stream:
+            return (
+                stream.read(limit) if limit <= _SNIFFED_BYTES else b"".join(_chunks(stream, limit))
+            )
+    except (OSError, EOFError, zlib.error) as error:
+        raise LinealError(f"Cannot read {file.name}: {error}.", REBUILD_HINT) from None
+
+
+def _chunks(stream: Any, limit: int) -> list[bytes]:
+    chunks: list[bytes] = []
+    while chunk := stream.read(2**20):
+        chunks.append(chunk)
+        if len(chunks) * 2**20 > limit:
+            raise OSError(f"it holds more than {limit // 2**20:,} MB")
+    return chunks
+
+
+def _load(file: Path) -> Json:
+    try:
+        data = json.loads(_read(file, MAX_ARTIFACT_BYTES), parse_constant=lambda _: None)
+    except (ValueError, RecursionError) as error:
+        raise LinealError(f"{file.name} is not valid JSON: {error}.", REBUILD_HINT) from None
+    if not isinstance(data, dict):
+        raise LinealError(f"{file.name} is not a dbt artefact.", REBUILD_HINT)
+    return data

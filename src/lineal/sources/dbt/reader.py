@@ -1,0 +1,139 @@
+"""Reads a dbt project, its target folder or its manifest. Each node is an origin."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from lineal.model.errors import LinealError
+from lineal.model.facts import Definition, Facts
+from lineal.model.problems import Code as Reason
+from lineal.model.problems import Problem
+from lineal.schemas.view import SchemaView
+from lineal.sources.dbt import artifacts, semantic
+from lineal.sources.dbt.artifacts import PROJECT_FILE, REBUILD_HINT, Json
+from lineal.sources.dbt.manifest import Manifest
+from lineal.sources.dbt.nodes import Node, Relation
+from lineal.sources.dbt.project_files import ProjectFiles
+from lineal.sources.protocol import Location
+from lineal.sources.registry import code_version
+from lineal.sources.unreadable import unreadable
+
+READER = "dbt"
+_NOTICE_KEY = "(not compiled)"
+
+
+class DbtReader:
+    @property
+    def version(self) -> str:
+        return code_version()
+
+    def owns(self, path: Path) -> Path | None:
+        if (path / PROJECT_FILE).is_file():
+            return path
+        if path.name == PROJECT_FILE:
+            return path.parent
+        manifest = _manifest_meant_by(path)
+        if manifest is None:
+            models = (p.parent for p in (path, *path.parents) if p.name == "models")
+            return next((folder for folder in models if (folder / PROJECT_FILE).is_file()), None)
+        projects = (p for p in manifest.parents[:2] if (p / PROJECT_FILE).is_file())
+        return next(projects, manifest)
+
+    def accepts(self, file: Path, alone: bool) -> bool:
+        return False
+
+    def read(self, location: Location) -> Iterator[Definition]:
+        folder = location.folder if (location.folder / PROJECT_FILE).is_file() else None
+        file = _manifest_meant_by(location.path) or artifacts.manifest_of(location.folder)
+        catalog: Json = {}
+        if file is None:
+            files = ProjectFiles(location.folder, location.settings)
+            data = files.manifest()
+            yield from (unreadable(name, name, error) for name, error in files.failures.items())
+        else:
+            data = artifacts.load_manifest(file)
+            try:
+                catalog = artifacts.load_catalog(file)
+            except LinealError as error:
+                yield unreadable("catalog.json", "catalog.json", error)
+        try:
+            yield from _definitions(
+                Manifest(data, catalog, location.settings, folder), location, file
+            )
+        except (AttributeError, KeyError, TypeError, msgspec.ValidationError) as error:
+            name = file.name if file else PROJECT_FILE
+            message = f"{name} is not laid out as dbt writes it ({error!r})."
+            raise LinealError(message, REBUILD_HINT) from error
+
+    def resolve(self, definition: Definition, schemas: SchemaView) -> Facts:
+        if definition.key == _NOTICE_KEY:
+            return Facts(
+                problems=[Problem(Reason.NOT_COMPILED, hint=REBUILD_HINT, **definition.content)]
+            )
+        from lineal.sources.dbt.resolving import NodeResolver
+
+        return NodeResolver(msgspec.convert(definition.content, Node), schemas).facts()
+
+
+def _manifest_meant_by(path: Path) -> Path | None:
+    """The file itself, the one beside a catalog, or the one in a folder that dbt wrote."""
+    if path.is_dir():
+        written_by_dbt = (
+            path.name == "target"
+            or (path / "compiled").is_dir()
+            or (path.parent / PROJECT_FILE).is_file()
+        )
+        manifest = artifacts.artifact_in(path, "manifest") if written_by_dbt else None
+    else:
+        manifest = (
+            artifacts.artifact_in(path.parent, "manifest")
+            if path.name.startswith("catalog.json")
+            else path
+        )
+    in_project = (
+        manifest is not None
+        and manifest.name.startswith("manifest.json")
+        and manifest.parent.name == "target"
+    )
+    return manifest if manifest and (in_project or artifacts.is_manifest(manifest)) else None
+
+
+def _definitions(manifest: Manifest, location: Location, file: Path | None) -> Iterator[Definition]:
+    uncompiled = 0
+    for item, node in manifest.nodes():
+        node.formulas = semantic.formulas(manifest, item)
+        if node.code is not None and node.code.compiled is None and not node.code.python:
+            _carry_over(node, location.previous(node.id), manifest)
+            uncompiled += node.code.compiled is None and node.resource != "test"
+        content = msgspec.to_builtins(node, str_keys=True)
+        msgspec.convert(content, Node)
+        sources = (*node.parents, *(formula.source for formula in node.formulas))
+        defines = () if node.resource == "test" else (_plain_name(node.relation),)
+        yield Definition(
+            node.id, READER, content, defines, tuple(dict.fromkeys(map(_plain_name, sources)))
+        )
+    if uncompiled:
+        why = "`dbt parse` and `dbt test` write none" if file else "dbt has not written a manifest"
+        message = f"No compiled SQL for {uncompiled} of the models ({why}); their Jinja is read."
+        yield Definition(
+            _NOTICE_KEY, READER, {"message": message, "file": file.name if file else PROJECT_FILE}
+        )
+
+
+def _carry_over(node: Node, previous: Definition | None, manifest: Manifest) -> None:
+    """Keeps the compiled SQL of an earlier scan while nothing that went into it has changed."""
+    if previous is None or previous.reader != READER or node.code is None:
+        return
+    old = msgspec.convert(previous.content, Node)
+    if old.code is None or old.code.compiled is None:
+        return
+    same_text = old.code.template.strip() == node.code.template.strip()
+    same_names = old.relation == node.relation and set(old.parents) == set(node.parents)
+    if same_text and same_names and manifest.macro_digests(old.code.macros) == old.code.macros:
+        node.code = old.code
+
+
+def _plain_name(relation: Relation) -> str:
+    return re.sub(r'["`]', "", relation.name).lower()

@@ -1,0 +1,91 @@
+"""Reads SQL files. Each is an origin, except that a folder of migrations is one."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from lineal.model.errors import LinealError
+from lineal.model.facts import Definition, Facts
+from lineal.model.names import DEFAULT_NAMESPACE
+from lineal.model.sources import SourceSettings
+from lineal.schemas.view import SchemaView
+from lineal.sources.migration_folders import split_migrations
+from lineal.sources.protocol import Location
+from lineal.sources.registry import code_version
+from lineal.sources.text_files import read_text
+from lineal.sources.unreadable import unreadable
+from lineal.sql.dialects import rules_for
+from lineal.sql.inputs import Settings, Text
+from lineal.sql.ordering import guess_order, query_names
+
+READER = "sql"
+SQL_SUFFIXES = (
+    *(".sql", ".ddl", ".dml", ".hql", ".bq", ".bqsql", ".psql", ".pgsql", ".tsql", ".plsql"),
+    *(".pks", ".pkb", ".pls", ".prc", ".fnc", ".trg", ".vw", ".sql.j2", ".sql.jinja"),
+)
+_LOOKS_LIKE_SQL = re.compile(r"^\s*(?:select|with|create|insert|merge|update)\s", re.I | re.M)
+
+
+def sql_settings(settings: SourceSettings, dialect: str = "") -> Settings:
+    return Settings(
+        dialect=rules_for(settings.dialect or dialect).name,
+        namespace=settings.namespace or DEFAULT_NAMESPACE,
+        database=settings.database,
+        schema=settings.schema,
+        variables=settings.variables,
+    )
+
+
+class SqlReader:
+    @property
+    def version(self) -> str:
+        return code_version()
+
+    def owns(self, path: Path) -> Path | None:
+        return None
+
+    def accepts(self, file: Path, alone: bool) -> bool:
+        if file.name.lower().endswith(SQL_SUFFIXES):
+            return True
+        return (
+            alone
+            and file.suffix.lower() in ("", ".txt")
+            and bool(_LOOKS_LIKE_SQL.search(read_text(file)))
+        )
+
+    def read(self, location: Location) -> Iterator[Definition]:
+        forced = (
+            False
+            if location.path.is_file() and len(location.files) == 1
+            else location.settings.migrations
+        )
+        migrations, others = split_migrations(location.folder, location.files, forced)
+        names = query_names([location.relative(file) for file in others])
+        for file in others:
+            key = location.relative(file)
+            yield _definition(location, key, [file], names[key])
+        for folder, files in migrations.items():
+            yield _definition(location, f"{location.relative(folder)}/", files, "")
+
+    def resolve(self, definition: Definition, schemas: SchemaView) -> Facts:
+        from lineal.sql.resolve import resolve_script
+
+        content = definition.content
+        texts = [Text(file, sql) for file, sql in content["texts"]]
+        settings = msgspec.convert(content["settings"], Settings)
+        return resolve_script(texts, settings, schemas, content["query_name"] or "query")
+
+
+def _definition(location: Location, key: str, files: list[Path], query_name: str) -> Definition:
+    texts = []
+    for file in files:
+        try:
+            texts.append([location.relative(file), read_text(file, location.settings.encoding)])
+        except LinealError as error:
+            return unreadable(key, location.relative(file), error)
+    settings = msgspec.to_builtins(sql_settings(location.settings))
+    defines, reads = guess_order("\n".join(sql for _, sql in texts), query_name)
+    content = {"texts": texts, "settings": settings, "query_name": query_name}
+    return Definition(key, READER, content, tuple(defines), tuple(reads))

@@ -1,0 +1,21 @@
+"""An origin that could not be read still gets a definition, so that its problem is stored."""
+
+from lineal.model.errors import LinealError
+from lineal.model.facts import Definition, Facts
+from lineal.model.problems import Code, Problem
+
+UNREADABLE = "unreadable"
+
+
+def unreadable(key: str, file: str, error: LinealError) -> Definition:
+    content = {
+        "file": file,
+        "message": error.message,
+        "hint": error.hint,
+        "line": getattr(error, "line", 1),
+    }
+    return Definition(key, UNREADABLE, content)
+
+
+def unreadable_facts(definition: Definition) -> Facts:
+    return Facts(problems=[Problem(Code.UNREADABLE_FILE, **definition.content)])

@@ -1,0 +1,90 @@
+"""Reads YAML into typed records, with errors that name the line."""
+
+import difflib
+import re
+from typing import Any, TypeVar
+
+import msgspec
+import yaml
+
+from lineal.model.errors import LinealError
+
+_Record = TypeVar("_Record")
+_PATH_STEP = re.compile(r"\.(\w+)|\[(\d+)\]")
+_MAX_VALUES = 1_000_000
+
+
+class YamlError(LinealError):
+    def __init__(self, file: str, line: int, reason: str, hint: str = "Correct it.") -> None:
+        super().__init__(f"{file}:{line}: {reason}.", hint)
+        self.line = line
+        self.reason = reason
+
+
+class Document:
+    def __init__(self, text: str, file: str) -> None:
+        self._file = file
+        loader = yaml.SafeLoader(text)
+        try:
+            self._root = loader.get_single_node()
+            _check_size(self._root, file)
+            self.data: Any = loader.construct_document(self._root) if self._root else {}
+        except (yaml.YAMLError, ValueError, RecursionError) as error:
+            mark = getattr(error, "problem_mark", None)
+            reason = getattr(error, "problem", None) or str(error)
+            raise YamlError(
+                file, mark.line + 1 if mark else 1, f"not valid YAML: {reason}"
+            ) from None
+
+    def typed(self, record: type[_Record]) -> _Record:
+        try:
+            return msgspec.convert(_without_nulls(self.data), record, strict=False)
+        except msgspec.ValidationError as error:
+            reason, _, path = str(error).partition(" - at ")
+            steps: list[str | int] = [name or int(n) for name, n in _PATH_STEP.findall(path)]
+            unknown = re.search(r"unknown field `(.*)`", reason)
+            if unknown is None:
+                raise YamlError(self._file, self.line(*steps), reason.replace("`", "")) from None
+            line, key = self.line(*steps, unknown[1]), unknown[1]
+            close = difflib.get_close_matches(key, _field_names(record), n=1)
+            hint = f"Did you mean `{close[0]}`?" if close else "Remove it."
+            raise YamlError(self._file, line, f"unknown key `{key}`", hint) from None
+
+    def line(self, *steps: str | int) -> int:
+        node, line = self._root, 1
+        for step in steps:
+            children = node.value if isinstance(node, yaml.CollectionNode) else []
+            pairs = [(child, child) for child in children] if isinstance(step, int) else children
+            found = (
+                pairs[step : step + 1]
+                if isinstance(step, int)
+                else [p for p in pairs if isinstance(p, tuple) and p[0].value == step]
+            )
+            if not found:
+                break
+            line, node = found[0][0].start_mark.line + 1, found[0][1]
+        return line
+
+
+def _check_size(root: yaml.Node | None, file: str) -> None:
+    """Aliases can make a small file stand for an enormous value."""
+    queue = [root]
+    for node in queue:
+        if isinstance(node, yaml.CollectionNode):
+            queue += [child[1] if isinstance(child, tuple) else child for child in node.value]
+        if len(queue) > _MAX_VALUES:
+            raise YamlError(
+                file, 1, f"it expands to more than {_MAX_VALUES:,} values", "Use fewer aliases."
+            )
+
+
+def _without_nulls(value: Any) -> Any:
+    """A key with nothing after it is as good as absent."""
+    if isinstance(value, dict):
+        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+    return list(map(_without_nulls, value)) if isinstance(value, list) else value
+
+
+def _field_names(record: type) -> list[str]:
+    schemas = msgspec.json.schema(record).get("$defs", {}).values()
+    return [name for schema in schemas for name in schema.get("properties", ())]
