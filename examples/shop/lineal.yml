@@ -1,0 +1,27 @@
+sources:
+  - path: dbt
+  - path: finance
+    dialect: duckdb
+
+types:
+  - name: spreadsheet
+    icon: "📊"
+    description: A workbook that people fill by hand.
+
+datasets:
+  - name: finance.monthly_export
+    owner: finance@example.com
+    purpose: Month-end figures for the accountants.
+    classification: confidential
+    update_frequency: monthly
+  - name: fct_orders.amount_usd
+    reason: Customers pay in their own currency, and the shop reports in US dollars.
+  - name: board_pack
+    kind: spreadsheet
+    owner: finance@example.com
+    columns: [month, net_revenue]
+
+links:
+  - from: monthly_export.net_revenue
+    to: board_pack.net_revenue
+    reason: Pasted in at each month's end.

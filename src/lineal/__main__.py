@@ -1,0 +1,3 @@
+from lineal.cli.main import main
+
+main()

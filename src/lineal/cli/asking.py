@@ -1,0 +1,182 @@
+"""Commands that answer from the store."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lineal.cli import common
+from lineal.cli.common import Format, GraphFormat, open_store
+from lineal.graph.walk import DEFAULT_LIMIT
+
+Depth = Annotated[
+    int | None, typer.Option("--depth", min=0, help="How many hops. Default: all the way.")
+]
+Limit = Annotated[int, typer.Option("--limit", min=1, help="Stop after this many nodes.")]
+
+_FORMAT_BY_SUFFIX = {
+    ".csv": GraphFormat.CSV,
+    ".mmd": GraphFormat.MERMAID,
+    ".mermaid": GraphFormat.MERMAID,
+    ".dot": GraphFormat.DOT,
+    ".gv": GraphFormat.DOT,
+}
+
+
+def impact(
+    name: common.Name,
+    drop: Annotated[bool, typer.Option("--drop", help="What fails if it is dropped.")] = False,
+    depth: Depth = None,
+    steps: common.Steps = False,
+    limit: Limit = DEFAULT_LIMIT,
+    store: common.Store = None,
+    space: common.Space = None,
+    output: common.Output = Format.TEXT,
+) -> None:
+    """What depends on a dataset or column, and whom to tell."""
+    from lineal.render.paths import impact_lines
+
+    with open_store(store, space) as lineal:
+        common.emit(
+            lineal.impact(name, depth=depth, drop=drop, steps=steps, limit=limit),
+            output,
+            impact_lines,
+        )
+
+
+def trace(
+    name: common.Name,
+    depth: Depth = None,
+    steps: common.Steps = False,
+    limit: Limit = DEFAULT_LIMIT,
+    store: common.Store = None,
+    space: common.Space = None,
+    output: common.Output = Format.TEXT,
+) -> None:
+    """Where a dataset or column comes from."""
+    from lineal.render.paths import trace_lines
+
+    with open_store(store, space) as lineal:
+        common.emit(lineal.trace(name, depth=depth, steps=steps, limit=limit), output, trace_lines)
+
+
+def path(
+    source: Annotated[str, typer.Argument(metavar="A", help="A dataset or column.")],
+    target: Annotated[str, typer.Argument(metavar="B", help="Another one.")],
+    steps: common.Steps = False,
+    store: common.Store = None,
+    space: common.Space = None,
+    output: common.Output = Format.TEXT,
+) -> None:
+    """How data gets from one dataset or column to another."""
+    from lineal.render.paths import route_lines
+
+    with open_store(store, space) as lineal:
+        common.emit(lineal.path(source, target, steps=steps), output, route_lines)
+
+
+def show(
+    name: common.Name,
+    steps: common.Steps = False,
+    store: common.Store = None,
+    space: common.Space = None,
+    output: common.Output = Format.TEXT,
+) -> None:
+    """A dataset or column with its neighbours, tests and problems."""
+    from lineal.render.reports import details_lines
+
+    with open_store(store, space) as lineal:
+        common.emit(lineal.show(name, steps=steps), output, details_lines)
+
+
+def search(
+    words: Annotated[list[str], typer.Argument(metavar="WORD...", help="All of them must match.")],
+    limit: Annotated[int, typer.Option("--limit", min=0, help="0 lists all.")] = 50,
+    store: common.Store = None,
+    space: common.Space = None,
+    output: common.Output = Format.TEXT,
+) -> None:
+    """Find datasets and columns by name, description or tag."""
+    from lineal.render.reports import search_lines
+
+    with open_store(store, space) as lineal:
+        common.emit(lineal.search(" ".join(words), limit=limit), output, search_lines)
+
+
+def health(
+    top: Annotated[int, typer.Option("--top", min=1, help="How long the rankings are.")] = 10,
+    store: common.Store = None,
+    space: common.Space = None,
+    output: common.Output = Format.TEXT,
+) -> None:
+    """Fan-in, fan-out, long chains, orphans and cycles."""
+    from lineal.render.reports import health_lines
+
+    with open_store(store, space) as lineal:
+        common.emit(lineal.health(top=top), output, health_lines)
+
+
+def problems(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="Only this dataset's.")
+    ] = None,
+    strict: common.Strict = False,
+    store: common.Store = None,
+    space: common.Space = None,
+    output: common.Output = Format.TEXT,
+) -> None:
+    """What is unresolved, and the share of columns with complete lineage."""
+    from lineal.render.reports import problems_lines
+
+    with open_store(store, space) as lineal:
+        found = lineal.problems(name)
+    common.emit(found, output, problems_lines)
+    raise typer.Exit(1 if strict and found.problems else 0)
+
+
+def sources(
+    store: common.Store = None, space: common.Space = None, output: common.Output = Format.TEXT
+) -> None:
+    """The sources that have been scanned."""
+    from lineal.render.reports import sources_lines
+
+    with open_store(store, space) as lineal:
+        common.emit(lineal.sources(), output, sources_lines)
+
+
+def export(
+    selectors: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[SELECTOR]...", help="+name, name+2, tag:pii, path:models/marts. Default: all."
+        ),
+    ] = None,
+    select: Annotated[
+        list[str] | None, typer.Option("--select", "-s", help="The same, as dbt spells it.")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None, typer.Option("--exclude", help="Selectors to leave out.")
+    ] = None,
+    columns: Annotated[
+        bool, typer.Option("--columns", help="Draw columns in Mermaid and DOT.")
+    ] = False,
+    steps: common.Steps = False,
+    file: Annotated[
+        Path | None, typer.Option("--output", "-o", dir_okay=False, help="Write to this file.")
+    ] = None,
+    output: Annotated[
+        GraphFormat | None,
+        typer.Option("--format", help="Default: by the file's suffix, else json."),
+    ] = None,
+    store: common.Store = None,
+    space: common.Space = None,
+) -> None:
+    """The graph, or a part of it, as JSON, CSV, Mermaid or DOT."""
+    with open_store(store, space) as lineal:
+        graph = lineal.export(
+            [*(selectors or ()), *(select or ())], exclude=exclude or (), steps=steps
+        )
+    chosen = output or _FORMAT_BY_SUFFIX.get(file.suffix.lower() if file else "", GraphFormat.JSON)
+    common.emit_graph(graph, chosen, columns, file)

@@ -1,0 +1,184 @@
+"""Options that commands share, and how a result reaches the terminal."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from lineal.model.errors import LinealError
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from lineal.api.client import Lineal
+    from lineal.graph.document import Graph
+
+_Result = TypeVar("_Result")
+# In a pipe nothing should be folded to fit.
+_PIPE_WIDTH = 1_000
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+class GraphFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    CSV = "csv"
+    MERMAID = "mermaid"
+    DOT = "dot"
+
+
+_WHERE = "Store and output"
+_READING = "Reading SQL"
+Store = Annotated[
+    str | None,
+    typer.Option(
+        "--store",
+        metavar="FOLDER|URL",
+        rich_help_panel=_WHERE,
+        help="Default: LINEAL_STORE, else .lineal/ in the project.",
+    ),
+]
+Space = Annotated[
+    str | None,
+    typer.Option("--space", rich_help_panel=_WHERE, help="A separate graph in the store."),
+]
+Output = Annotated[
+    Format,
+    typer.Option("--format", rich_help_panel=_WHERE, help="Readable text, or one JSON value."),
+]
+GraphOutput = Annotated[GraphFormat, typer.Option("--format", help="How to print the graph.")]
+Name = Annotated[
+    str, typer.Argument(metavar="NAME", help="A dataset or dataset.column, by any unique ending.")
+]
+Steps = Annotated[
+    bool, typer.Option("--steps", help="Also show the steps through CTEs and subqueries.")
+]
+Strict = Annotated[
+    bool, typer.Option("--strict", help="Exit with status 1 if there is any problem.")
+]
+Dialect = Annotated[
+    str | None,
+    typer.Option(
+        "--dialect", "-d", rich_help_panel=_READING, help="postgres, snowflake, bigquery, tsql, ..."
+    ),
+]
+Database = Annotated[
+    str,
+    typer.Option(
+        "--database", rich_help_panel=_READING, help="For names that give none.", show_default=False
+    ),
+]
+DefaultSchema = Annotated[
+    str,
+    typer.Option(
+        "--default-schema",
+        rich_help_panel=_READING,
+        help="For names that give none.",
+        show_default=False,
+    ),
+]
+Variables = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--var",
+        metavar="NAME=VALUE",
+        rich_help_panel=_READING,
+        help="A template or client variable; repeatable.",
+    ),
+]
+
+
+def open_store(store: str | None, space: str | None) -> Lineal:
+    from lineal.api.client import Lineal
+
+    return Lineal(
+        store, space=space, on_wait=lambda: warn("Waiting for another scan or edit to finish…")
+    )
+
+
+def warn(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def parse_variables(pairs: list[str] | None) -> dict[str, object]:
+    """`params.day=1` gives `{"params": {"day": "1"}}`."""
+    variables: dict[str, object] = {}
+    for pair in pairs or ():
+        name, has_value, value = pair.partition("=")
+        if not has_value:
+            raise LinealError(f"--var {pair} has no value.", "Write it as NAME=VALUE.")
+        *outer, last = name.split(".")
+        holder = variables
+        for step in outer:
+            inner = holder.get(step)
+            holder[step] = nested = inner if isinstance(inner, dict) else {}
+            holder = nested
+        holder[last] = value
+    return variables
+
+
+def emit(
+    result: _Result, output: Format, lines: Callable[[_Result], Iterable[RenderableType]]
+) -> None:
+    if output == Format.JSON:
+        from lineal.render.formats import to_json
+
+        write(to_json(result, indent=2 if sys.stdout.isatty() else 0) + "\n")
+    else:
+        show_lines(lines(result))
+
+
+def write(content: str) -> None:
+    sys.stdout.buffer.write(content.encode())
+    sys.stdout.flush()
+
+
+def show_lines(lines: Iterable[RenderableType]) -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    console = Console(highlight=False)
+    if not console.is_terminal:
+        console.width = _PIPE_WIDTH
+    for line in lines:
+        if not console.is_terminal and isinstance(line, Text):
+            sys.stdout.write(line.plain.rstrip() + "\n")
+        else:
+            console.print(line, soft_wrap=isinstance(line, Text))
+
+
+def emit_graph(graph: Graph, output: GraphFormat, columns: bool, file: Path | None = None) -> None:
+    from lineal.render import formats
+
+    if output is GraphFormat.TEXT and file is None:
+        from lineal.render.graphs import graph_lines
+
+        show_lines(graph_lines(graph))
+        return
+    if output is GraphFormat.MERMAID:
+        content = formats.to_mermaid(graph, columns=columns)
+    elif output is GraphFormat.DOT:
+        content = formats.to_dot(graph, columns=columns)
+    elif output is GraphFormat.CSV:
+        content = formats.to_csv(graph)
+    else:
+        content = formats.to_json(graph, indent=2 if file or sys.stdout.isatty() else 0) + "\n"
+    if file is None:
+        write(content)
+        return
+    try:
+        file.write_bytes(content.encode())
+    except OSError as error:
+        raise LinealError(
+            f"Cannot write {file}: {error.strerror}.", "Choose another --output."
+        ) from None
+    warn(f"Wrote {len(graph.nodes):,} datasets to {file}.")

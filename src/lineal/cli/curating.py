@@ -1,0 +1,141 @@
+"""Commands that record what people know. Scans never undo them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from lineal.cli import common
+from lineal.cli.common import Format, open_store
+
+if TYPE_CHECKING:
+    from lineal.graph.edits import Edited
+
+Source = Annotated[str, typer.Argument(metavar="SOURCE", help="The dataset or column that feeds.")]
+Target = Annotated[str, typer.Argument(metavar="TARGET", help="The one that is fed.")]
+Owners = Annotated[list[str] | None, typer.Option("--owner", help="A person or team; repeatable.")]
+Description = Annotated[str | None, typer.Option("--description", help="What it holds.")]
+
+
+def _report(edited: Edited, output: Format) -> None:
+    from lineal.render.pieces import text
+
+    remark = "Nothing changed." if edited.revision is None else f"Revision {edited.revision}."
+    common.emit(edited, output, lambda _: [text(edited.message, (f" {remark}", "dim"))])
+
+
+def add(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="Dotted, as SQL would name it.")],
+    kind: Annotated[
+        str, typer.Option("--kind", help="table, file, dashboard, ... or a type of your own.")
+    ] = "table",
+    columns: Annotated[
+        list[str] | None, typer.Option("--column", metavar="NAME[:TYPE]", help="Repeatable.")
+    ] = None,
+    store: common.Store = None,
+    space: common.Space = None,
+    output: common.Output = Format.TEXT,
+) -> None:
+    """Add a dataset that no source knows."""
+    with open_store(store, space) as lineal:
+        _report(lineal.add(name, kind=kind, columns=columns or ()), output)
+
+
+def remove(
+    name: common.Name,
+    store: common.Store = None,
+    space: common.Space = None,
+    output: common.Output = Format.TEXT,
+) -> None:
+    """Withdraw an added dataset, and the edits that refer to it."""
+    with open_store(store, space) as lineal:
+        _report(lineal.remove(name), output)
+
+
+def describe(
+    name: common.Name,
+    owners: Owners = None,
+    description: Description = None,
+    purpose: Annotated[str | None, typer.Option("--purpose", help="What it is for.")] = None,
+    classification: Annotated[
+        str | None, typer.Option("--classification", help="Such as public or confidential.")
+    ] = None,
+    update_frequency: Annotated[
+        str | None, typer.Option("--update-frequency", help="Such as hourly or daily.")
+    ] = None,
+    reason: Annotated[
+        str | None, typer.Option("--reason", help="Why the transformation that makes it exists.")
+    ] = None,
+    store: common.Store = None,
+    space: common.Space = None,
+    output: common.Output = Format.TEXT,
+) -> None:
+    """Set the owner, purpose, classification and more; "" withdraws a value."""
+    with open_store(store, space) as lineal:
+        edited = lineal.describe(
+            name,
+            owner=owners,
+            description=description,
+            purpose=purpose,
+            classification=classification,
+            update_frequency=update_frequency,
+            reason=reason,
+        )
+    _report(edited, output)
+
+
+def link(
+    source: Source,
+    target: Target,
+    reason: Annotated[
+        str, typer.Option("--reason", help="Why, or how, the data moves.", show_default=False)
+    ] = "",
+    store: common.Store = None,
+    space: common.Space = None,
+    output: common.Output = Format.TEXT,
+) -> None:
+    """Say that one dataset or column feeds another."""
+    with open_store(store, space) as lineal:
+        _report(lineal.link(source, target, reason=reason), output)
+
+
+def unlink(
+    source: Source,
+    target: Target,
+    reason: Annotated[
+        str, typer.Option("--reason", help="Why the edge is wrong.", show_default=False)
+    ] = "",
+    store: common.Store = None,
+    space: common.Space = None,
+    output: common.Output = Format.TEXT,
+) -> None:
+    """Remove a link, or mark a scanned edge as wrong."""
+    with open_store(store, space) as lineal:
+        _report(lineal.unlink(source, target, reason=reason), output)
+
+
+def define_type(
+    name: Annotated[
+        str, typer.Argument(metavar="NAME", help="Lower-case letters, digits, - and _.")
+    ],
+    icon: Annotated[str, typer.Option("--icon", help="Such as an emoji.", show_default=False)] = "",
+    description: Description = None,
+    store: common.Store = None,
+    space: common.Space = None,
+    output: common.Output = Format.TEXT,
+) -> None:
+    """Define a kind of dataset, with its icon."""
+    with open_store(store, space) as lineal:
+        _report(lineal.define_type(name, icon=icon, description=description or ""), output)
+
+
+def forget(
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="As `lineal sources` lists it.")],
+    store: common.Store = None,
+    space: common.Space = None,
+    output: common.Output = Format.TEXT,
+) -> None:
+    """Remove a scanned source from the graph."""
+    with open_store(store, space) as lineal:
+        _report(lineal.forget(source), output)

@@ -1,0 +1,80 @@
+"""The `lineal` command. Each command imports what it needs, so that start-up stays short."""
+
+import gc
+import io
+import os
+import re
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from lineal.cli import asking, curating, reading
+from lineal.model.errors import LinealError
+
+_GROUPS: dict[str, list[Callable[..., None]]] = {
+    "Read": [reading.init, reading.scan, reading.sql, asking.sources, curating.forget],
+    "Ask": [asking.impact, asking.trace, asking.path, asking.show, asking.search],
+    "Review": [asking.health, asking.problems, asking.export],
+    "Curate": [
+        *(curating.add, curating.describe, curating.link),
+        *(curating.unlink, curating.define_type, curating.remove),
+    ],
+}
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib import metadata
+
+        print(f"lineal {metadata.version('lineal')}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    """Column-level lineage: where a number comes from, and what depends on it."""
+
+
+def build_app(only: str = "") -> typer.Typer:
+    """Given a command's name, it leaves the others out: Typer inspects each at every start."""
+    app = typer.Typer(
+        callback=_root,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    commands = {
+        c.__name__.replace("_", "-"): (c, group)
+        for group, members in _GROUPS.items()
+        for c in members
+    }
+    for name, (command, group) in commands.items():
+        if only not in commands or name == only:
+            app.command(name, rich_help_panel=group)(command)
+    return app
+
+
+def main() -> None:
+    # A run is short and what it builds stays alive, so frequent collections only cost time.
+    gc.set_threshold(200_000, 50, 100)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        build_app("".join(sys.argv[1:2]))(prog_name="lineal")
+    except LinealError as error:
+        if os.environ.get("LINEAL_DEBUG"):
+            raise
+        print("Error:", re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", str(error)), file=sys.stderr)
+        sys.exit(2)
+    finally:
+        # Spares the collection of everything at exit.
+        gc.freeze()

@@ -1,0 +1,168 @@
+"""How an effect travels along an edge: for a change, for a drop, and backwards."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+from lineal.graph.walk import Move, Spot
+from lineal.model.datasets import Derivation
+from lineal.model.edges import ColumnEdge, Coverage, DatasetEdge, Effect, Subtype, Via
+from lineal.model.names import DatasetKey, path_steps
+from lineal.store.snapshot import End, Snapshot
+
+_Edge = TypeVar("_Edge", ColumnEdge, DatasetEdge)
+_STRENGTH = list(Effect)
+
+
+def weaker(one: Effect, other: Effect) -> Effect:
+    return max(one, other, key=_STRENGTH.index)
+
+
+def _overlap(one: str, other: str) -> bool:
+    """Whether two fields of a column are the same, or one holds the other."""
+    return all(map(str.__eq__, path_steps(one), path_steps(other)))
+
+
+def _pairs(spots: Iterable[Spot], edges: list[_Edge], end: End) -> Iterator[tuple[Spot, _Edge]]:
+    by_dataset: dict[DatasetKey, list[_Edge]] = defaultdict(list)
+    for edge in edges:
+        by_dataset[getattr(edge, end)].append(edge)
+    return ((spot, edge) for spot in spots for edge in by_dataset.get(spot.dataset, ()))
+
+
+class _Steps:
+    end: End
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+
+    def _column_edges(self, spots: list[Spot]) -> Iterator[tuple[Spot, ColumnEdge]]:
+        by_column: dict[tuple[DatasetKey, str], list[Spot]] = defaultdict(list)
+        for spot in spots:
+            by_column[spot.dataset, spot.column].append(spot)
+        downstream = self.end == "source"
+        for edge in self._snapshot.edges_of_columns(self.end, by_column):
+            path = edge.source_path if downstream else edge.target_path
+            for spot in by_column[edge[:2] if downstream else edge[2:4]]:
+                if not (spot.path and path) or _overlap(spot.path, path):
+                    yield spot, edge
+
+    def _dataset_edges(self, spots: list[Spot]) -> Iterator[tuple[Spot, DatasetEdge]]:
+        edges = self._snapshot.dataset_edges(self.end, {spot.dataset for spot in spots})
+        return _pairs(spots, edges, self.end)
+
+
+def _carried(spot: Spot, edge: ColumnEdge, far_path: str, near_path: str) -> str:
+    """A struct that is handed on whole hands on its fields."""
+    whole = edge.subtype is Subtype.IDENTITY and not far_path and not near_path
+    return spot.path if whole else far_path
+
+
+class Changing(_Steps):
+    end: End = "source"
+
+    def __call__(self, frontier: list[Spot]) -> Iterator[Move]:
+        frontier = [spot for spot in frontier if spot.effect is not Effect.MENTION]
+        for spot, edge in self._column_edges([spot for spot in frontier if spot.column]):
+            if edge.target_column:
+                path = _carried(spot, edge, edge.target_path, edge.source_path)
+                yield Move(spot, edge, Spot(edge.target, edge.target_column, Effect.VALUES, path))
+            else:
+                effect = Effect.MENTION if edge.subtype is Subtype.MENTION else Effect.ROWS
+                yield Move(spot, edge, Spot(edge.target, "", effect))
+        for spot, link in self._dataset_edges(frontier):
+            if spot.column and link.coverage is Coverage.UNKNOWN:
+                yield Move(spot, link, Spot(link.target, "", Effect.UNKNOWN))
+            elif not spot.column and (
+                spot.effect is Effect.VALUES or link.effect is not Effect.MENTION
+            ):
+                yield Move(spot, link, Spot(link.target, "", weaker(spot.effect, link.effect)))
+
+
+class Dropping(_Steps):
+    end: End = "source"
+
+    def __call__(self, frontier: list[Spot]) -> Iterator[Move]:
+        moves = [
+            Move(spot, edge, _after_drop(edge))
+            for spot, edge in self._column_edges([spot for spot in frontier if spot.column])
+        ]
+        # A statement that breaks gives no new shape to those below it.
+        broken = {move.end.dataset for move in moves if move.end.effect is Effect.BREAKS}
+        yield from (
+            m for m in moves if m.end.effect is Effect.BREAKS or m.end.dataset not in broken
+        )
+        for spot, link in self._dataset_edges(frontier):
+            if spot.column:
+                effect = Effect.UNKNOWN if link.coverage is Coverage.UNKNOWN else None
+            elif spot.effect is Effect.DROPPED:
+                effect = Effect.BREAKS
+            else:
+                effect = Effect.UNKNOWN if spot.effect is Effect.UNKNOWN else Effect.STALE
+            if effect is not None:
+                yield Move(spot, link, Spot(link.target, "", effect))
+
+
+def _after_drop(edge: ColumnEdge) -> Spot:
+    if edge.via is not Via.STAR:
+        return Spot(edge.target, "", Effect.BREAKS)
+    if edge.target_column and edge.subtype is Subtype.IDENTITY:
+        return Spot(edge.target, edge.target_column, Effect.DROPPED)
+    # Under a whole-row value or a DISTINCT *, nothing fails but what is stored no longer fits.
+    return Spot(edge.target, "", Effect.STALE)
+
+
+class Tracing(_Steps):
+    end: End = "target"
+
+    def __init__(self, snapshot: Snapshot, from_column: bool) -> None:
+        super().__init__(snapshot)
+        self._from_column = from_column
+        self._rows_traced: set[DatasetKey] = set()
+
+    def __call__(self, frontier: list[Spot]) -> Iterator[Move]:
+        frontier = [spot for spot in frontier if spot.effect is not Effect.MENTION]
+        columns = [spot for spot in frontier if spot.column]
+        explained: dict[Spot, set[object]] = defaultdict(set)
+        for spot, edge in self._column_edges(columns):
+            explained[spot].add(edge.origin)
+            path = _carried(spot, edge, edge.source_path, edge.target_path)
+            yield Move(spot, edge, Spot(edge.source, edge.source_column, spot.effect, path))
+        if self._from_column:
+            yield from self._rows(frontier)
+        links = list(self._dataset_edges(frontier))
+        resolved = self._resolved(
+            [s for s, link in links if s.column and link.coverage is Coverage.UNKNOWN]
+        )
+        for spot, link in links:
+            if not spot.column and (not self._from_column or spot.effect is Effect.UNKNOWN):
+                yield Move(spot, link, Spot(link.source, "", weaker(spot.effect, link.effect)))
+            elif link.coverage is Coverage.NO_COLUMNS and link.effect is not Effect.MENTION:
+                yield Move(spot, link, Spot(link.source, "", Effect.ROWS))
+            elif link.coverage is Coverage.UNKNOWN and not (
+                spot in resolved and link.origin in explained[spot]
+            ):
+                yield Move(spot, link, Spot(link.source, "", weaker(spot.effect, Effect.UNKNOWN)))
+
+    def _rows(self, frontier: list[Spot]) -> Iterator[Move]:
+        """The joins, filters and groupings of each dataset on the way, once."""
+        firsts: dict[DatasetKey, Spot] = {}
+        for spot in sorted(frontier, key=lambda spot: _STRENGTH.index(spot.effect)):
+            if spot.dataset not in self._rows_traced:
+                firsts.setdefault(spot.dataset, spot)
+        self._rows_traced.update(firsts)
+        for edge in self._snapshot.edges_of_columns("target", [(key, "") for key in firsts]):
+            if edge.subtype is not Subtype.MENTION:
+                source = Spot(edge.source, edge.source_column, Effect.ROWS, edge.source_path)
+                yield Move(firsts[edge.target], edge, source)
+
+    def _resolved(self, spots: list[Spot]) -> set[Spot]:
+        """Where one column of a statement is unresolved, its others are still fully known."""
+        datasets = self._snapshot.datasets({spot.dataset for spot in spots}, columns=True)
+        derived = {
+            (key, c.key)
+            for key, d in datasets.items()
+            for c in d.columns
+            if c.derivation is Derivation.DERIVED
+        }
+        return {spot for spot in spots if spot[:2] in derived}

@@ -1,0 +1,135 @@
+"""Finds the dataset or column that a person means by a name."""
+
+import difflib
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from lineal.model.datasets import Column, Dataset
+from lineal.model.errors import NameLookupError
+from lineal.model.names import DatasetKey, best_matches, has_suffix, leaf_of
+from lineal.store.snapshot import Snapshot
+
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_SUGGESTIONS = 5
+_CANDIDATES_SHOWN = 30
+
+
+class Found(NamedTuple):
+    """`path` is a field inside the column."""
+
+    dataset: Dataset
+    column: Column | None = None
+    path: str = ""
+
+    @property
+    def name(self) -> str:
+        column = self.column.name if self.column else ""
+        return ".".join(filter(None, (self.dataset.name, column, self.path)))
+
+
+def find(snapshot: Snapshot, name: str) -> Found:
+    """`name in namespace` picks among equal names; so does a dataset's id."""
+    typed = name.strip()
+    found = _candidates(snapshot, typed) or _candidates(snapshot, re.sub(r'["`\[\]]', "", typed))
+    if not found and " in " in typed:
+        typed, _, namespace = typed.rpartition(" in ")
+        found = [
+            each for each in _candidates(snapshot, typed) if each.dataset.key.namespace == namespace
+        ]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        message = f"{name} could mean any of these {len(found)}."
+        raise NameLookupError(
+            message, "Give more of the name:", _distinct_names(found)[:_CANDIDATES_SHOWN]
+        )
+    close = suggestions(snapshot, typed)
+    hint = "Did you mean:" if close else "Try `lineal search`."
+    raise NameLookupError(f"No dataset or column is named {name}.", hint, close)
+
+
+def datasets_named(snapshot: Snapshot, name: str) -> list[DatasetKey]:
+    if _UUID.fullmatch(name):
+        return snapshot.with_uuid(name)
+    return best_matches(name, snapshot.spellings(leaf_of(name)))
+
+
+def _candidates(snapshot: Snapshot, name: str) -> list[Found]:
+    if keys := datasets_named(snapshot, name):
+        return [Found(dataset) for dataset in snapshot.datasets(keys, columns=True).values()]
+    for table, column in _splits(name):
+        for keys in (datasets_named(snapshot, table), _with_suffix(snapshot, table)):
+            if found := _columns_named(snapshot.datasets(keys, columns=True).values(), column):
+                return found
+    return _columns_named(
+        snapshot.datasets(snapshot.with_column(name), columns=True).values(), name
+    )
+
+
+def _with_suffix(snapshot: Snapshot, name: str) -> list[DatasetKey]:
+    spellings = snapshot.spellings(leaf_of(name))
+    return [
+        key for key, names in spellings.items() if any(has_suffix(each, name) for each in names)
+    ]
+
+
+def _splits(name: str) -> Iterator[tuple[str, str]]:
+    for dot in reversed([index for index, char in enumerate(name) if char == "."][:20]):
+        yield name[:dot], name[dot + 1 :]
+
+
+def _columns_named(datasets: Iterable[Dataset], name: str) -> list[Found]:
+    found = []
+    for dataset in datasets:
+        same = [column for column in dataset.columns if column.name.lower() == name.lower()]
+        exact = [column for column in same if column.name == name]
+        found += [Found(dataset, column) for column in exact or same]
+        if not same:
+            holders = (c for c in dataset.columns if name.lower().startswith(f"{c.name.lower()}."))
+            found += [Found(dataset, column, name[len(column.name) + 1 :]) for column in holders]
+    return found
+
+
+def _distinct_names(found: list[Found]) -> list[str]:
+    uses = Counter(each.name for each in found)
+    return sorted(
+        each.name if uses[each.name] == 1 else f"{each.name} in {each.dataset.key.namespace}"
+        for each in found
+    )
+
+
+def suggestions(snapshot: Snapshot, name: str) -> list[str]:
+    table, _, column = name.rpartition(".")
+    datasets = (
+        snapshot.datasets(_with_suffix(snapshot, table), columns=True).values() if table else ()
+    )
+    columns = {f"{d.name}.{c.name}": c.name for d in datasets for c in d.columns}
+    if columns:
+        return _closest(column, columns, 0.5) or list(columns)[:_CANDIDATES_SHOWN]
+    spellings = snapshot.every_spelling()
+    close = _closest(name, {each: _last_parts(each, name.count(".") + 1) for each in spellings})
+    if table:
+        tables = _closest(
+            table, {each: _last_parts(each, table.count(".") + 1) for each in spellings}
+        )
+        close = [
+            f"{each}.{column}" for each in tables if _candidates(snapshot, f"{each}.{column}")
+        ] or close
+    return close
+
+
+def _last_parts(name: str, count: int) -> str:
+    return ".".join(name.split(".")[-count:])
+
+
+def _closest(typed: str, compared: dict[str, str], cutoff: float = 0.65) -> list[str]:
+    """The names whose compared parts are most like what was typed; of equal ones, the fullest."""
+    close = difflib.get_close_matches(
+        typed.lower(), {part.lower() for part in compared.values()}, _SUGGESTIONS, cutoff
+    )
+    names = [name for part in close for name in sorted(compared) if compared[name].lower() == part]
+    ids = ("model.", "source.", "seed.", "snapshot.", "exposure.")
+    plain = [name for name in names if not name.startswith(ids)] or names
+    return [n for n in plain if not any(o != n and has_suffix(o, n) for o in plain)][:_SUGGESTIONS]

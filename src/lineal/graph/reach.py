@@ -1,0 +1,221 @@
+"""impact, trace and path."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from lineal.graph.consequences import (
+    AffectedDashboard,
+    AffectedJob,
+    AffectedPerson,
+    AffectedTest,
+    consequences,
+)
+from lineal.graph.effects import Changing, Dropping, Tracing
+from lineal.graph.lookup import Found, find
+from lineal.graph.records import EdgeRecord, Namer, ProblemRecord
+from lineal.graph.walk import DEFAULT_LIMIT, Edge, Spot, Walk, walk
+from lineal.model.edges import Effect
+from lineal.model.names import DatasetKey, nested_name
+from lineal.store.snapshot import Snapshot
+
+_STRONGEST_FIRST = [
+    *(Effect.BREAKS, Effect.DROPPED, Effect.STALE),
+    *(Effect.VALUES, Effect.UNKNOWN, Effect.ROWS, Effect.MENTION),
+]
+
+
+@dataclass(slots=True)
+class Reached:
+    """`parent` is the node before it on a shortest path, by index, or null next to the start.
+
+    `via` are the edges that lead to it, by index, the one from its parent first.
+    """
+
+    name: str
+    column: str | None
+    depth: int
+    effect: str
+    kind: str
+    parent: int | None = None
+    via: list[int] = field(default_factory=list)
+    reason: str | None = None
+    partial: bool = False
+    stale: bool = False
+
+
+@dataclass(slots=True)
+class Trace:
+    """`problems` are those of the datasets on the way, which could hide more."""
+
+    start: Reached
+    nodes: list[Reached]
+    edges: list[EdgeRecord]
+    problems: list[ProblemRecord]
+    truncated: bool
+
+
+@dataclass(slots=True)
+class Impact(Trace):
+    drop: bool
+    jobs: list[AffectedJob]
+    tests: list[AffectedTest]
+    dashboards: list[AffectedDashboard]
+    people: list[AffectedPerson]
+
+
+@dataclass(slots=True)
+class Route:
+    """`reversed` says that data flows from the second name that was given to the first."""
+
+    source: str
+    target: str
+    found: bool
+    reversed: bool
+    effect: str | None
+    edges: list[EdgeRecord]
+
+
+def impact(
+    snapshot: Snapshot,
+    name: str,
+    *,
+    depth: int | None = None,
+    drop: bool = False,
+    steps: bool = False,
+    limit: int = DEFAULT_LIMIT,
+) -> Impact:
+    """Everything downstream of a dataset or column or, with `drop`, what fails without it."""
+    start = _spot(find(snapshot, name), Effect.DROPPED if drop else Effect.VALUES)
+    walked = walk(start, (Dropping if drop else Changing)(snapshot), depth, limit)
+    namer, spots = _namer(snapshot, walked), _strongest(walked)
+    told = consequences(snapshot, namer, walked, [start, *spots], drop)
+    described = _describe(snapshot, namer, walked, spots, steps)
+    return Impact(
+        described.start,
+        described.nodes,
+        described.edges,
+        described.problems,
+        walked.truncated,
+        drop,
+        *told,
+    )
+
+
+def trace(
+    snapshot: Snapshot,
+    name: str,
+    *,
+    depth: int | None = None,
+    steps: bool = False,
+    limit: int = DEFAULT_LIMIT,
+) -> Trace:
+    """Everything upstream of a dataset or column, with the joins and filters on the way."""
+    start = _spot(find(snapshot, name), Effect.VALUES)
+    walked = walk(start, Tracing(snapshot, bool(start.column)), depth, limit)
+    return _describe(snapshot, _namer(snapshot, walked), walked, _strongest(walked), steps)
+
+
+def path(snapshot: Snapshot, source: str, target: str, *, steps: bool = False) -> Route:
+    """A shortest path of the strongest effect between two datasets or columns, either way."""
+    one, other = find(snapshot, source), find(snapshot, target)
+    for start, end in ((one, other), (other, one)):
+        # From a dataset to a column, only the walk upstream keeps to that column.
+        backwards = start.column is None and end.column is not None
+        first, goal = (end, start) if backwards else (start, end)
+        steps_taken = Tracing(snapshot, True) if backwards else Changing(snapshot)
+        walked = walk(_spot(first, Effect.VALUES), steps_taken)
+        if hits := [
+            spot for spot in walked.arrivals if spot != walked.start and _is_at(spot, goal)
+        ]:
+            best = min(
+                hits, key=lambda spot: (_STRONGEST_FIRST.index(spot.effect), walked.depths[spot])
+            )
+            moves = walked.path_to(best)[:: -1 if backwards else 1]
+            namer = _namer(snapshot, walked)
+            edges = [namer.edge(move.edge, steps) for move in moves]
+            return Route(start.name, end.name, True, start is other, best.effect, edges)
+    return Route(one.name, other.name, False, False, None, [])
+
+
+def _is_at(spot: Spot, goal: Found) -> bool:
+    if spot.dataset != goal.dataset.key:
+        return False
+    whole = not spot.column and spot.effect is not Effect.MENTION
+    return goal.column is None or spot.column == goal.column.key or whole
+
+
+def _spot(found: Found, effect: Effect) -> Spot:
+    return Spot(found.dataset.key, found.column.key if found.column else "", effect, found.path)
+
+
+def _namer(snapshot: Snapshot, walked: Walk) -> Namer:
+    keys = {spot.dataset for spot in walked.depths}
+    return Namer(snapshot.datasets(keys, columns=bool(walked.start.column)), snapshot.sources())
+
+
+def _place(spot: Spot) -> tuple[DatasetKey, str]:
+    return spot.dataset, nested_name(spot.column, spot.path).lower() if spot.path else spot.column
+
+
+def _strongest(walked: Walk) -> list[Spot]:
+    """Each column or dataset once, by the strongest effect that reaches it; nearest first."""
+    best = {_place(walked.start): walked.start}
+    for spot in sorted(walked.depths, key=lambda spot: _STRONGEST_FIRST.index(spot.effect)):
+        best.setdefault(_place(spot), spot)
+    chosen = set(best.values()) - {walked.start}
+    broken = {spot.dataset for spot in chosen if spot.effect is Effect.BREAKS}
+    touched = {spot.dataset for spot in chosen if spot.column}
+    return [
+        spot
+        for spot in walked.depths
+        if spot in chosen
+        and not (spot.effect is Effect.DROPPED and spot.dataset in broken)
+        and not (spot.effect is Effect.MENTION and spot.dataset in touched)
+    ]
+
+
+def _describe(
+    snapshot: Snapshot, namer: Namer, walked: Walk, spots: list[Spot], steps: bool
+) -> Trace:
+    indexes = {_place(spot): index for index, spot in enumerate(spots)}
+    arrivals: dict[tuple[DatasetKey, str], list[Edge]] = defaultdict(list)
+    for spot in (*spots, *walked.arrivals):
+        arrivals[_place(spot)] += (move.edge for move in walked.arrivals[spot])
+    numbers: dict[Edge, int] = {}
+    nodes = []
+    for spot in spots:
+        node = _node(namer, spot, walked.depths[spot])
+        parent = walked.arrivals[spot][0].start
+        node.parent = indexes.get(
+            _place(parent), indexes.get((parent.dataset, "")) if parent != walked.start else None
+        )
+        node.via = [
+            numbers.setdefault(edge, len(numbers)) for edge in dict.fromkeys(arrivals[_place(spot)])
+        ]
+        nodes.append(node)
+    problems = snapshot.problems({spot.dataset for spot in (walked.start, *spots)})
+    edges = [namer.edge(edge, steps) for edge in numbers]
+    return Trace(
+        _node(namer, walked.start, 0), nodes, edges, namer.problems(problems), walked.truncated
+    )
+
+
+def _node(namer: Namer, spot: Spot, depth: int) -> Reached:
+    dataset = namer.datasets[spot.dataset]
+    column = namer.column_fact(spot.dataset, spot.column)
+    reason = (column.attributes.get("reason") if column else None) or dataset.attributes.get(
+        "reason"
+    )
+    name = namer.column(spot.dataset, spot.column, spot.path)
+    return Reached(
+        dataset.name,
+        name,
+        depth,
+        spot.effect,
+        dataset.kind,
+        None,
+        [],
+        reason,
+        dataset.partial,
+        dataset.stale,
+    )

@@ -1,0 +1,63 @@
+"""Search over names, columns, descriptions and tags."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lineal.graph.lookup import suggestions
+from lineal.model.errors import LinealError
+from lineal.model.names import leaf_of
+from lineal.store.snapshot import Snapshot
+
+
+@dataclass(slots=True)
+class Hit:
+    name: str
+    column: str | None
+    kind: str
+    description: str | None
+    tags: list[str]
+
+
+@dataclass(slots=True)
+class SearchResults:
+    results: list[Hit]
+    total: int
+    suggestions: list[str]
+
+
+def search(snapshot: Snapshot, text: str, *, limit: int = 50) -> SearchResults:
+    """Datasets and columns that have every word, best first. A limit of 0 is none."""
+    words = text.lower().split()
+    if not words:
+        raise LinealError("There is nothing to search for.", "Give a word or part of a name.")
+    keys, columns = snapshot.search(words)
+    datasets = snapshot.datasets({*keys, *(key for key, _ in columns)})
+    ranked = [
+        (
+            _rank(words, (d.name, *d.aliases), d.tags),
+            Hit(d.name, None, d.kind, d.description or None, list(d.tags)),
+        )
+        for d in map(datasets.__getitem__, keys)
+    ]
+    for key, column in columns:
+        hit = Hit(
+            datasets[key].name, column.name, "column", column.description or None, list(column.tags)
+        )
+        ranked.append((_rank(words, (column.name,), column.tags), hit))
+    ranked.sort(
+        key=lambda pair: (pair[0], pair[1].column is not None, pair[1].name, pair[1].column)
+    )
+    hits = [hit for _, hit in ranked]
+    return SearchResults(
+        hits[: limit if limit > 0 else None], len(hits), [] if hits else suggestions(snapshot, text)
+    )
+
+
+def _rank(words: list[str], names: Sequence[str], tags: Sequence[str]) -> int:
+    leaves = [leaf_of(name) for name in names]
+    wanted = [leaf_of(word) for word in words]
+    if any(word in leaves for word in wanted):
+        return 0
+    if any(word in leaf for word in wanted for leaf in leaves):
+        return 1
+    return 2 if any(tag.lower() in words for tag in tags) else 3

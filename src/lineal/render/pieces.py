@@ -1,0 +1,114 @@
+"""Pieces of terminal output. All are built as Text, so a name is never read as markup."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from lineal.graph.records import EdgeRecord, ProblemRecord
+
+EFFECT_STYLES = {
+    "values": "green",
+    "rows": "yellow",
+    "mention": "dim",
+    "unknown": "magenta",
+    "breaks": "bold red",
+    "dropped": "red",
+    "stale": "yellow",
+}
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
+BLANK = Text()
+
+
+def text(*parts: str | tuple[str, str] | Text | None) -> Text:
+    """Control characters in users' text would steer the terminal."""
+    result = Text()
+    for part in filter(None, parts):
+        if isinstance(part, Text):
+            result.append_text(part)
+        else:
+            words, style = part if isinstance(part, tuple) else (part, "")
+            result.append(_CONTROL.sub(" ", words), style)
+    return result
+
+
+def heading(title: str, count: int | None = None) -> Iterator[Text]:
+    yield BLANK
+    yield text((title, "bold"), None if count is None else (f" ({count:,})", "dim"))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def name(dataset: str, column: str | None = None, path: str | None = None) -> Text:
+    return text((dataset, "cyan"), column and (f".{column}", "bold"), path and (f" {path}", "bold"))
+
+
+def effect(value: str) -> tuple[str, str]:
+    return str(value), EFFECT_STYLES.get(value, "")
+
+
+def place(file: str | None, line: int | None = None, column: int | None = None) -> str:
+    return ":".join(str(part) for part in (file, line, line and column) if part)
+
+
+def evidence(edge: EdgeRecord) -> Text:
+    """What the edge does, in whose words, and where."""
+    notes = [
+        edge.learnt if edge.learnt != "parsed" else None,
+        "through a star" if edge.named is False else None,
+        "hashed" if edge.reveals == "hashed" else None,
+        "value not revealed" if edge.reveals == "nothing" and edge.type == "DIRECT" else None,
+        edge.source_path and f"reads {edge.source_path}",
+        edge.target_path and f"writes {edge.target_path}",
+        edge.job and not edge.job.startswith(("model.", "snapshot.")) and f"in {edge.job}",
+        edge.reason and f"because {edge.reason}",
+    ]
+    kind = (edge.subtype or "table lineage").lower().replace("_", " ")
+    remarks = ", ".join(note for note in notes if isinstance(note, str) and note)
+    return text(
+        (kind, "blue"),
+        edge.expression and f"  {edge.expression}",
+        edge.file and (f"  {place(edge.file, edge.line, edge.column)}", "dim"),
+        remarks and (f"  ({remarks})", "italic dim"),
+    )
+
+
+def steps(edge: EdgeRecord) -> Iterator[Text]:
+    for step in edge.steps or ():
+        yield text(
+            ("  step ", "dim"),
+            step.name and (f"{step.name}: ", "cyan"),
+            step.expression,
+            (f"  line {step.line}", "dim"),
+        )
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[str | Text | None]]) -> Table:
+    """Columns that are empty throughout are left out."""
+    cells = [[cell if isinstance(cell, Text) else text(cell) for cell in row] for row in rows]
+    kept = [index for index in range(len(headers)) if any(row[index].plain for row in cells)]
+    grid = Table(box=None, show_header=any(headers), header_style="dim", padding=(0, 0, 0, 2))
+    for index in kept:
+        grid.add_column(headers[index], overflow="fold")
+    for row in cells:
+        grid.add_row(*(row[index] for index in kept))
+    return grid
+
+
+def problem_lines(
+    problems: Sequence[ProblemRecord], most: int | None = None
+) -> Iterator[RenderableType]:
+    if problems:
+        yield from heading("Problems", len(problems))
+    for problem in problems[:most]:
+        where = place(problem.file, problem.line, problem.column)
+        yield text(
+            "  ", where and (f"{where}  ", "bold"), (problem.code, "yellow"), f"  {problem.message}"
+        )
+        yield text((f"    {problem.hint}", "dim"))
+    if most is not None and len(problems) > most:
+        yield text((f"  … and {len(problems) - most:,} more: see `lineal problems`.", "dim"))
