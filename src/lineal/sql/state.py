@@ -12,7 +12,7 @@ from lineal.sql.flow import Field
 from lineal.sql.limits import MAX_TEXT_CHARS, MAX_TEXTS
 from lineal.sql.naming import UNKNOWN_MARK
 from lineal.sql.relations import Relation
-from lineal.sql.tables import Residue
+from lineal.sql.tables import Residue, Table
 
 
 class Temporary(NamedTuple):
@@ -38,6 +38,8 @@ class Variable:
     is_result_set: bool = False
     # The names that a record is declared with, which a fetched row takes by position.
     fields: tuple[str, ...] = ()
+    # For a trigger's new row: the table that setting one of its fields writes to.
+    table: Table | None = None
 
     def merged(self, other: Variable) -> Variable:
         both = self.row and other.row and _either(self.row, other.row)

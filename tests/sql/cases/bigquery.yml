@@ -295,3 +295,12 @@
     EXECUTE IMMEDIATE "INSERT t SELECT a, @p FROM s" USING (SELECT MAX(k) FROM s) AS p;
   feeds: {t.x: [s.a], t.y: [s.k]}
   tables: [s -> t]
+
+- id: text-from-format
+  construct: dynamic-sql
+  sql: |
+    CREATE TABLE s (a INT64, b INT64, k INT64);
+    CREATE TABLE t (x INT64, y INT64);
+    EXECUTE IMMEDIATE FORMAT("""INSERT %s SELECT a, b FROM s""", 't');
+  feeds: {t.x: [s.a], t.y: [s.b]}
+  tables: [s -> t]

@@ -201,3 +201,13 @@
     INSERT INTO t (x) SELECT m(a) FROM s;
   feeds: {t.x: [s.a]}
   tables: [s -> t]
+
+- id: table-macro
+  construct: procedure
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    CREATE MACRO g() AS TABLE SELECT a FROM s;
+    INSERT INTO t (x) FROM g();
+  feeds: {g.a: [s.a], t.x: [g.a]}
+  tables: [s -> g, g -> t]

@@ -422,3 +422,40 @@
     BEGIN DBMS_SQL.PARSE(c, 'INSERT INTO t SELECT a, b FROM s', DBMS_SQL.NATIVE); END;
   feeds: {t.x: [s.a], t.y: [s.b]}
   tables: [s -> t]
+
+- id: trigger-sets-its-renamed-row
+  construct: trigger
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TRIGGER g BEFORE UPDATE OF a ON s REFERENCING NEW AS n FOR EACH ROW WHEN (n.a > 0)
+    BEGIN :n.b := :n.a * 2; END;
+    /
+  feeds: {s.b: [s.a]}
+
+- id: package-variable-between-members
+  construct: call
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    CREATE PACKAGE BODY jobs AS
+      g NUMBER;
+      PROCEDURE fetch_b IS BEGIN SELECT b INTO g FROM s; END;
+      PROCEDURE store(v NUMBER) IS BEGIN INSERT INTO t VALUES (v, g); END store;
+      PROCEDURE main IS
+      BEGIN fetch_b; FOR r IN (SELECT a FROM s) LOOP store(r.a); END LOOP; END;
+    END jobs;
+    /
+  feeds: {t.x: [s.a], t.y: [s.b]}
+  tables: [s -> t]
+
+- id: nested-procedure-sees-the-outer-variable
+  construct: call
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    DECLARE
+      v NUMBER;
+      PROCEDURE store IS BEGIN INSERT INTO t (x) VALUES (v); END;
+    BEGIN SELECT a INTO v FROM s; store; END;
+  feeds: {t.x: [s.a]}
+  tables: [s -> t]

@@ -427,3 +427,20 @@
     INSERT INTO t SELECT a, b FROM s;
   feeds: {t.x: [s.a], t.y: [s.b]}
   tables: [s -> t]
+
+- id: table-from-a-template
+  construct: external-table
+  sql: |
+    CREATE TABLE n USING TEMPLATE (SELECT ARRAY_AGG(OBJECT_CONSTRUCT(*)) FROM TABLE(INFER_SCHEMA()));
+  problems: [unsupported]
+
+- id: table-named-by-an-argument
+  construct: call
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    CREATE PROCEDURE p(n VARCHAR) RETURNS INT AS
+    $$ BEGIN INSERT INTO IDENTIFIER(:n) SELECT a, b FROM s; END $$;
+    CALL p('t');
+  feeds: {t.x: [s.a], t.y: [s.b]}
+  tables: [s -> t]

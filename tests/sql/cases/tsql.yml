@@ -475,3 +475,34 @@
     DELETE TOP (5) FROM t OUTPUT deleted.x INTO s (a) WHERE y = 1
   feeds: {s.a: [t.x]}
   tables: [t -> s]
+
+- id: alter-view-after-a-stub
+  construct: dynamic-sql
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    IF OBJECT_ID('v') IS NULL EXEC ('CREATE VIEW v AS SELECT 1 AS a')
+    GO
+    ALTER VIEW v AS SELECT b FROM s
+  feeds: {v.b: [s.b]}
+  tables: [s -> v]
+
+- id: select-after-check-constraint-all
+  construct: select-into
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    ALTER TABLE s NOCHECK CONSTRAINT ALL
+    SELECT a INTO n FROM s UNION ALL SELECT b FROM s
+  feeds: {n.a: [s.a, s.b]}
+  tables: [s -> n]
+
+- id: table-variable-updated-by-alias
+  construct: temp-table
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    DECLARE @r TABLE (p int, q int)
+    INSERT @r SELECT a, b FROM s
+    UPDATE r SET q = k FROM @r r JOIN s ON s.a = r.p
+    INSERT t SELECT * FROM @r
+  feeds: {t.x: [s.a], t.y: [s.b, s.k]}
+  tables: [s -> t]

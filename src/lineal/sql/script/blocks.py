@@ -26,6 +26,8 @@ _CLOSERS = word_set("IF CASE LOOP WHILE REPEAT FOR")
 _MEMBER_WORDS = word_set("MEMBER STATIC CONSTRUCTOR OVERRIDING MAP ORDER FINAL INSTANTIABLE NOT")
 _ROUTINE_WORDS = word_set("PROCEDURE FUNCTION")
 _TIMING_POINTS = word_set("BEFORE AFTER INSTEAD")
+# Each routine inside another has its text read once more, so these may not nest as deep as blocks.
+_DEPTH_OF_A_ROUTINE = 50
 _UNKNOWN_WORD = UNKNOWN_MARK.upper()
 
 
@@ -71,7 +73,7 @@ class Blocks:
         cursor, start = self.cursor, self.cursor.index
         if self._depth >= MAX_NESTING:
             self._gave_up = True
-            message = f"Blocks are nested more than {MAX_NESTING:,} deep; the rest is not read."
+            message = "Blocks or routines are nested too deep; the rest is not read."
             hint = "Flatten the script."
             return Broken(StatementError(Code.TOO_LARGE, message, hint, cursor.rest().at))
         self._depth += 1
@@ -116,7 +118,7 @@ class Blocks:
             return Broken(unknown_text(cursor.cut(cursor.index + 1).at))
         if cursor.sees("CREATE SCHEMA") and cursor.from_(cursor.index + 1).until(";").has("CREATE"):
             return self._schema()
-        if word in ("CREATE", "ALTER", "WITH", *_ROUTINE_WORDS) and (node := headers.routine(self)):
+        if word in ("CREATE", "ALTER", "WITH", *_ROUTINE_WORDS) and (node := self._routine()):
             return node
         return self._plain()
 
@@ -129,6 +131,13 @@ class Blocks:
         """A macro's whole body can be `if(a, b, c)`."""
         call = self.cursor.from_(self.cursor.index + 1)
         return call.index in call.passage.closers and call.word == "(" and call.group().has(",")
+
+    def _routine(self) -> Node | None:
+        self._depth += _DEPTH_OF_A_ROUTINE
+        try:
+            return headers.routine(self)
+        finally:
+            self._depth -= _DEPTH_OF_A_ROUTINE
 
     def _schema(self) -> Node:
         whole = self.cursor.cut(self.cursor.semicolon())

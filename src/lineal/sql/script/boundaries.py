@@ -9,7 +9,7 @@ _STARTERS = _WRITES | word_set(
     "CONTINUE WAITFOR GRANT DENY REVOKE DBCC BULK BACKUP RESTORE RECONFIGURE CHECKPOINT REVERT KILL"
 )
 _PERMISSIONS = word_set("GRANT DENY REVOKE")
-_BEFORE_SELECT = word_set("UNION ALL EXCEPT INTERSECT AS FOR")
+_BEFORE_SELECT = word_set("UNION EXCEPT INTERSECT AS FOR")
 _BEFORE_WRITE_WORD = word_set("THEN FOR OF , BULK AFTER")
 _REFERENTIAL_ACTIONS = word_set("CASCADE NO SET RESTRICT")
 _OBJECTS = word_set("TABLE VIEW INDEX PROC PROCEDURE FUNCTION TRIGGER DATABASE ROLE SCHEMA SYNONYM")
@@ -86,7 +86,7 @@ def _continues(here: Cursor, statement: Cursor, head: str) -> bool:
     word, before, after = here.word, here.peek(-1), here.peek()
     match word:
         case "SELECT":
-            return before in _BEFORE_SELECT and not statement.sees("ALTER")
+            return before in _BEFORE_SELECT or (before == "ALL" and here.peek(-2) == "UNION")
         case "INSERT" | "UPDATE" | "DELETE" | "MERGE":
             # `SET NOCOUNT ON` is often the line before a write.
             action = before == "ON" and after in _REFERENTIAL_ACTIONS

@@ -19,6 +19,8 @@ _QUOTED = r'"[^"]*+"'
 _ESCAPED_QUOTED = _ESCAPED_STRING.replace("'", '"')
 _DOLLARS = r"(?<![\w$])\$(?P<tag>\w*)\$(?s:.*?)(?:\$(?P=tag)\$|\Z)"
 _Q_STRING = r"\bn?q'(?:[\[{(<](?s:.*?)(?:[\]})>]'|\Z)|(?P<q>\S)(?s:.*?)(?:(?P=q)'|\Z))"
+# A dump's rows after the first hold no lineage, and their tokens would fill the memory.
+_LITERAL_ROWS = rf"(?<=\))(?:,\s?\((?:[-\d.,]++|NULL|{_ESCAPED_STRING})++\)){{20,}}+"
 _SQLPLUS_COMMANDS = (
     "set|prompt|pro|spool|spo|rem|remark|whenever|define|def|undefine|undef|column|col|connect|conn"
     "|disconnect|disc|show|sho|exit|quit|accept|acc|variable|var|print|ttitle|btitle|break|compute"
@@ -83,7 +85,8 @@ _CLIENTS = {
     ),
     "mysql": _Client(
         rf"--[^\n]*|#[^\n]*|{_BLOCK_COMMENT}|{_ESCAPED_STRING}|{_ESCAPED_QUOTED}|`[^`]*+`",
-        r"(?P<versioned>/\*M?!(?!999999)\d*)|(?P<ends>\\g)|(?P<always>\\\.[^\n]*)"
+        rf"(?P<always>{_LITERAL_ROWS}|\\\.[^\n]*)|"
+        r"(?P<versioned>/\*M?!(?!999999)\d*)|(?P<ends>\\g)"
         r"|(?:^|(?<=;))[ \t]*+(?:(?P<delimiter>delimiter[ \t]*(?P<mark>[^\s\w]\S*))"
         r"|(?P<first>(?:source|tee|notee|warnings|nowarning)\b[^\n]*))",
     ),

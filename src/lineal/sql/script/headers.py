@@ -124,6 +124,7 @@ def _read_body(blocks: Blocks, node: RoutineNode) -> None:
     starts = (i for i in head.positions() if _opens_body(head.from_(i), head, node, in_sections))
     node.header.end = cursor.index = next(starts, head.end)
     opener = cursor.take(*_OPENERS)
+    node.gives_table = node.keyword in ("MACRO", "FUNCTION") and bool(cursor.take("TABLE"))
     if cursor.word == STRING:
         node.text = cursor.copy().cut(cursor.index + 1)
         node.header.end = blocks.simple().end

@@ -28,8 +28,10 @@ class Known:
     node: RoutineNode
     database: Part | None
     search_path: list[Part]
+    # Those of the package or block around it, which it can read and set.
     variables: dict[str, Variable] = field(default_factory=dict)
     table: Table | None = None
+    is_nested: bool = False
     foreign: bool = False
     has_run: bool = False
     # For a trigger that only calls a function: that function, which may be renamed later.

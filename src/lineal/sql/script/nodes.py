@@ -71,6 +71,7 @@ class RoutineNode:
     body: list[Node] = field(default_factory=list)
     text: Cursor | None = None
     language: str = ""
+    gives_table: bool = False
 
 
 Node = Simple | Declaration | Broken | Block | InSchema | Branch | Loop | RoutineNode

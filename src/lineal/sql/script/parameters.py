@@ -1,7 +1,7 @@
 """Gives a routine its arguments, and a trigger its rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lineal.sql.cursor import Cursor
 from lineal.sql.failures import ParseFailure
@@ -57,7 +57,7 @@ def bind(
     positional = dict(enumerate(argument for argument in arguments if not argument.name))
     outs = []
     for position, parameter in enumerate(parameters):
-        name = _parameter_name(parameter.copy()) or f"${position + 1}"
+        name = parameter_name(parameter) or f"${position + 1}"
         argument = named.get(name) or positional.get(position) or Argument(name, Variable())
         state.variables[name] = state.variables[f"${position + 1}"] = argument.value
         callers = argument.variable[0] if argument.variable else ""
@@ -69,7 +69,8 @@ def bind(
     return outs
 
 
-def _parameter_name(cursor: Cursor) -> str:
+def parameter_name(parameter: Cursor) -> str:
+    cursor = parameter.copy()
     cursor.take(*_MODES)
     try:
         return cursor.name()[-1].text.lower()
@@ -80,15 +81,16 @@ def _parameter_name(cursor: Cursor) -> str:
 def bind_trigger(session: Session, table: Table, header: Cursor) -> None:
     state, residue = session.state, Residue({table: header.at})
     row = Variable(table.relation.whole_row(-1), residue, row=table.relation)
-    state.variables.update(new=row, old=row)
+    rows = {"NEW": replace(row, table=table), "OLD": row}
+    state.variables.update(new=rows["NEW"], old=row)
     names = list(session.language.transition_tables)
     referencing = header.after("REFERENCING")
-    while referencing.take("NEW", "OLD"):
+    while age := referencing.take(*rows):
         is_table = referencing.take("TABLE", "ROW") == "TABLE"
         referencing.take("AS")
         alias = referencing.name()
         if is_table:
             names.append(session.naming.temporary_key(alias))
         else:
-            state.variables[alias[-1].text.lower()] = row
+            state.variables[alias[-1].text.lower()] = rows[age]
     state.temporaries.update(dict.fromkeys(names, Temporary(table.relation, residue)))

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from lineal.model.problems import Code
 from lineal.sql.cursor import Cursor, Part
@@ -18,8 +18,8 @@ from lineal.sql.naming import has_unknown
 from lineal.sql.query.context import Context
 from lineal.sql.query.from_clause import named_by_position
 from lineal.sql.script.known_routines import SQL_LANGUAGES, Known, KnownRoutines
-from lineal.sql.script.nodes import Block, Node, RoutineNode, Simple
-from lineal.sql.script.parameters import Argument, bind, bind_trigger
+from lineal.sql.script.nodes import Block, Node, RoutineNode
+from lineal.sql.script.parameters import Argument, bind, bind_trigger, parameter_name
 from lineal.sql.script.reading import read_string
 from lineal.sql.session import Frame
 from lineal.sql.state import State, Variable
@@ -31,8 +31,14 @@ if TYPE_CHECKING:
     from lineal.sql.script.runner import Runner
 
 _MAKES_TEMPORARIES = re.compile(r"\btemp(?:orary)?\s+table\b|##", re.IGNORECASE)
-_SETS_SESSION_VARIABLES = re.compile(r"\b(?:set|into)\s+@", re.IGNORECASE)
+# Only through these can a constant argument, or a temporary table not named, matter.
+_HANDS_ON = re.compile(r"\b(?:exec|execute|call|perform|prepare|open|identifier)\b", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
+
+
+class _Package(NamedTuple):
+    name: list[Part]
+    variables: dict[str, Variable]
 
 
 class Routines:
@@ -45,17 +51,19 @@ class Routines:
         self._running: list[Known] = []
         self._depth = self._calls = 0
 
-    def define(self, ctx: Context, node: RoutineNode, package: Sequence[Part] = ()) -> None:
+    def define(self, ctx: Context, node: RoutineNode, package: _Package | None = None) -> None:
         session, naming = self._session, self._session.naming
-        parts = naming.split([*package, *node.name])
+        parts = naming.split([*(package.name if package else ()), *node.name])
         if node.kind == "package":
             self._define_package(ctx, node, parts)
             return
         if not (node.body or node.text or node.language):
             return
         known = Known(naming.default(parts).text, parts, node, naming.database, naming.search_path)
-        if package or session.frame.in_block:
-            known.variables = dict(session.state.variables)
+        if package is not None:
+            known.variables = package.variables
+        elif node.whole.word in ("PROCEDURE", "FUNCTION"):
+            known.variables, known.is_nested = dict(session.state.variables), True
         if node.kind == "trigger":
             known.table = _trigger_table(ctx, node)
         if session.rules.table_functions_are_views and _returns_table(node):
@@ -68,12 +76,14 @@ class Routines:
         members = [
             m for part in node.body for m in (part.body if isinstance(part, Block) else [part])
         ]
+        package = _Package(parts, {})
         with self._session.within(replace(self._session.frame, owner=parts, in_block=True)):
             for member in members:
                 if isinstance(member, RoutineNode):
-                    self.define(ctx, member, parts)
+                    self.define(ctx, member, package)
                 else:
                     self._runner.run([member])
+        package.variables.update(self._session.state.variables)
 
     def _define_table_function(self, ctx: Context, known: Known) -> None:
         """It is read like a view with parameters, so it is a dataset."""
@@ -105,12 +115,22 @@ class Routines:
     def _can_differ(self, known: Known, arguments: Sequence[Argument]) -> bool:
         """Whether this call can show more than the routine's earlier run did."""
         session = self._session
-        if session.frame.wants_rows or session.frame.trigger_table or session.state.temporaries:
+        source = known.source
+        if session.frame.wants_rows or session.frame.trigger_table or known.variables:
             return True
-        if any(a.value.residue.tables or a.value.texts or a.variable for a in arguments):
+        if any(argument.value.residue.tables for argument in arguments):
             return True
-        shares = session.language.session_variables and _SETS_SESSION_VARIABLES.search(known.source)
-        return bool(shares or _MAKES_TEMPORARIES.search(known.source))
+        if any(each.has("OUT", "OUTPUT", "INOUT", "READONLY") for each in known.node.parameters):
+            return True
+        if (session.language.session_variables and "@" in source) or _MAKES_TEMPORARIES.search(
+            source
+        ):
+            return True
+        hands_on = session.language.bare_calls or _HANDS_ON.search(source) is not None
+        if hands_on and any(argument.value.texts for argument in arguments):
+            return True
+        lower = source.lower()
+        return any(hands_on or key.rpartition(".")[2] in lower for key in session.state.temporaries)
 
     @contextmanager
     def deeper(self, what: str, at: int) -> Iterator[bool]:
@@ -155,6 +175,9 @@ class Routines:
         state, naming = self._session.state, self._session.naming
         callers, defaults = state.variables, (naming.database, naming.search_path)
         row = {key: callers[key] for key in ("new", "old") if key in callers}
+        is_beside = bool(self._running) and self._running[-1].variables is known.variables
+        common = known.variables.keys() & callers.keys() if known.is_nested or is_beside else set()
+        known.variables.update((key, callers[key]) for key in common)
         state.variables = known.variables | self._shared(callers) | row
         outs = bind(state, known.node.parameters, arguments)
         naming.database, naming.search_path = known.database, known.search_path
@@ -165,6 +188,9 @@ class Routines:
             self._running.pop()
             naming.database, naming.search_path = defaults
             own, state.variables = state.variables, callers
+        settable = known.variables.keys() - set(map(parameter_name, known.node.parameters))
+        known.variables.update((key, own[key]) for key in settable)
+        callers.update((key, own[key]) for key in common & settable)
         callers.update(self._shared(own))
         callers.update((variable, own[name]) for name, variable in outs)
 
@@ -220,8 +246,5 @@ def _trigger_table(ctx: Context, node: RoutineNode) -> Table | None:
 def _returns_table(node: RoutineNode) -> bool:
     if node.kind != "function":
         return False
-    match node.body:
-        case [Simple(tokens)] if tokens.word == "TABLE":
-            return True
     declared = node.whole.copy().until("FUNCTION", "MACRO").has("TABLE")
-    return declared or node.header.after("RETURNS").word in ("TABLE", "@")
+    return declared or node.gives_table or node.header.after("RETURNS").word in ("TABLE", "@")

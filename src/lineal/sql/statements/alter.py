@@ -56,7 +56,7 @@ def alter_table(ctx: Context, cursor: Cursor) -> None:
         return
     if cursor.sees("MODIFY QUERY"):
         raise unsupported("A new query for a materialised view", at)
-    if not cursor:
+    if not cursor or cursor.word == "AS":
         raise cursor.failure("Expected what to alter")
     verb = ""
     for action in cursor.items():

@@ -80,7 +80,7 @@ def _apply(node: exp.Expr, values: list[str]) -> str:
         return (
             UNKNOWN_MARK
             if too_long or UNKNOWN_MARK in values[1]
-            else values[0].replace(*values[1:3])
+            else values[0].replace(values[1], values[2])
         )
     if name == "format":
         return _formatted(values[0], values[1:])

@@ -79,6 +79,8 @@ def create(ctx: Context, cursor: Cursor, modifiers: Sequence[str]) -> None:
     if KINDS[word] == "view" and len(parts) > 1:
         ctx.owner = parts
     ctx.target = ctx.session.naming.default(parts)
+    if cursor.after("USING TEMPLATE", "AS EXECUTE"):
+        raise unsupported("A table made from a template or a prepared statement", at)
     options, body = split_off_query(cursor)
     if "MATERIALIZED" in modifiers and (destination := _destination(options)):
         _insert_by_name(ctx, table_name(ctx, destination), body, at)
@@ -201,8 +203,6 @@ def _copied(ctx: Context, header: Cursor, word: str) -> Relation | None:
     """The whole of another table, for CLONE, COPY, a synonym or a stream."""
     source = header.after(*_COPIED_FROM.get(word, ("CLONE AS", "CLONE", "COPY")))
     if not source.at_name or source.sees("GRANTS", "TAGS"):
-        if header.after("AS EXECUTE", "USING TEMPLATE"):
-            raise unsupported("A table made from a prepared statement or template", header.at)
         return None
     at = source.at
     return ctx.relation(table_name(ctx, source), at)

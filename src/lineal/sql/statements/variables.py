@@ -83,7 +83,7 @@ def combined(old: Variable, new: Variable) -> Variable:
 
 
 def assign(ctx: Context, key: VariableKey, new: Variable) -> None:
-    session, variables = ctx.session, ctx.session.state.variables
+    variables = ctx.session.state.variables
     name, *rest = key
     old = variables.get(name, Variable())
     member = next((step for step in rest if step != "()"), "")
@@ -91,10 +91,10 @@ def assign(ctx: Context, key: VariableKey, new: Variable) -> None:
         variables[name] = replace(new, fields=old.fields) if old.fields and not new.fields else new
     elif not member:
         variables[name] = old.merged(new)
-    elif name == "new" and session.frame.trigger_table is not None:
+    elif old.table is not None:
         column = Name(ctx.fold(member, False), member, ctx.start)
         ctx.residue.absorb(new.residue)
-        Target(ctx, session.frame.trigger_table).write([Value(column, new.value)], Field())
+        Target(ctx, old.table).write([Value(column, new.value)], Field())
     else:
         row = old.row or Relation([], Field())
         field = Field(member, member, name).link(new.value)
