@@ -1,6 +1,7 @@
 """The fields of a struct, from the fields that built it or from a column's declared type."""
 
 import re
+from collections.abc import Container
 
 from lineal.sql.flow import OPAQUE, SAME, Field, Gap, Leaf, Link, Path, same_subtype, step_key
 
@@ -8,6 +9,7 @@ _WRAPPER = re.compile(r"\s*(?:array|nullable)\s*[<(](.*)[>)]\s*|(.*)\[\d*\]\s*",
 _STRUCT = re.compile(r"\s*(?:struct|row|tuple|record|nested)\s*[<(](.*)[>)]\s*", re.I | re.S)
 _MEMBER = re.compile(r'\s*(?:"([^"]+)"|`([^`]+)`|(\w+))\s*:?(.*)', re.S)
 _MAP = re.compile(r"\s*map\b", re.I)
+_WIDE = re.compile(r"bigint|int8|numeric|decimal|double|float", re.I)
 _MAX_HOPS = 10_000
 
 
@@ -30,20 +32,18 @@ def declared_type(field: Field) -> str:
     return type_text
 
 
-def may_share_type(one: Field, other: Field) -> bool:
-    """Both only hand on base columns, and no declarations tell these apart."""
-    types = {_handed_on(one), _handed_on(other)} - {""}
-    return len(types) <= 1 and None not in types
-
-
-def _handed_on(field: Field) -> str | None:
-    for _ in range(_MAX_HOPS):
-        if isinstance(field, Leaf):
-            return field.type.lower()
-        if len(field.inputs) != 1 or not same_subtype(field.inputs[0][1], SAME):
-            break
-        field = field.inputs[0][0]
-    return None
+def may_be_wider(field: Field, other: Field, widened: Container[Field]) -> bool:
+    """Whether a column may have a wider type than another: it is cast to one, or declared so."""
+    if _WIDE.match(declared_type(other)):
+        return False
+    queue, seen = [field], {field}
+    for each in queue:
+        if each in widened or (isinstance(each, Leaf) and _WIDE.match(each.type)):
+            return True
+        fresh = {source for source, role, _, _ in each.inputs if same_subtype(role, SAME)} - seen
+        seen |= fresh
+        queue += fresh
+    return False
 
 
 def as_fields(field: Field, path: Path) -> Path:

@@ -50,6 +50,8 @@ class Context:
         self.first_finding = len(session.ledger.findings)
         # By the id of a subquery in an expression, its first column, which may lend it a name.
         self.subquery_outputs: dict[int, Field] = {}
+        # Fields whose expressions cast to a wide numeric type.
+        self.widened: set[Field] = set()
         self._assigned: dict[str, Field] = {}
         self._undecided: list[_Undecided] = []
 

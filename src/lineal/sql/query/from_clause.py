@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from lineal.sql.flow import JOIN, NAMED, RESHAPED, SAME, Field
-from lineal.sql.nested_types import may_share_type
+from lineal.sql.nested_types import may_be_wider
 from lineal.sql.query import columns, pivots
 from lineal.sql.query.context import Context
 from lineal.sql.query.expressions import feed
@@ -156,7 +156,9 @@ def _merged(
 def _shared_field(ctx: Context, side: str, one: Field, other: Field, via: int, at: int) -> Field:
     if side in ("LEFT", "RIGHT"):
         return one if side == "LEFT" else other
-    if not side and (not ctx.rules.using_takes_wider_side or may_share_type(one, other)):
+    if not side and not (
+        ctx.rules.using_takes_wider_side and may_be_wider(other, one, ctx.widened)
+    ):
         return one
     role = via | (RESHAPED if side else SAME)
     return Field(one.key, one.name).link(one, role, at).link(other, role, at)

@@ -8,6 +8,8 @@ from lineal.sql.query import columns, methods, structs
 from lineal.sql.query.scopes import Scope
 from lineal.sql.query.walk import Walk
 
+_WIDE_TYPES = (exp.DType.BIGINT, exp.DType.DECIMAL, exp.DType.DOUBLE)
+
 
 def dot(walk: Walk, node: exp.Dot, role: int, path: Path) -> None:
     ctx, left, right = walk.ctx, node.this, node.expression
@@ -66,8 +68,10 @@ def parsed_document(walk: Walk, node: exp.Expr, role: int, path: Path) -> None:
 def cast(walk: Walk, node: exp.Cast, role: int, path: Path) -> None:
     if isinstance(node.this, exp.Struct) and structs.members_of(walk.ctx, node):
         struct(walk, node, role, path)
-    else:
-        walk.push(node.this, compose(role, RESHAPED), path)
+        return
+    walk.push(node.this, compose(role, RESHAPED), path)
+    if node.to.this in _WIDE_TYPES:
+        walk.ctx.widened.add(walk.target)
 
 
 def comprehension(walk: Walk, node: exp.Comprehension, role: int, path: Path) -> None:
