@@ -506,3 +506,16 @@
     INSERT t SELECT * FROM @r
   feeds: {t.x: [s.a], t.y: [s.b, s.k]}
   tables: [s -> t]
+
+- id: delete-empties-a-table-variable
+  construct: temp-table
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    DECLARE @r TABLE (p int)
+    INSERT @r SELECT a FROM s
+    DELETE @r
+    INSERT @r SELECT b FROM s
+    INSERT t (x) SELECT p FROM @r
+  feeds: {t.x: [s.b]}
+  tables: [s -> t]

@@ -163,6 +163,7 @@ class Routines:
             if known.table is not None:
                 bind_trigger(session, known.table, node.header)
             if known.function is not None and known.function.leaf not in known.source.lower():
+                # The trigger's text has the name that its function had before it was renamed.
                 return self.call(known.function, [], node.whole.at)
             results = self._runner.capture(self._body(node))
             for ctx, _ in results if job else ():
@@ -175,8 +176,7 @@ class Routines:
         state, naming = self._session.state, self._session.naming
         callers, defaults = state.variables, (naming.database, naming.search_path)
         row = {key: callers[key] for key in ("new", "old") if key in callers}
-        is_beside = bool(self._running) and self._running[-1].variables is known.variables
-        common = known.variables.keys() & callers.keys() if known.is_nested or is_beside else set()
+        common = self._in_common(known, callers)
         known.variables.update((key, callers[key]) for key in common)
         state.variables = known.variables | self._shared(callers) | row
         outs = bind(state, known.node.parameters, arguments)
@@ -193,6 +193,11 @@ class Routines:
         callers.update((key, own[key]) for key in common & settable)
         callers.update(self._shared(own))
         callers.update((variable, own[name]) for name, variable in outs)
+
+    def _in_common(self, known: Known, callers: dict[str, Variable]) -> set[str]:
+        """The variables of a package or block that both the routine and its caller are in."""
+        is_beside = bool(self._running) and self._running[-1].variables is known.variables
+        return known.variables.keys() & callers.keys() if known.is_nested or is_beside else set()
 
     def _shared(self, variables: dict[str, Variable]) -> dict[str, Variable]:
         if not self._session.language.session_variables:

@@ -73,6 +73,8 @@ def _apply(node: exp.Expr, values: list[str]) -> str:
     name = node.name.lower() if isinstance(node, exp.Anonymous) else node.key
     if not values or name in ("chr", "nchar"):
         return _CHARACTER_CODES.get("".join(values), " ")
+    if name == "quotename" and values[1:] == ["'"]:
+        name = "quote_literal"
     if name in _WRAPPING:
         return _WRAPPING[name].format(values[0])
     if name == "replace" and len(values) == 3:
@@ -93,10 +95,8 @@ def _formatted(template: str, values: list[str]) -> str:
     def fill(slot: re.Match[str]) -> str:
         if slot[2] == "%":
             return "%"
-        picked = (
-            values[int(slot[1]) - 1 : int(slot[1])] if slot[1] else [next(following, UNKNOWN_MARK)]
-        )
-        value = picked[0] if picked else UNKNOWN_MARK
+        arguments = iter(values[int(slot[1]) - 1 :]) if slot[1] else following
+        value = next(arguments, UNKNOWN_MARK)
         return "'" + value.replace("'", "''") + "'" if slot[2] == "L" else value
 
     return _FORMAT_SLOT.sub(fill, template)

@@ -157,7 +157,8 @@ class Target:
 
     def _column(self, table: Table, value: Value) -> Leaf:
         key, text, at = value.column
-        if key not in table.relation.by_key and not table.open:
+        is_known = key in table.relation.by_key or self.ctx.rules.is_pseudo_column(key)
+        if not is_known and not table.open:
             same = [column for column in table.columns if column.name.lower() == text.lower()]
             if same:
                 return same[0]

@@ -69,7 +69,7 @@ def _end_of_set_list(cursor: Cursor) -> int:
 
 def delete(ctx: Context, cursor: Cursor, ctes: Scope | None) -> Result | None:
     _skip_modifiers(cursor)
-    if not cursor.take("FROM") and len(cursor) == 2:
+    if not cursor.take("FROM") and len(cursor) == 2 and cursor.word not in ("@", "#"):
         raise cursor.failure("Expected FROM")
     cursor.take("ONLY")
     tables = WrittenTables(ctx, ctes)
