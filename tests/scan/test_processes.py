@@ -10,9 +10,9 @@ from lineal import Lineal
 from tests.projects import SALES, write
 
 CHAIN = {
-    f"many/v{n}.sql": f"CREATE VIEW v{n} AS SELECT *, {n} AS c{n} FROM {f'v{n // 3}' if n else 'raw.orders'}"
-    for n in range(300)
-}
+    f"many/v{n}.sql": f"CREATE VIEW v{n} AS SELECT *, {n} AS c{n} FROM v{n // 3}"
+    for n in range(1, 300)
+} | {"many/v0.sql": "CREATE VIEW v0 AS SELECT * FROM raw.orders"}
 
 # Stops for good at a chosen point, so that the kill lands there.
 PAUSED_SCAN = """

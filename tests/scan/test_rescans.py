@@ -62,13 +62,10 @@ def test_a_broken_file_keeps_its_old_facts_as_stale(lineal):
 
 
 def test_a_file_that_always_had_a_bad_statement_can_still_lose_a_view(local):
-    write(
-        {
-            "a.sql": "nonsense here; CREATE VIEW v AS SELECT x FROM t; CREATE VIEW w AS SELECT x FROM t"
-        }
-    )
+    kept = "nonsense here; CREATE VIEW v AS SELECT x FROM t;"
+    write({"a.sql": f"{kept} CREATE VIEW w AS SELECT x FROM t"})
     local.scan("a.sql")
-    write({"a.sql": "nonsense here; CREATE VIEW v AS SELECT x FROM t"})
+    write({"a.sql": kept})
     local.scan("a.sql")
     assert tables(local.export()) == {"t -> v"}
 

@@ -136,3 +136,10 @@ def test_a_mistake_in_the_yaml_loses_nothing(local):
     assert (codes(report), report.problems[0].line) == (["unreadable-file"], 6)
     assert edges(local.export()) == before
     assert local.show("report").dataset.attributes == {"purpose": "month end"}
+
+
+def test_an_undefined_kind_is_a_problem_until_it_is_defined(lineal):
+    write({"a.lineal.yml": "datasets: [{name: pack, kind: Workbook}]"})
+    assert codes(lineal.scan("a.lineal.yml")) == ["unknown-name"]
+    lineal.define_type("workbook", icon="W")
+    assert (lineal.problems().problems, lineal.show("pack").dataset.icon) == ([], "W")

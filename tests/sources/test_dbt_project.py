@@ -67,7 +67,9 @@ def test_every_table_has_the_columns_that_duckdb_gave_it(shop, local):
     with duckdb.connect("dbt/shop.duckdb") as database:
         for script in sorted(Path("finance").glob("*.sql")):
             database.execute(script.read_text())
-        listing = "SELECT schema_name || '.' || table_name, list(column_name ORDER BY column_index) FROM duckdb_columns() WHERE NOT internal GROUP BY 1"
+        listing = """
+            SELECT schema_name || '.' || table_name, list(column_name ORDER BY column_index)
+            FROM duckdb_columns() WHERE NOT internal GROUP BY 1"""
         real = dict(database.execute(listing).fetchall())
     assert len(real) > 25
     assert {name: columns(local, name) for name in real} == real
@@ -176,8 +178,10 @@ def test_two_projects_that_share_a_table_join_up(shop, local):
     write(
         {
             "other/dbt_project.yml": "name: other\nprofile: other",
-            "other/profiles.yml": "other: {target: dev, outputs: {dev: {type: duckdb, path: shop.duckdb, schema: bi}}}",
-            "other/models/sources.yml": "sources: [{name: core, schema: marts, tables: [{name: daily_revenue}]}]",
+            "other/profiles.yml": "other:\n  target: dev\n  outputs:\n"
+            "    dev: {type: duckdb, path: shop.duckdb, schema: bi}",
+            "other/models/sources.yml": "sources:\n"
+            "  - {name: core, schema: marts, tables: [{name: daily_revenue}]}",
             "other/models/copy.sql": "select * from {{ source('core', 'daily_revenue') }}",
             "other/models/score.py": "def model(dbt, session):\n    return dbt.ref('copy')\n",
         }

@@ -94,7 +94,8 @@ def test_variables_come_from_the_settings(local):
     write(
         {
             "lineal.yml": config,
-            "sql/a.sql": "INSERT INTO {{ params.schema }}.t (a) SELECT b FROM s WHERE d = '{{ ds }}'",
+            "sql/a.sql": "INSERT INTO {{ params.schema }}.t (a) "
+            "SELECT b FROM s WHERE d = '{{ ds }}'",
         }
     )
     assert local.scan().problems == []

@@ -47,7 +47,8 @@ def test_another_platform_is_not_linked(lineal):
 def test_case_folds_by_the_platform_and_the_definition_is_shown(lineal):
     write(
         {
-            "sql/a.sql": 'CREATE TABLE Sales.Orders (Total int); CREATE TABLE sales."Orders" (x int)',
+            "sql/a.sql": "CREATE TABLE Sales.Orders (Total int);"
+            ' CREATE TABLE sales."Orders" (x int)',
             "sql/b.sql": "CREATE VIEW v AS SELECT TOTAL FROM SALES.ORDERS",
         }
     )

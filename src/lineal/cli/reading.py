@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
     from lineal.api.client import ScanReport
+    from lineal.graph.records import ProblemRecord
 
 _PROBLEMS_AFTER_A_SCAN = 20
 
@@ -82,8 +83,13 @@ def scan(
         )
     common.emit(report, output, _scan_lines)
     if report.problems and not report.datasets:
-        raise LinealError("No lineage could be read.", "See the problems above.")
+        raise _nothing_read(report.problems[0])
     raise typer.Exit(1 if strict and report.problems else 0)
+
+
+def _nothing_read(first: ProblemRecord) -> LinealError:
+    message = f"No lineage could be read. {first.file}:{first.line or 1}: {first.message}"
+    return LinealError(message, first.hint)
 
 
 @contextmanager
@@ -162,8 +168,5 @@ def sql(
     )
     common.emit_graph(graph, output, columns=True)
     if graph.problems and not graph.nodes:
-        first = graph.problems[0]
-        raise LinealError(
-            f"No lineage could be read. {first.file}:{first.line}: {first.message}", first.hint
-        )
+        raise _nothing_read(graph.problems[0])
     raise typer.Exit(1 if strict and graph.problems else 0)

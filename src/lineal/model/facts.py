@@ -32,6 +32,7 @@ class Offer(Struct, frozen=True, omit_defaults=True):
 
     datasets: tuple[Dataset, ...] = ()
     routines: tuple[Routine, ...] = ()
+    kinds: tuple[str, ...] = ()
 
 
 class Question(NamedTuple):
@@ -60,7 +61,8 @@ class Facts:
 
     @property
     def offer(self) -> Offer:
-        return Offer(tuple(self.datasets), tuple(self.routines))
+        kinds = tuple(each.name for each in self.node_types)
+        return Offer(tuple(self.datasets), tuple(self.routines), kinds)
 
     @property
     def failures(self) -> int:

@@ -1,6 +1,6 @@
 """Every origin's offer, indexed to answer the questions of the others."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 from typing import Any
@@ -35,6 +35,7 @@ class Catalog:
         self._routines: dict[str, dict[OriginId, list[Routine]]] = defaultdict(dict)
         self._shapes: dict[str, dict[DatasetKey, Shape | None]] = defaultdict(dict)
         self._seen: dict[DatasetKey, tuple[ShapeColumn, ...]] = {}
+        self._kinds: Counter[str] = Counter()
         self.changed_leaves: set[str] = set()
 
     def offer_of(self, origin: OriginId) -> Offer:
@@ -48,6 +49,8 @@ class Catalog:
         self._offers[origin] = offer
         if old:
             self._withdraw(origin, old)
+        self._kinds.update(offer.kinds)
+        self.changed_leaves.update(offer.kinds)
         for dataset in offer.datasets:
             key = dataset.key
             self._claims.setdefault(key, {})[origin] = dataset
@@ -61,6 +64,8 @@ class Catalog:
             self.changed_leaves.add(leaf_of(routine.name))
 
     def _withdraw(self, origin: OriginId, offer: Offer) -> None:
+        self._kinds.subtract(offer.kinds)
+        self.changed_leaves.update(offer.kinds)
         for dataset in offer.datasets:
             self._touch(dataset)
             claims = self._claims.get(dataset.key, {})
@@ -94,6 +99,8 @@ class Catalog:
             return tuple(self._namesakes(key, asker))
         if topic == view.MATCHES:
             return self._matches(name, asker)
+        if topic == view.KIND:
+            return self._kinds[name] > 0
         found = self._routines.get(name, {})
         return tuple(r for origin in sorted(found) if origin != asker for r in found[origin])
 

@@ -13,6 +13,7 @@ SEEN = "seen"
 NAMESAKES = "namesakes"
 MATCHES = "matches"
 ROUTINES = "routines"
+KIND = "kind"
 
 
 class ShapeColumn(NamedTuple):
@@ -68,6 +69,10 @@ class SchemaView:
     def routines(self, leaf: str) -> tuple[Routine, ...]:
         """Other origins' procedures and functions with this last name part."""
         return self._ask(ROUTINES, "", leaf.lower()) or ()
+
+    def has_kind(self, kind: str) -> bool:
+        """Whether the space defines this type of node."""
+        return bool(self._ask(KIND, "", kind))
 
     def _ask(self, topic: str, namespace: str, name: str) -> Any:
         return self.ask(Question(topic, namespace, name))

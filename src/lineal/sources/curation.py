@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import structs
 
-from lineal.model.datasets import Authority, Column, Dataset, NodeType, Standing
+from lineal.model.datasets import BUILT_IN_KINDS, Authority, Column, Dataset, NodeType, Standing
 from lineal.model.edges import ColumnEdge, Coverage, DatasetEdge, Effect, Learnt, Rejection, Subtype
 from lineal.model.errors import LinealError
 from lineal.model.facts import Definition, Facts
@@ -125,6 +125,11 @@ class _Resolver:
             pinned = self._find(dataset.name, line)
         if pinned is None:
             return
+        kind = dataset.kind.lower()
+        known = (*BUILT_IN_KINDS, *(each.name for each in self.facts.node_types))
+        if kind and kind not in known and not self._schemas.has_kind(kind):
+            hint = f"Define it under `types:`, or use one of {', '.join(known)}."
+            self._problem(f"There is no kind of dataset called {kind!r}.", hint, line)
         if pinned.column:
             self._claim(pinned, line, columns=(_column(pinned.column_key, pinned.column, dataset),))
             return
@@ -143,7 +148,7 @@ class _Resolver:
         self._claim(
             pinned,
             line,
-            kind=dataset.kind,
+            kind=kind,
             authority=Authority.DOCUMENTATION if dataset.kind else Authority.REFERENCE,
             columns=tuple(columns),
             description=dataset.description,

@@ -73,10 +73,13 @@ class Writer:
         datasets = defaultdict(list)
         for number, _, body in self._tables.all(schema.claims):
             datasets[number].append(dataset_of(body))
+        kinds = defaultdict(list)
+        for number, name, *_ in self._tables.all(schema.node_types):
+            kinds[number].append(name)
         origins = _inverted(self._origin_ids)
         rows = self._connection.execute(sa.select(*schema.resolutions.c["origin_id", "routines"]))
         return {
-            origins[n]: Offer(tuple(datasets[n]), _routines.decode(routines))
+            origins[n]: Offer(tuple(datasets[n]), _routines.decode(routines), tuple(kinds[n]))
             for n, routines in rows
         }
 

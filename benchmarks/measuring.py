@@ -1,0 +1,55 @@
+"""Runs whole processes, and measures their CPU time and peak memory."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+REPOSITORY = Path(__file__).parent.parent
+SHARED = REPOSITORY.parent / "shared"
+PEERS = REPOSITORY / ".venv-peers/bin"
+LINEAL = str(Path(sys.executable).with_name("lineal"))
+
+_NO_TELEMETRY = {
+    "DO_NOT_TRACK": "1",
+    "DISABLE_COLIBRI_TELEMETRY": "1",
+    "DBT_COLIBRI_NO_VERSION_CHECK": "1",
+}
+
+Command = Sequence[str | Path]
+
+
+class Cost(NamedTuple):
+    """`cpu` includes child processes; `megabytes` is the peak of the largest one."""
+
+    cpu: float
+    wall: float
+    megabytes: float
+
+
+def measure(command: Command, statuses: Sequence[int] = (0,)) -> Cost:
+    start = time.perf_counter()
+    quiet = subprocess.DEVNULL
+    process = subprocess.Popen(command, stdout=quiet, stderr=quiet, env=os.environ | _NO_TELEMETRY)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode not in statuses:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return Cost(
+        usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss / 1024
+    )
+
+
+def compare(commands: Mapping[str, Callable[[], Command]], rounds: int) -> dict[str, Cost]:
+    """Medians. The commands take turns, so that a slow spell of the machine hits them all."""
+    costs: dict[str, list[Cost]] = {name: [] for name in commands}
+    for _ in range(rounds):
+        for name, command in commands.items():
+            costs[name].append(measure(command()))
+    return {
+        name: Cost(*map(statistics.median, zip(*each, strict=True))) for name, each in costs.items()
+    }
