@@ -1,5 +1,7 @@
 """Raised to give up on one statement; the script goes on with the next."""
 
+import os
+
 from lineal.model.problems import Code
 
 LINK_HINT = "If it moves data, record that with `lineal link`."
@@ -31,5 +33,8 @@ def unknown_text(at: int) -> StatementError:
 
 def fault(error: Exception) -> StatementError:
     """Lineal's own failure. The exception's text is left out, as it can quote a secret."""
+    if os.environ.get("LINEAL_DEBUG"):
+        raise error
     message = f"Lineal failed on this statement ({type(error).__name__})."
-    return StatementError(Code.UNSUPPORTED, message, "Report it as a bug, with the statement.")
+    hint = "Set LINEAL_DEBUG=1 for the traceback, and report it with the statement."
+    return StatementError(Code.INTERNAL_ERROR, message, hint)

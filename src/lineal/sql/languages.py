@@ -40,6 +40,10 @@ class Language:
     quotes_whole_paths: bool = False
     # `CREATE TABLE a AS b` is what others write with LIKE.
     as_copies_shape: bool = False
+    # CREATE EXTERNAL TABLE ... AS SELECT is the way to write a file.
+    external_tables_export: bool = False
+    # A schema that stands for the default one in a pipeline's definitions.
+    pipeline_schema: str = ""
 
 
 _STANDARD = Language()
@@ -54,6 +58,7 @@ _TSQL = Language(
     returns_into_tables=True,
     target_repeats_in_from=True,
     identity_takes_no_value=True,
+    external_tables_export=True,
 )
 _ORACLE = Language(
     routine_body="section",
@@ -71,7 +76,7 @@ _LANGUAGES = {
     **dict.fromkeys(("postgres", "materialize", "risingwave"), _POSTGRES),
     **dict.fromkeys(("mysql", "singlestore", "doris", "starrocks"), _MYSQL),
     **dict.fromkeys(("spark", "spark2", "hive"), _SPARK),
-    "databricks": replace(_SPARK, default_table_format="DELTA"),
+    "databricks": replace(_SPARK, default_table_format="DELTA", pipeline_schema="LIVE"),
     "oracle": _ORACLE,
     "redshift": replace(_POSTGRES, select_into="known-variables"),
     "snowflake": Language(overloads_routines=True, set_declares_variables=True),

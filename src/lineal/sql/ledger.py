@@ -83,6 +83,8 @@ class JobRecord:
     calls: dict[str, None] = field(default_factory=dict)
     reads: Residue = field(default_factory=Residue)
     writes: dict[Table, int] = field(default_factory=dict)
+    # Target columns that its statements name.
+    sets: dict[Leaf, int] = field(default_factory=dict)
 
 
 class Ledger:

@@ -28,7 +28,8 @@ class FullName(NamedTuple):
 class Naming:
     def __init__(self, rules: Rules, settings: Settings) -> None:
         self._rules = rules
-        self._quotes_whole_paths = language_of(rules).quotes_whole_paths
+        self._language = language_of(rules)
+        self.in_pipeline = False
         self.namespace = settings.namespace
         database, schema = settings.database, settings.schema
         if rules.levels == 2:
@@ -38,9 +39,18 @@ class Naming:
         self.configured = self.database, self.search_path
 
     def split(self, parts: Sequence[Part]) -> list[Part]:
-        if not self._quotes_whole_paths:
+        if len(parts) == 2 and self._is_pipeline_schema(parts[0].text):
+            return [parts[1]]
+        if not self._language.quotes_whole_paths:
             return list(parts)
         return [Part(text, part.quoted) for part in parts for text in part.text.split(".")]
+
+    def _is_pipeline_schema(self, text: str) -> bool:
+        """Outside a pipeline, `live` can be a real schema."""
+        return (
+            bool(text)
+            and (text.upper() if self.in_pipeline else text) == self._language.pipeline_schema
+        )
 
     def exact(self, parts: Sequence[Part]) -> FullName:
         """The name as given. `public.orders` and `orders` share a key: one implies the other."""

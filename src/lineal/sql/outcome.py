@@ -41,9 +41,10 @@ def facts_of(ledger: Ledger, tables: list[Table], platform: str) -> Facts:
     )
     for job in ledger.jobs.values():
         uses = list(_uses(job, kept, ledger))
-        if uses or job.calls or job.kind != "script":
+        facts.uses += uses
+        # A script that only writes is told by its edges.
+        if job.kind != "script" or job.calls or any(not use.writes for use in uses):
             facts.jobs.append(Job(job.name, job.kind, *place(job.at)[:2], tuple(job.calls)))
-            facts.uses += uses
     return facts
 
 
@@ -55,18 +56,19 @@ def _surviving(ledger: Ledger, tables: list[Table]) -> set[Table]:
     needed = {table for write in ledger.writes for table in (write.target, *write.sources)}
     for job in ledger.jobs.values():
         needed.update(job.reads.tables, job.writes)
-    queue = [
-        table
-        for table in tables
-        if not table.dropped
-        and (table.authority or table.alterations or table.description or table in needed)
-    ]
+    queue = [t for t in tables if not t.dropped and (t in needed or _is_described(t))]
     kept = set(queue)
     for table in queue:
         fresh = [source for source in dict.fromkeys(sources[table]) if source not in kept]
         kept.update(fresh)
         queue += fresh
     return kept
+
+
+def _is_described(table: Table) -> bool:
+    if table.authority or table.alterations or table.description:
+        return True
+    return any(leaf.description for leaf in (*table.columns, *table.learned.values()))
 
 
 def _dataset(versions: list[Table], ledger: Ledger, platform: str) -> Dataset:
@@ -165,6 +167,7 @@ def _uses(job: JobRecord, kept: set[Table], ledger: Ledger) -> Iterator[Use]:
         *((table, "", False, at) for table, at in job.reads.tables.items()),
         *((leaf.table, leaf.key, False, at) for leaf, at in job.reads.named.items()),
         *((table, "", True, at) for table, at in job.writes.items()),
+        *((leaf.table, leaf.key, True, at) for leaf, at in job.sets.items() if not leaf.dropped),
     ]
     seen = set()
     for table, column, writes, at in touched:

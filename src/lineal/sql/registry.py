@@ -139,7 +139,9 @@ class Registry:
                 "If they are one, give --database and --default-schema, or set them in lineal.yml."
             )
             self._report(Code.SIMILAR_TABLE, message, hint, at)
-        return self._add(name)
+        table = self._add(name)
+        table.precedes_namesake = target is not None and target.key == name.key
+        return table
 
     def _with_schema(self, key: str) -> str:
         default = self._rules.default_schema

@@ -59,6 +59,8 @@ class Session:
         self.state = State()
         self.frame = Frame()
         self.routine_leaves: set[str] = set()
+        # By name, the column lists of the table types that the script has made.
+        self.table_types: dict[str, Cursor] = {}
         # CTEs that stand for datasets of their own, as dbt's ephemeral models do.
         self.external_ctes: dict[str, FullName] = {}
         self.query_target: FullName | None = None

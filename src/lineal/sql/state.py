@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from types import MappingProxyType
 from typing import NamedTuple
 
 from lineal.sql.cursor import Cursor
@@ -20,9 +21,12 @@ class Temporary(NamedTuple):
 
     relation: Relation
     residue: Residue
+    # Columns that take no value by position, each with the columns that it is computed from.
+    generated: Mapping[str, Sequence[str]] = MappingProxyType({})
 
     def merged(self, other: Temporary) -> Temporary:
-        return Temporary(_either(self.relation, other.relation), self.residue.merged(other.residue))
+        relation = _either(self.relation, other.relation)
+        return self._replace(relation=relation, residue=self.residue.merged(other.residue))
 
 
 @dataclass(frozen=True, slots=True)

@@ -39,6 +39,8 @@ class Table(Provider):
         self.derived = False
         self.partial = False
         self.dropped = False
+        # The script makes a table of the same name from it, so what others see is its own echo.
+        self.precedes_namesake = False
         self._relation: Relation | None = None
 
     def adopt(self, shape: Shape) -> None:
@@ -85,7 +87,8 @@ class Table(Provider):
         return key in self.learned and self.learned[key].standing is Standing.USED
 
     def seen(self) -> dict[str, str]:
-        seen = {column.key: column.name for column in self._schemas.seen(self._first_key)}
+        elsewhere = () if self.precedes_namesake else self._schemas.seen(self._first_key)
+        seen = {column.key: column.name for column in elsewhere}
         for key, leaf in self.learned.items():
             if leaf.standing is Standing.USED:
                 seen.setdefault(key, leaf.name)

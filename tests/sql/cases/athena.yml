@@ -51,3 +51,38 @@
     CREATE VIEW db.origins AS SELECT a, "$path" AS file FROM db.src;
   feeds: {db.origins.a: [db.src.a]}
   tables: [db.src -> db.origins]
+
+- id: update-from-own-column
+  construct: update
+  sql: |
+    CREATE TABLE t (x INT, y INT);
+    UPDATE t SET x = y + 1 WHERE y > 0;
+  feeds: {t.x: [t.y]}
+
+- id: delete-by-subquery
+  construct: delete
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    DELETE FROM t WHERE x IN (SELECT a FROM s);
+  reads: [s.a]
+  tables: [s -> t]
+
+- id: built-then-renamed
+  construct: alter-rename
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE n_new AS SELECT a FROM s;
+    ALTER TABLE n_new RENAME TO n;
+  feeds: {n.a: [s.a]}
+  tables: [s -> n]
+
+- id: question-mark
+  construct: placeholder
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    INSERT INTO t (x) SELECT a FROM s WHERE b = ?;
+  feeds: {t.x: [s.a]}
+  reads: [s.b]
+  tables: [s -> t]

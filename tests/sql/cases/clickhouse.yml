@@ -121,3 +121,29 @@
     CREATE DICTIONARY names (x UInt8) PRIMARY KEY x SOURCE(CLICKHOUSE(TABLE 't')) LAYOUT(FLAT());
   feeds: {d.a: [s.a], d.b: [s.b], d.k: [s.k], names.x: [t.x]}
   tables: [s -> d, t -> names]
+
+- id: use-then-create
+  construct: use
+  sql: |
+    CREATE TABLE app.z (p INT);
+    USE app;
+    CREATE VIEW n AS SELECT * FROM z;
+  feeds: {app.n.p: [app.z.p]}
+  tables: [app.z -> app.n]
+
+- id: temporary-table
+  construct: temp-table
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    CREATE TEMPORARY TABLE w AS SELECT a FROM s;
+    INSERT INTO t (x) SELECT a FROM w;
+  feeds: {t.x: [s.a]}
+  tables: [s -> t]
+
+- id: into-outfile
+  construct: select-into
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    SELECT a FROM s INTO OUTFILE '/out/a.csv' FORMAT CSV;
+  tables: [s -> /out/a.csv]

@@ -150,3 +150,97 @@
     COLUMNS * EXCEPT (k) STORED AS SCD TYPE 1;
   feeds: {u.a: [s.a], u.b: [s.b]}
   tables: [s -> u]
+
+- id: live-schema-of-a-pipeline
+  construct: materialized-view
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TEMPORARY LIVE VIEW w AS SELECT a FROM s;
+    CREATE OR REFRESH MATERIALIZED VIEW n AS SELECT * FROM live.w;
+  feeds: {n.a: [s.a]}
+  tables: [s -> n]
+
+- id: insert-a-whole-view
+  construct: temp-table
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    CREATE TEMP VIEW w AS SELECT a, b FROM s;
+    INSERT INTO t TABLE w;
+  feeds: {t.x: [s.a], t.y: [s.b]}
+  tables: [s -> t]
+
+- id: session-variable
+  construct: variable
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    DECLARE OR REPLACE VARIABLE v INT;
+    SET VAR v = (SELECT MAX(a) FROM s);
+    INSERT INTO t (x) VALUES (v);
+  feeds: {t.x: [s.a]}
+  tables: [s -> t]
+
+- id: for-loop
+  construct: cursor
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    BEGIN FOR r AS SELECT a FROM s DO INSERT INTO t (x) VALUES (r.a); END FOR; END
+  feeds: {t.x: [s.a]}
+  tables: [s -> t]
+
+- id: sql-procedure
+  construct: procedure
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    CREATE PROCEDURE p() LANGUAGE SQL SQL SECURITY INVOKER AS BEGIN INSERT INTO t (x) SELECT a FROM s; END;
+  feeds: {t.x: [s.a]}
+  tables: [s -> t]
+
+- id: call-with-a-value
+  construct: call
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    CREATE PROCEDURE p(IN v INT) LANGUAGE SQL SQL SECURITY INVOKER AS BEGIN INSERT INTO t (x) VALUES (v); END;
+    DECLARE VARIABLE top INT;
+    SET VAR top = (SELECT MAX(a) FROM s);
+    CALL p(top);
+  feeds: {t.x: [s.a]}
+  tables: [s -> t]
+
+- id: from-first-two-targets
+  construct: multi-insert
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    FROM s INSERT INTO t SELECT a, 0 INSERT INTO t SELECT 0, b;
+  feeds: {t.x: [s.a], t.y: [s.b]}
+  tables: [s -> t]
+
+- id: update-from-own-column
+  construct: update
+  sql: |
+    CREATE TABLE t (x INT, y INT);
+    UPDATE t SET x = y + 1 WHERE y > 0;
+  feeds: {t.x: [t.y]}
+
+- id: delete-by-subquery
+  construct: delete
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    DELETE FROM t WHERE x IN (SELECT a FROM s);
+  reads: [s.a]
+  tables: [s -> t]
+
+- id: built-then-renamed
+  construct: alter-rename
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE n_new AS SELECT a FROM s;
+    ALTER TABLE n_new RENAME TO n;
+  feeds: {n.a: [s.a]}
+  tables: [s -> n]

@@ -61,3 +61,29 @@
   feeds: {lake.latest.k: [lake.changes.k], lake.latest.v: [lake.changes.v]}
   reads: [lake.changes.seq]
   tables: [lake.changes -> lake.latest]
+
+- id: update-from-own-column
+  construct: update
+  sql: |
+    CREATE TABLE t (x INT, y INT);
+    UPDATE t SET x = y + 1 WHERE y > 0;
+  feeds: {t.x: [t.y]}
+
+- id: delete-by-subquery
+  construct: delete
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    DELETE FROM t WHERE x IN (SELECT a FROM s);
+  reads: [s.a]
+  tables: [s -> t]
+
+- id: question-mark
+  construct: placeholder
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    INSERT INTO t (x) SELECT a FROM s WHERE b = ?;
+  feeds: {t.x: [s.a]}
+  reads: [s.b]
+  tables: [s -> t]

@@ -211,3 +211,58 @@
     INSERT INTO t (x) FROM g();
   feeds: {g.a: [s.a], t.x: [g.a]}
   tables: [s -> g, g -> t]
+
+- id: update-from-own-column
+  construct: update
+  sql: |
+    CREATE TABLE t (x INT, y INT);
+    UPDATE t SET x = y + 1 WHERE y > 0;
+  feeds: {t.x: [t.y]}
+
+- id: delete-by-subquery
+  construct: delete
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    DELETE FROM t WHERE x IN (SELECT a FROM s);
+  reads: [s.a]
+  tables: [s -> t]
+
+- id: built-then-renamed
+  construct: alter-rename
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE n_new AS SELECT a FROM s;
+    ALTER TABLE n_new RENAME TO n;
+  feeds: {n.a: [s.a]}
+  tables: [s -> n]
+
+- id: question-mark
+  construct: placeholder
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    INSERT INTO t (x) SELECT a FROM s WHERE b = ?;
+  feeds: {t.x: [s.a]}
+  reads: [s.b]
+  tables: [s -> t]
+
+- id: prepared-statement
+  construct: dynamic-sql
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    PREPARE p AS INSERT INTO t (x) SELECT a FROM s WHERE b = $1;
+    EXECUTE p(1);
+  feeds: {t.x: [s.a]}
+  reads: [s.b]
+  tables: [s -> t]
+
+- id: insert-returning
+  construct: returning
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    INSERT INTO t (x) SELECT a FROM s RETURNING x;
+  feeds: {t.x: [s.a]}
+  tables: [s -> t]

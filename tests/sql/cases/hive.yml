@@ -119,3 +119,46 @@
     EXPORT TABLE t TO '/backup/t';
   feeds: {t.p: [s.k]}
   tables: [s -> t, t -> /backup/t]
+
+- id: update-from-own-column
+  construct: update
+  sql: |
+    CREATE TABLE t (x INT, y INT);
+    UPDATE t SET x = y + 1 WHERE y > 0;
+  feeds: {t.x: [t.y]}
+
+- id: delete-by-subquery
+  construct: delete
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    DELETE FROM t WHERE x IN (SELECT a FROM s);
+  reads: [s.a]
+  tables: [s -> t]
+
+- id: use-then-create
+  construct: use
+  sql: |
+    CREATE TABLE app.z (p INT);
+    USE app;
+    CREATE VIEW n AS SELECT * FROM z;
+  feeds: {app.n.p: [app.z.p]}
+  tables: [app.z -> app.n]
+
+- id: materialized-view
+  construct: materialized-view
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE MATERIALIZED VIEW n DISABLE REWRITE STORED AS ORC AS SELECT a FROM s;
+  feeds: {n.a: [s.a]}
+  tables: [s -> n]
+
+- id: temporary-table
+  construct: temp-table
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    CREATE TEMPORARY TABLE w AS SELECT a FROM s;
+    INSERT INTO t (x) SELECT a FROM w;
+  feeds: {t.x: [s.a]}
+  tables: [s -> t]

@@ -322,3 +322,41 @@
     ALTER ALGORITHM=MERGE VIEW v AS SELECT b FROM s;
   feeds: {1st_try.a: [s.a], v.b: [s.b]}
   tables: [s -> 1st_try, s -> v]
+
+- id: create-table-from-cte-without-as
+  construct: insert
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE n WITH q AS (SELECT a FROM s) SELECT a FROM q;
+  feeds: {n.a: [s.a]}
+  tables: [s -> n]
+
+- id: like-gives-the-shape
+  construct: clone-like
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    CREATE TABLE n LIKE t;
+    INSERT INTO n SELECT a, b FROM s;
+  feeds: {n.x: [s.a], n.y: [s.b]}
+  tables: [s -> n]
+
+- id: select-into-variables
+  construct: select-into
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    SELECT a, b INTO @p, @q FROM s LIMIT 1;
+    UPDATE t SET x = @q, y = @p;
+  feeds: {t.x: [s.b], t.y: [s.a]}
+  tables: [s -> t]
+
+- id: driver-placeholders
+  construct: placeholder
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    INSERT INTO t (x, y) SELECT a, %s FROM s WHERE b = %s;
+  feeds: {t.x: [s.a]}
+  reads: [s.b]
+  tables: [s -> t]

@@ -459,3 +459,23 @@
     BEGIN SELECT a INTO v FROM s; store; END;
   feeds: {t.x: [s.a]}
   tables: [s -> t]
+
+- id: record-of-an-unknown-type
+  construct: variable
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    DECLARE r other.pair; BEGIN
+    SELECT a INTO r.p FROM s; UPDATE t SET x = r.p WHERE y = r.q; END;
+  feeds: {t.x: [s.a]}
+  tables: [s -> t]
+
+- id: bind-variable
+  construct: placeholder
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    INSERT INTO t (x, y) SELECT a, :1 FROM s WHERE b = :day;
+  feeds: {t.x: [s.a]}
+  reads: [s.b]
+  tables: [s -> t]

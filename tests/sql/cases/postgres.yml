@@ -599,3 +599,33 @@
     CREATE VIEW outside AS SELECT a FROM s;
   feeds: {hr.ids.id: [hr.staff.id], outside.a: [s.a]}
   tables: [hr.staff -> hr.ids, s -> outside]
+
+- id: function-with-its-own-search-path
+  construct: procedure
+  sql: |
+    CREATE TABLE t (x INT, y INT);
+    CREATE TABLE app.z (p INT);
+    CREATE FUNCTION fill() RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = app, public
+    AS $$ BEGIN INSERT INTO t (x) SELECT * FROM z; END $$;
+  feeds: {t.x: [app.z.p]}
+  tables: [app.z -> t]
+
+- id: search-path-by-set-config
+  construct: use
+  sql: |
+    CREATE TABLE t (x INT, y INT);
+    CREATE TABLE app.z (p INT);
+    SELECT pg_catalog.set_config('search_path', 'app', false);
+    INSERT INTO public.t (x) SELECT * FROM z;
+  feeds: {t.x: [app.z.p]}
+  tables: [app.z -> t]
+
+- id: search-path-of-the-catalog
+  construct: use
+  sql: |
+    CREATE TABLE t (x INT, y INT);
+    CREATE TABLE pg_catalog.z (p INT);
+    SET search_path = pg_catalog;
+    INSERT INTO public.t (x) SELECT * FROM z;
+  feeds: {t.x: [pg_catalog.z.p]}
+  tables: [pg_catalog.z -> t]

@@ -146,3 +146,88 @@
     CREATE TABLE #w AS SELECT a FROM s;
     UNLOAD ('select a from #w where a = ''1''') TO 's3://b/o' IAM_ROLE default;
   tables: ["s -> s3://b/o"]
+
+- id: staging-like-an-undeclared-table
+  construct: clone-like
+  sql: |
+    CREATE TABLE t (x INT, y INT);
+    CREATE TEMP TABLE w (LIKE u);
+    INSERT INTO w SELECT * FROM arrivals;
+    INSERT INTO t (x) SELECT p FROM w;
+  feeds: {t.x: [arrivals.p]}
+  tables: [arrivals -> t]
+
+- id: update-from
+  construct: update
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    UPDATE t SET x = s.a FROM s WHERE s.k = t.y;
+  feeds: {t.x: [s.a]}
+  reads: [s.k]
+  tables: [s -> t]
+
+- id: select-into-table
+  construct: select-into
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    SELECT a INTO TABLE n FROM s;
+  feeds: {n.a: [s.a]}
+  tables: [s -> n]
+
+- id: search-path
+  construct: use
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    SET search_path TO '$user', app;
+    CREATE TABLE n AS SELECT a FROM public.s;
+  feeds: {app.n.a: [s.a]}
+  tables: [s -> app.n]
+
+- id: variable-in-procedure
+  construct: variable
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    CREATE PROCEDURE p() AS $$ DECLARE v INT; BEGIN SELECT INTO v MAX(a) FROM s; UPDATE t SET x = v; END; $$ LANGUAGE plpgsql;
+  feeds: {t.x: [s.a]}
+  tables: [s -> t]
+
+- id: loop-over-rows
+  construct: cursor
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    CREATE PROCEDURE p() AS $$ DECLARE r RECORD; BEGIN
+    FOR r IN SELECT a FROM s LOOP INSERT INTO t (x) VALUES (r.a); END LOOP; END; $$ LANGUAGE plpgsql;
+  feeds: {t.x: [s.a]}
+  tables: [s -> t]
+
+- id: call-with-constant-name
+  construct: call
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    CREATE PROCEDURE p(src VARCHAR) AS $$ BEGIN EXECUTE 'INSERT INTO t (x) SELECT a FROM ' || quote_ident(src); END; $$ LANGUAGE plpgsql;
+    CALL p('s');
+  feeds: {t.x: [s.a]}
+  tables: [s -> t]
+
+- id: execute-constant
+  construct: dynamic-sql
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    CREATE PROCEDURE p() AS $$ BEGIN EXECUTE 'INSERT INTO t (x) SELECT a FROM s'; END; $$ LANGUAGE plpgsql;
+  feeds: {t.x: [s.a]}
+  tables: [s -> t]
+
+- id: named-placeholder
+  construct: placeholder
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    INSERT INTO t (x) SELECT a FROM s WHERE b = :day;
+  feeds: {t.x: [s.a]}
+  reads: [s.b]
+  tables: [s -> t]

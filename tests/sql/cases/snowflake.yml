@@ -444,3 +444,12 @@
     CALL p('t');
   feeds: {t.x: [s.a], t.y: [s.b]}
   tables: [s -> t]
+
+- id: select-into-variable
+  construct: select-into
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    DECLARE v INT; BEGIN SELECT MAX(a) INTO :v FROM s; UPDATE t SET x = :v; END;
+  feeds: {t.x: [s.a]}
+  tables: [s -> t]

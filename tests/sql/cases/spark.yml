@@ -102,3 +102,93 @@
     CREATE TEMPORARY VIEW v USING CSV OPTIONS (path '/data/a.csv');
     INSERT INTO t SELECT p, q FROM v;
   tables: [/data/a.csv -> t]
+
+- id: from-first-two-targets
+  construct: multi-insert
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    FROM s INSERT INTO t SELECT a, 0 INSERT INTO t SELECT 0, b;
+  feeds: {t.x: [s.a], t.y: [s.b]}
+  tables: [s -> t]
+
+- id: update-from-own-column
+  construct: update
+  sql: |
+    CREATE TABLE t (x INT, y INT);
+    UPDATE t SET x = y + 1 WHERE y > 0;
+  feeds: {t.x: [t.y]}
+
+- id: delete-by-subquery
+  construct: delete
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    DELETE FROM t WHERE x IN (SELECT a FROM s);
+  reads: [s.a]
+  tables: [s -> t]
+
+- id: built-then-renamed
+  construct: alter-rename
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE n_new AS SELECT a FROM s;
+    ALTER TABLE n_new RENAME TO n;
+  feeds: {n.a: [s.a]}
+  tables: [s -> n]
+
+- id: merge-with-cte
+  construct: merge
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    WITH q AS (SELECT a, k FROM s)
+    MERGE INTO t USING q ON q.k = t.y WHEN MATCHED THEN UPDATE SET t.x = q.a;
+  feeds: {t.x: [s.a]}
+  reads: [s.k]
+  tables: [s -> t]
+
+- id: like-gives-the-shape
+  construct: clone-like
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    CREATE TABLE n LIKE t;
+    INSERT INTO n SELECT a, b FROM s;
+  feeds: {n.x: [s.a], n.y: [s.b]}
+  tables: [s -> n]
+
+- id: table-over-files
+  construct: external-table
+  sql: |
+    CREATE TABLE n (p INT) USING parquet LOCATION 's3://lake/n';
+  tables: ["s3://lake/n -> n"]
+
+- id: use-then-create
+  construct: use
+  sql: |
+    CREATE TABLE app.z (p INT);
+    USE app;
+    CREATE VIEW n AS SELECT * FROM z;
+  feeds: {app.n.p: [app.z.p]}
+  tables: [app.z -> app.n]
+
+- id: execute-immediate
+  construct: dynamic-sql
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    EXECUTE IMMEDIATE 'INSERT INTO t (x) SELECT a FROM s WHERE b = ?' USING 1;
+  feeds: {t.x: [s.a]}
+  reads: [s.b]
+  tables: [s -> t]
+
+- id: question-mark
+  construct: placeholder
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    INSERT INTO t (x) SELECT a FROM s WHERE b = ?;
+  feeds: {t.x: [s.a]}
+  reads: [s.b]
+  tables: [s -> t]

@@ -140,3 +140,21 @@
     INSERT INTO f SELECT a, b FROM s;
   feeds: {f.p: [s.a], f.q: [s.b]}
   tables: [s -> f]
+
+- id: delete-by-subquery
+  construct: delete
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    DELETE FROM t WHERE x IN (SELECT a FROM s);
+  reads: [s.a]
+  tables: [s -> t]
+
+- id: insert-returning
+  construct: returning
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    INSERT INTO t (x) SELECT a FROM s RETURNING x;
+  feeds: {t.x: [s.a]}
+  tables: [s -> t]

@@ -90,3 +90,40 @@
     SELECT avg(v) OVER (w ROWS 2 PRECEDING) FROM t WINDOW w AS (PARTITION BY k ORDER BY seq);
   feeds: {smooth.mean: [t.v, t.k, t.seq]}
   tables: [t -> smooth]
+
+- id: delete-by-subquery
+  construct: delete
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    DELETE FROM t WHERE x IN (SELECT a FROM s);
+  reads: [s.a]
+  tables: [s -> t]
+
+- id: built-then-renamed
+  construct: alter-rename
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE n_new AS SELECT a FROM s;
+    ALTER TABLE n_new RENAME TO n;
+  feeds: {n.a: [s.a]}
+  tables: [s -> n]
+
+- id: question-mark
+  construct: placeholder
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    INSERT INTO t (x) SELECT a FROM s WHERE b = ?;
+  feeds: {t.x: [s.a]}
+  reads: [s.b]
+  tables: [s -> t]
+
+- id: insert-with-cte
+  construct: insert
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    INSERT INTO t (x) WITH q AS (SELECT a FROM s) SELECT a FROM q;
+  feeds: {t.x: [s.a]}
+  tables: [s -> t]

@@ -519,3 +519,116 @@
     INSERT t (x) SELECT p FROM @r
   feeds: {t.x: [s.b]}
   tables: [s -> t]
+
+- id: view-with-cte-and-no-semicolons
+  construct: insert
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    GO
+    CREATE VIEW v WITH VIEW_METADATA AS
+    WITH q AS (SELECT a FROM s)
+    SELECT a FROM q
+    WITH CHECK OPTION
+    GO
+    INSERT t (x) SELECT a FROM v
+  feeds: {v.a: [s.a], t.x: [v.a]}
+  tables: [s -> v, v -> t]
+
+- id: cursor-over-cte
+  construct: cursor
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    DECLARE @v INT
+    DECLARE c CURSOR FOR WITH q AS (SELECT a FROM s) SELECT a FROM q
+    OPEN c
+    FETCH NEXT FROM c INTO @v
+    INSERT t (x) VALUES (@v)
+  feeds: {t.x: [s.a]}
+  tables: [s -> t]
+
+- id: identity-and-formula-in-temp-table
+  construct: temp-table
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    CREATE TABLE #w (n INT IDENTITY(1, 1), p INT, twice AS p * 2, q INT)
+    INSERT #w SELECT a, b FROM s
+    INSERT t SELECT twice, q FROM #w
+  feeds: {t.x: [s.a], t.y: [s.b]}
+  tables: [s -> t]
+
+- id: variable-of-a-table-type
+  construct: temp-table
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    CREATE TYPE dbo.pairs AS TABLE (p INT, q INT)
+    GO
+    DECLARE @w dbo.pairs
+    INSERT @w SELECT a, b FROM s
+    INSERT t (x) SELECT p FROM @w
+  feeds: {t.x: [s.a]}
+  tables: [s -> t]
+
+- id: update-sets-a-variable
+  construct: variable
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    DECLARE @v INT
+    UPDATE s SET @v = a, b = 0
+    INSERT t (x) VALUES (@v)
+  feeds: {t.x: [s.a]}
+  tables: [s -> t]
+
+- id: trigger-switches-and-namespaces
+  construct: insert
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    TRUNCATE TABLE t
+    DISABLE TRIGGER g ON t;
+    WITH XMLNAMESPACES ('urn:a' AS n), q AS (SELECT a FROM s)
+    INSERT t (x) SELECT a FROM q
+    ENABLE TRIGGER g ON t
+  feeds: {t.x: [s.a]}
+  tables: [s -> t]
+
+- id: exec-at-linked-server
+  construct: dynamic-sql
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    EXEC ('INSERT t (x) SELECT a FROM s') AT remote
+  problems: [dynamic-sql]
+
+- id: external-table-as-select
+  construct: external-table
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE EXTERNAL TABLE n WITH (LOCATION = '/out/n', DATA_SOURCE = lake, FILE_FORMAT = pq)
+    AS SELECT a FROM s
+  feeds: {n.a: [s.a]}
+  tables: [s -> n, s -> /out/n]
+
+- id: build-then-rename-keeps-the-old
+  construct: alter-rename
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    SELECT a INTO n_new FROM s
+    EXEC sp_rename 'dbo.n', 'n_old'
+    EXEC sp_rename 'dbo.n_new', 'n'
+  feeds: {n.a: [s.a]}
+  tables: [s -> n]
+
+- id: odbc-placeholder
+  construct: placeholder
+  sql: |
+    CREATE TABLE s (a INT, b INT, k INT);
+    CREATE TABLE t (x INT, y INT);
+    INSERT t (x, y) SELECT a, ? FROM s WHERE b = ?
+  feeds: {t.x: [s.a]}
+  reads: [s.b]
+  tables: [s -> t]

@@ -42,6 +42,8 @@ class Blocks:
         self._depth = 0
         self._open: Counter[str] = Counter()
         self._gave_up = False
+        # The stretch that the last search found to have no semicolon.
+        self._unbroken = range(0)
 
     def script(self) -> list[Node]:
         return self.statements(())
@@ -92,7 +94,11 @@ class Blocks:
 
     def _simple_end(self) -> int:
         cursor = self.cursor
-        return cursor.semicolon() if self.rules.needs_semicolons else statement_end(cursor)
+        if not self.rules.needs_semicolons:
+            return statement_end(cursor)
+        if cursor.index not in self._unbroken:
+            self._unbroken = range(cursor.index, cursor.semicolon())
+        return self._unbroken.stop
 
     def _statement_up_to(self, end: int) -> Cursor:
         tokens = _marked(self.cursor.cut(end))

@@ -12,6 +12,7 @@ _PERMISSIONS = word_set("GRANT DENY REVOKE")
 _BEFORE_SELECT = word_set("UNION EXCEPT INTERSECT AS FOR")
 _BEFORE_WRITE_WORD = word_set("THEN FOR OF , BULK AFTER")
 _REFERENTIAL_ACTIONS = word_set("CASCADE NO SET RESTRICT")
+_VIEW_OPTIONS = word_set("SCHEMABINDING ENCRYPTION VIEW_METADATA (")
 _OBJECTS = word_set("TABLE VIEW INDEX PROC PROCEDURE FUNCTION TRIGGER DATABASE ROLE SCHEMA SYNONYM")
 
 _DATA_STATEMENTS = phrases(
@@ -31,7 +32,9 @@ def missing_semicolon(statement: Cursor) -> int:
     """The index of a word that begins a line and can only start another statement, or the end."""
     head, words = statement.word, statement.words
     wanted = _RUN_ON_WORDS | {"SELECT"} if head in _HOLDS_NO_QUERY else _RUN_ON_WORDS
-    if head in _NAMES_STATEMENTS or wanted.isdisjoint(words[statement.index + 1 : statement.end]):
+    # Not a slice: without semicolons, each statement would copy the rest of the file.
+    later = map(words.__getitem__, range(statement.index + 1, statement.end))
+    if head in _NAMES_STATEMENTS or wanted.isdisjoint(later):
         return statement.end
     for index in statement.from_(statement.index + 1).positions():
         may_start = words[index] in wanted and statement.passage.starts_line(index)
@@ -68,10 +71,13 @@ def statement_end(cursor: Cursor, is_condition: bool = False) -> int:
         if waiting and head in _PERMISSIONS:
             waiting = word not in ("TO", "FROM")
         elif word == "VALUES" or (word == "(" and after == "SELECT"):
-            waiting = waiting and head != "INSERT"
+            is_main_query = head == "WITH" and words[index - 1] == ")"
+            waiting = waiting and head != "INSERT" and not is_main_query
         elif word.partition(" ")[0] not in _STARTERS:
-            if after == ":" and word.isidentifier():
+            if _starts_without_keyword(word, after, head):
                 return index
+        elif word == "WITH" and words[index - 1] in ("AS", "FOR"):
+            head, waiting = word, True
         elif waiting and head == "WITH" and (word in _WRITES or word == "SELECT"):
             head, waiting = word, word in ("INSERT", "UPDATE")
         elif waiting and word in (("SET",) if head == "UPDATE" else ("SELECT", "EXEC", "EXECUTE")):
@@ -79,6 +85,13 @@ def statement_end(cursor: Cursor, is_condition: bool = False) -> int:
         elif not _continues(cursor.from_(index), cursor, head):
             return index
     return cursor.end
+
+
+def _starts_without_keyword(word: str, after: str, head: str) -> bool:
+    """A label, or a verb that is not reserved."""
+    if after == "TRIGGER":
+        return word in ("ENABLE", "DISABLE") and head != "ALTER"
+    return after == ":" and word.isidentifier()
 
 
 def _continues(here: Cursor, statement: Cursor, head: str) -> bool:
@@ -93,7 +106,7 @@ def _continues(here: Cursor, statement: Cursor, head: str) -> bool:
             hint = after in ("JOIN", "RANGE") or (not head and after == "(")
             return before in _BEFORE_WRITE_WORD or action or hint
         case "WITH":
-            return before == "AS" or not _starts_cte(here)
+            return not _starts_cte(here)
         case "SET":
             in_alter = head == "ALTER" and (after == "(" or statement.peek() == "DATABASE")
             return before in ("UPDATE", "DELETE") or (in_alter and after != "@")
@@ -113,4 +126,4 @@ def _starts_cte(here: Cursor) -> bool:
         return True
     if probe.word == "(":
         probe.skip()
-    return bool(probe.sees("AS (")) and here.peek() not in ("SCHEMABINDING", "ENCRYPTION", "(")
+    return bool(probe.sees("AS (")) and here.peek() not in _VIEW_OPTIONS

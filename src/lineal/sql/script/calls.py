@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 from lineal.model.problems import Code
 from lineal.sql.cursor import Cursor, Part
+from lineal.sql.failures import LINK_HINT
 from lineal.sql.flow import Gap
 from lineal.sql.naming import UNKNOWN_MARK
 from lineal.sql.query.context import Context, unknown_relation
-from lineal.sql.query.structs import split_name
+from lineal.sql.query.spelling import split_name
 from lineal.sql.script import dynamic
 from lineal.sql.script.parameters import Argument, arguments_in
 from lineal.sql.state import Variable
@@ -49,7 +50,12 @@ def execute(runner: Runner, ctx: Context, cursor: Cursor) -> list[Result]:
     if cursor.take("IMMEDIATE") or ctx.session.language.execute_runs == "text":
         return dynamic.execute(runner, ctx, cursor)
     if cursor.word == "(":
-        return dynamic.execute(runner, ctx, cursor.group())
+        text = cursor.group()
+        if cursor.has("AT"):
+            message = "This SQL runs on another server, so what it moves is not shown."
+            ctx.report(Code.DYNAMIC_SQL, message, LINK_HINT, ctx.start)
+            return _unknown_rows(ctx)
+        return dynamic.execute(runner, ctx, text)
     if cursor.word == ":" and cursor.has(":="):
         settings.assignment(ctx, cursor)
         return []
@@ -91,6 +97,10 @@ def _call_unknown(
         ctx.session.current_job(ctx.start).calls[name] = None
         message = f"Procedure {name} is called, but its definition is not known."
         ctx.report(Code.UNKNOWN_PROCEDURE, message, "Scan the file that defines it.", ctx.start)
+    return _unknown_rows(ctx)
+
+
+def _unknown_rows(ctx: Context) -> list[Result]:
     return [(ctx, unknown_relation(Gap()))] if ctx.session.frame.wants_rows else []
 
 

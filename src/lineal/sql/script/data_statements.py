@@ -11,7 +11,7 @@ from lineal.sql.cursor import Cursor, phrases, word_set
 from lineal.sql.failures import unsupported
 from lineal.sql.passages import STRING
 from lineal.sql.query.context import Context
-from lineal.sql.query.from_clause import named_by_position
+from lineal.sql.query.item_names import named_by_position
 from lineal.sql.query.queries import new_context, with_scope
 from lineal.sql.query.scopes import Scope
 from lineal.sql.script.inert import is_inert, is_inert_object
@@ -19,6 +19,7 @@ from lineal.sql.script.reading import embedded_query
 from lineal.sql.statements import (
     alter,
     create,
+    declarations,
     files,
     inserts,
     lifecycle,
@@ -109,7 +110,12 @@ def _with(runner: Runner, ctx: Context, cursor: Cursor) -> Result | None:
     from_first = cursor.word == "FROM" and cursor.has("INSERT")
     if cursor.word not in WRITES and not from_first:
         return select(ctx, whole)
-    ctes = ctx.session.parser.query(clause, "SELECT", "*").args.get("with_")
+    clause.take("WITH")
+    if clause.take("XMLNAMESPACES"):
+        clause.skip()
+        if not clause.take(","):
+            return _write(runner, ctx, cursor, None)
+    ctes = ctx.session.parser.query("WITH", clause, "SELECT", "*").args.get("with_")
     if ctes is None:
         raise clause.failure("Expected a name and a query")
     if from_first:
@@ -191,6 +197,8 @@ def _object_position(cursor: Cursor) -> int:
 
 def _other_object(runner: Runner, ctx: Context, verb: str, cursor: Cursor) -> None:
     at, kind = cursor.at, cursor.skip()
+    if kind == "TYPE" and verb == "CREATE":
+        declarations.create_type(ctx, cursor)
     if kind not in ("SCHEMA", "DATABASE"):
         return
     if verb == "DROP":

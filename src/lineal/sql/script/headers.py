@@ -167,7 +167,10 @@ def _opens_body(here: Cursor, head: Cursor, node: RoutineNode, in_sections: bool
         # PL/SQL says RETURN where others say RETURNS, and keep RETURN for the body.
         return not in_sections and (head.has("RETURNS") or not head.has("IS", "BEGIN"))
     if word == "SET":
-        return before != "CHARACTER" and not head.after("AS '", "BEGIN ATOMIC")
+        # Before a body, it is PostgreSQL's setting for the routine.
+        rest = head.from_(here.index)
+        rest.before("AS '", "BEGIN ATOMIC", "RETURN")
+        return before != "CHARACTER" and not rest
     return word in _BODY_STARTS or is_label or (word == "WITH" and here.peek(2) == "AS")
 
 

@@ -16,7 +16,8 @@ from lineal.sql.ledger import JobRecord
 from lineal.sql.limits import MAX_CALL_DEPTH, MAX_CALLS
 from lineal.sql.naming import has_unknown
 from lineal.sql.query.context import Context
-from lineal.sql.query.from_clause import named_by_position
+from lineal.sql.query.item_names import named_by_position
+from lineal.sql.query.queries import new_context
 from lineal.sql.script.known_routines import SQL_LANGUAGES, Known, KnownRoutines
 from lineal.sql.script.nodes import Block, Node, RoutineNode
 from lineal.sql.script.parameters import Argument, bind, bind_trigger, parameter_name
@@ -24,6 +25,7 @@ from lineal.sql.script.reading import read_string
 from lineal.sql.session import Frame
 from lineal.sql.state import State, Variable
 from lineal.sql.statements.create import create_temporary_table
+from lineal.sql.statements.settings import follow_routine_settings
 from lineal.sql.statements.targets import Result, column_name, define, fill, note_reads, table_name
 from lineal.sql.tables import Table
 
@@ -160,6 +162,7 @@ class Routines:
         frame = Frame(job, known.parts, known.table or inherited, quiet=known.foreign)
         known.has_run = True
         with self._entered(known, arguments), session.within(frame):
+            follow_routine_settings(new_context(session, node.whole), node.header)
             if known.table is not None:
                 bind_trigger(session, known.table, node.header)
             if known.function is not None and known.function.leaf not in known.source.lower():

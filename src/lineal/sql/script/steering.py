@@ -39,6 +39,8 @@ def _results(runner: Runner, ctx: Context, cursor: Cursor) -> list[Result]:
     if ctx.session.frame.in_block and _is_assignment(cursor):
         settings.assignment(ctx, cursor)
         return []
+    if cursor.word in ("SELECT", "PERFORM"):
+        settings.follow_set_config(ctx, cursor)
     if cursor.take("EXEC", "EXECUTE"):
         return calls.execute(runner, ctx, cursor)
     if cursor.take("CALL") or _takes_call(runner, cursor):

@@ -11,7 +11,6 @@ from lineal.sql.query.context import Context
 from lineal.sql.query.expressions import feed
 from lineal.sql.query.scopes import Scope
 from lineal.sql.relations import Relation
-from lineal.sql.state import Temporary
 from lineal.sql.statements import files
 from lineal.sql.statements.assignments import condition, set_list
 from lineal.sql.statements.column_definitions import (
@@ -250,7 +249,7 @@ def _reshape_temporary(target: Target, columns: list[Field]) -> None:
     temporaries = target.ctx.session.state.temporaries
     if old := temporaries.get(target.temporary):
         relation = Relation(columns, old.relation.rows, old.relation.openings)
-        temporaries[target.temporary] = Temporary(relation, old.residue)
+        temporaries[target.temporary] = old._replace(relation=relation)
 
 
 def comment(ctx: Context, cursor: Cursor) -> None:

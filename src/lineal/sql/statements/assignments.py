@@ -11,10 +11,18 @@ from lineal.sql.query.context import Context
 from lineal.sql.query.expressions import feed
 from lineal.sql.query.queries import new_context
 from lineal.sql.query.scopes import Scope
-from lineal.sql.query.selects import outputs
+from lineal.sql.query.select_lists import outputs
 from lineal.sql.relations import Relation
+from lineal.sql.state import Variable
 from lineal.sql.statements.targets import Name, Result, Target, Value, column_names, table_name
-from lineal.sql.statements.variables import COMPOUND_OPERATORS, INTO, assign_row, variable_keys
+from lineal.sql.statements.variables import (
+    COMPOUND_OPERATORS,
+    INTO,
+    assign,
+    assign_row,
+    variable_key,
+    variable_keys,
+)
 
 
 def value_of(ctx: Context, scope: Scope, cursor: Cursor, name: Name, role: int = SAME) -> Field:
@@ -46,8 +54,21 @@ def set_list(
         if item.sees("ROW =") and (record := ctx.variable(item.peek(2))) and record.row:
             pairs = zip(target.columns, record.row.columns, strict=False)
             found += [((), Value(Name(c.key, c.name), field, BY_POSITION)) for c, field in pairs]
-        elif item.word != "@" or (item := item.after("=")).has("="):
+        elif item.word == "@":
+            found += _through_variable(ctx, scope, item, target)
+        else:
             found.append(_assignment(ctx, scope, item, target))
+    return found
+
+
+def _through_variable(
+    ctx: Context, scope: Scope, item: Cursor, target: Relation
+) -> list[tuple[Sequence[Part], Value]]:
+    """T-SQL's `@v = x`, and `@v = column = x`."""
+    key, rest = variable_key(item.copy()), item.after("=")
+    found = [_assignment(ctx, scope, rest, target)] if rest.has("=") else []
+    value = found[0][1].field if found else value_of(ctx, scope, rest, Name(key[0], key[0]))
+    assign(ctx, key, Variable(Field().link(value).link(scope.rows, COMPUTED), ctx.residue))
     return found
 
 

@@ -54,13 +54,17 @@ def column_definition(ctx: Context, item: Cursor) -> ColumnDefinition:
     if item.word in ("STRUCT", "ARRAY", "MAP") and item.peek() == "<":
         end = max(index for index in item.positions() if item.words[index] in (">", "<")) + 1
     kind = item.cut(end).text
+    is_identity = ctx.session.language.identity_takes_no_value and item.has("IDENTITY")
+    if is_identity:
+        # As SQL Server shows it. This is how the files that insert into the table learn of it.
+        kind += " IDENTITY"
     options = item.after("OPTIONS")
     described = (
         options.group().after("DESCRIPTION =") if options.word == "(" else item.after("COMMENT")
     )
     formula = item.after("AS", "MATERIALIZED", "ALIAS")
     computed = bool(formula) and not formula.sees("IDENTITY", "ROW START", "ROW END")
-    generated = computed or (ctx.session.language.identity_takes_no_value and item.has("IDENTITY"))
+    generated = computed or is_identity
     expression = (
         formula.cut(formula.find(_AFTER_TYPE | {"STORED", "VIRTUAL"})) if computed else None
     )

@@ -13,7 +13,7 @@ from lineal.sql.ledger import Assignment
 from lineal.sql.naming import has_unknown, is_temporary_name
 from lineal.sql.query.context import Context
 from lineal.sql.query.expressions import feed
-from lineal.sql.query.from_clause import named_by_position
+from lineal.sql.query.item_names import named_by_position
 from lineal.sql.query.scopes import Scope
 from lineal.sql.relations import Relation
 from lineal.sql.state import Temporary
@@ -50,6 +50,7 @@ KINDS = {
 _TEMPORARY = frozenset(("TEMP", "TEMPORARY", "VOLATILE"))
 # These may be declared by name alone, and get their columns from what is written to them.
 _SHAPELESS = word_set("EVENT STREAMING LIVE")
+_PIPELINE_WORDS = word_set("LIVE STREAMING REFRESH")
 _BARE_TABLE_OPTIONS = phrases(
     "( ), USING, LOCATION, WITH, OPTIONS, ROW FORMAT, STORED, ENGINE, OF, COMMENT, TBLPROPERTIES, "
     "AS NODE, AS EDGE, AS FILETABLE"
@@ -73,6 +74,7 @@ class _Declaration:
 def create(ctx: Context, cursor: Cursor, modifiers: Sequence[str]) -> None:
     """The cursor is at the kind of object."""
     word = cursor.skip()
+    ctx.session.naming.in_pipeline |= not _PIPELINE_WORDS.isdisjoint(modifiers)
     keeps_existing = bool(cursor.take("IF NOT EXISTS"))
     at, parts = cursor.at, table_name(ctx, cursor)
     keeps_existing |= bool(cursor.take("IF NOT EXISTS"))
@@ -101,6 +103,13 @@ def create(ctx: Context, cursor: Cursor, modifiers: Sequence[str]) -> None:
         if "MATERIALIZED" in modifiers or "DYNAMIC" in modifiers:
             table.attributes["materialized"] = "materialized_view"
         _populate(ctx, table, declaration, relation, options)
+        if (
+            relation is not None
+            and "EXTERNAL" in modifiers
+            and ctx.session.language.external_tables_export
+        ):
+            for path in files.external_locations(options):
+                files.export(ctx, relation, path, at)
 
 
 def _query(
@@ -294,6 +303,13 @@ def _link_declared(
         record(ctx, table, assignments, Field(), ctx.finish())
 
 
+def _inputs(ctx: Context, column: ColumnDefinition) -> list[str]:
+    if column.formula is None:
+        return []
+    node = ctx.session.parser.expression(column.formula)
+    return [ctx.key(each.this) for each in node.find_all(exp.Column)]
+
+
 def create_temporary_table(ctx: Context, parts: Sequence[Part], columns: Cursor) -> None:
     _create_temporary(ctx, parts, _declaration(ctx, columns), None, columns)
 
@@ -315,7 +331,9 @@ def _create_temporary(
     if relation is None:
         empty = [Field(column, name, key) for column, name, _ in _columns(declaration)]
         if empty and not any(model.openings for _, model in declaration.models):
-            ctx.session.state.temporaries[key] = Temporary(Relation(empty, Field()), Residue())
+            generated = {c.name.key: _inputs(ctx, c) for c in declaration.columns if c.generated}
+            temporary = Temporary(Relation(empty, Field()), Residue(), generated)
+            ctx.session.state.temporaries[key] = temporary
         else:
             Target(ctx, temporary=key).write([], Field(), replace=True)
         return

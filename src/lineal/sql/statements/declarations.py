@@ -4,7 +4,7 @@ from lineal.sql.cursor import Cursor, Part
 from lineal.sql.flow import Field
 from lineal.sql.query.context import Context
 from lineal.sql.query.queries import new_context
-from lineal.sql.query.structs import split_name
+from lineal.sql.query.spelling import split_name
 from lineal.sql.relations import Relation, Uniform
 from lineal.sql.state import Variable
 from lineal.sql.statements.create import create_temporary_table
@@ -44,6 +44,19 @@ def _declare_type(ctx: Context, cursor: Cursor) -> None:
     ctx.session.state.variables[key] = variable
 
 
+def create_type(ctx: Context, cursor: Cursor) -> None:
+    """T-SQL's table types are kept, as variables of them are filled by position."""
+    name = cursor.name()[-1].text
+    if cursor.take("AS TABLE") and cursor.word == "(":
+        ctx.session.table_types[name.lower()] = cursor
+
+
+def _table_type(ctx: Context, kind: Cursor) -> Cursor | None:
+    types = ctx.session.table_types
+    columns = types.get(kind.copy().name()[-1].text.lower()) if types and kind.at_name else None
+    return columns.copy() if columns else None
+
+
 def _type_key(name: str) -> str:
     return f"type {name.lower()}"
 
@@ -53,6 +66,8 @@ def _declare_one(ctx: Context, parts: list[Part], item: Cursor) -> None:
     item.take("AS", "CONSTANT")
     if item.take("TABLE") and item.word == "(":
         create_temporary_table(ctx, parts, item)
+    elif columns := _table_type(ctx, item):
+        create_temporary_table(ctx, parts, columns)
     elif item.take("ALIAS FOR"):
         variables[name] = ctx.variable(item.text.replace(" ", "")) or Variable()
     else:

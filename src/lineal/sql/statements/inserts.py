@@ -7,7 +7,7 @@ from lineal.sql.failures import unsupported
 from lineal.sql.flow import Field
 from lineal.sql.passages import NUMBER, STRING
 from lineal.sql.query.context import Context
-from lineal.sql.query.from_clause import named_by_position
+from lineal.sql.query.item_names import named_by_position
 from lineal.sql.query.queries import new_context
 from lineal.sql.query.scopes import Scope
 from lineal.sql.relations import Relation
@@ -173,6 +173,7 @@ class _Insert:
             files.load(ctx, self._target, [body.string() or ""], self._names)
             return []
         if body.sees("DEFAULT VALUES", "FORMAT") or _is_literal_rows(body):
+            self._target.note_named(self._names or ())
             return []
         if body.take("SET"):
             return [value for _, value in set_list(ctx, scope, body, self._target.relation)]
@@ -228,6 +229,8 @@ def _query_over_write(
 
 def _query(ctx: Context, body: Cursor, scope: Scope | None, shared_from: Cursor | None) -> Relation:
     parser = ctx.session.parser
+    if body.take("TABLE"):
+        return ctx.query(parser.query("SELECT", "*", "FROM", body), scope)
     if shared_from is None:
         return ctx.query(parser.query(body), scope)
     select_list = body.until(*_AFTER_SELECT_LIST)

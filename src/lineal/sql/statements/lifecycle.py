@@ -27,7 +27,8 @@ def rename(ctx: Context, moves: Sequence[Move], at: int) -> None:
     renames = [
         (session.tables.find(old, at, ctx.owner), session.naming.default(new)) for old, new in moves
     ]
-    if untouched and renames[0][0].derived:
+    shape = session.schemas.shape(renames[0][0].key, elsewhere=True) if untouched else None
+    if shape is not None and shape.derived:
         # Another file fills it under the old name, so the two names must stay connected.
         relation = ctx.read(renames[0][0], at)
         fill(ctx, define(ctx, new_name, "table", at), relation, at)

@@ -24,11 +24,28 @@ def split_off_query(cursor: Cursor) -> tuple[Cursor, Cursor]:
     words = cursor.words
     for index in cursor.positions():
         word = words[index]
-        if word in ("AS", "SELECT", "(") and is_query(cursor.from_(index + (word == "AS"))):
+        # MySQL needs no AS, even before a CTE.
+        may_start = word in ("AS", "SELECT", "(") or (
+            word == "WITH" and _opens_cte(cursor.from_(index))
+        )
+        if may_start and is_query(cursor.from_(index + (word == "AS"))):
             options = cursor.cut(index)
             cursor.take("AS")
             return options, _without_trailers(cursor)
     return cursor.rest(), cursor
+
+
+def _opens_cte(here: Cursor) -> bool:
+    probe = here.from_(here.index + 1)
+    if probe.take("RECURSIVE"):
+        return True
+    if probe.skip() != "(" and probe.word == "(":
+        probe.skip()
+    if not probe.take("AS") or probe.word != "(":
+        return False
+    probe.skip()
+    # In `WITH SCHEMABINDING AS (...)` the parentheses are the query itself.
+    return probe.word in (",", "SELECT")
 
 
 def _without_trailers(cursor: Cursor) -> Cursor:

@@ -21,7 +21,7 @@ from lineal.sql.statements.variables import (
 
 _SEARCH_PATHS = ("SEARCH_PATH", "SCHEMA", "CURRENT SCHEMA", "CURRENT_SCHEMA", "@ @ DATASET_ID")
 _DATABASES = ("CATALOG", "@ @ DATASET_PROJECT_ID")
-_NOT_SCHEMAS = ("$user", "", "default", "pg_catalog", "pg_temp")
+_NOT_SCHEMAS = ("$user", "", "default", "pg_temp")
 _NOT_PLACES = ("ROLE", "WAREHOUSE", "SECONDARY", "BRANCH", "TAG", "COMMIT", "REF")
 
 
@@ -69,7 +69,33 @@ def _set_defaults(ctx: Context, setting: str, cursor: Cursor) -> None:
     if setting in _DATABASES:
         naming.database = names[0] if names else None
     else:
-        naming.search_path = names
+        naming.search_path = _catalog_last(names)
+
+
+def _catalog_last(schemas: list[Part]) -> list[Part]:
+    """Older dumps put `pg_catalog` on the path, but make nothing in it."""
+    return sorted(schemas, key=lambda schema: schema.text.lower() == "pg_catalog")
+
+
+def follow_set_config(ctx: Context, query: Cursor) -> None:
+    """`SELECT set_config('search_path', ...)`, which is SET by another name."""
+    call = query.from_(query.index + 1)
+    call.take("PG_CATALOG .")
+    if call.take("SET_CONFIG") and call.sees("( ' , ' ,"):
+        name, value, *_ = call.group().items()
+        if name.token.text.lower() == "search_path":
+            _set_defaults(ctx, "SEARCH_PATH", value)
+
+
+def follow_routine_settings(ctx: Context, header: Cursor) -> None:
+    """PostgreSQL's `SET search_path = ...` in the head of a function."""
+    value = header.after("SET SEARCH_PATH")
+    if value.take("TO", "="):
+        start = value.index
+        value.skip()
+        while value.take(","):
+            value.skip()
+        _set_defaults(ctx, "SEARCH_PATH", Cursor(value.passage, start, value.index))
 
 
 def _setting(item: Cursor) -> list[Part]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -9,12 +10,12 @@ from lineal.model.datasets import Standing
 from lineal.model.edges import Coverage, Effect
 from lineal.model.problems import Code
 from lineal.sql.cursor import Cursor, Part
-from lineal.sql.flow import BY_POSITION, GUESSED, NAMED, SAME, Field, Leaf, same_subtype
+from lineal.sql.flow import BY_POSITION, COMPUTED, GUESSED, NAMED, SAME, Field, Leaf, same_subtype
 from lineal.sql.ledger import Assignment, Dependency, Write
 from lineal.sql.naming import has_unknown, is_temporary_name
 from lineal.sql.query.context import DECLARE_HINT, Context
-from lineal.sql.query.structs import spelt_name
-from lineal.sql.relations import Opening, Relation, Uniform
+from lineal.sql.query.spelling import spelt_name
+from lineal.sql.relations import Opening, Provider, Relation, Uniform
 from lineal.sql.state import Temporary
 from lineal.sql.tables import Residue, Table
 
@@ -22,6 +23,7 @@ from lineal.sql.tables import Residue, Table
 Result = tuple[Context, Relation]
 
 _MAX_HOPS = 100
+_TYPE_WITHOUT_VALUE = re.compile(r"^$|\b(?:identity|rowversion)\b", re.IGNORECASE)
 
 
 class Name(NamedTuple):
@@ -67,6 +69,8 @@ class Target:
         self.ctx = ctx
         self.table = table
         self.temporary = temporary
+        # Sources whose columns could not be matched with those of a temporary table.
+        self._unmatched: list[Relation] = []
 
     @classmethod
     def named(cls, ctx: Context, parts: Sequence[Part], at: int) -> Target:
@@ -110,7 +114,7 @@ class Target:
         if names is None:
             columns = [c for c in shape.columns if c.key not in skipped]
             if len(columns) > len(source.columns):
-                columns = [c for c in columns if not (isinstance(c, Leaf) and c.generated)]
+                columns = [column for column in columns if not self._is_generated(column)]
             names = [Name(column.key, column.name) for column in columns]
         values = [
             Value(name, field, BY_POSITION)
@@ -126,8 +130,21 @@ class Target:
             values += [Value(name, gap) for name in names]
         return values
 
+    def _is_generated(self, column: Field) -> bool:
+        session = self.ctx.session
+        if self.table is None:
+            return column.key in session.state.temporaries[self.temporary].generated
+        if not isinstance(column, Leaf):
+            return False
+        if column.generated or not session.language.identity_takes_no_value:
+            return column.generated
+        # Of another file's table only the types are known, and a computed column has none.
+        return bool(_TYPE_WITHOUT_VALUE.search(column.type)) and not self.table.derived
+
     def _by_name_for_want_of_columns(self, source: Relation, at: int) -> list[Value]:
         table = self.table
+        if table is None:
+            self._unmatched.append(source)
         if table is None or table.kind == "file":
             return by_name(source)
         if source.columns or source.openings:
@@ -144,10 +161,20 @@ class Target:
         if self.table is not None:
             assignments = [Assignment(self._column(self.table, v), v.field, v.role) for v in values]
             record(ctx, self.table, assignments, rows, residue)
+            self.note_named([value.column for value in values])
         elif self.temporary:
             self._write_temporary(values, rows, residue, replace)
         else:
             note_reads(ctx)
+
+    def note_named(self, names: Sequence[Name]) -> None:
+        """The job breaks if a target column that it names is dropped, whatever it writes there."""
+        for key, _, at in names:
+            leaf = self.table and (
+                self.table.relation.by_key.get(key) or self.table.learned.get(key)
+            )
+            if at >= 0 and isinstance(leaf, Leaf):
+                self.ctx.session.current_job(self.ctx.start).sets.setdefault(leaf, at)
 
     def clear(self) -> None:
         if self.temporary in self.ctx.session.state.temporaries:
@@ -183,12 +210,44 @@ class Target:
                 if not replace and old.relation.providers(key):
                     fields[key].link(old.relation.assume(key, text, False))
             fields[key].link(field, role)
+        for key, inputs in old.generated.items():
+            for source in inputs if key in fields else ():
+                fields[key].link(fields.get(source) or Field(), COMPUTED)
         if not replace:
             rows.link(old.relation.rows)
             residue = residue.merged(old.residue)
         openings = old.relation.openings
+        if self._unmatched:
+            openings = [Opening(_Unmatched(old.relation, self._unmatched))]
         relation = Relation(list(fields.values()), rows, openings, certain=old.relation.certain)
-        temporaries[self.temporary] = Temporary(relation, residue)
+        temporaries[self.temporary] = Temporary(relation, residue, old.generated)
+
+
+class _Unmatched(Provider):
+    """The columns of a temporary table that was filled by position, its order being unknown."""
+
+    def __init__(self, before: Relation, sources: Sequence[Relation]) -> None:
+        earlier = [opening.provider for opening in before.openings]
+        self._others = [each for each in earlier if not isinstance(each, _Unmatched)]
+        self._sources: list[Relation] = list(sources)
+        for each in earlier:
+            if isinstance(each, _Unmatched):
+                self._others += each._others
+                self._sources += each._sources
+
+    def provide(self, key: str, name: str, certain: bool) -> Field:
+        field = Field(key, name)
+        for other in self._others:
+            field.link(other.provide(key, name, False))
+        for source in self._sources:
+            has_namesake = key in source.by_key or source.openings
+            for column in [source.assume(key, name, False)] if has_namesake else source.columns:
+                field.link(column, GUESSED)
+        return field
+
+    def tables(self) -> list[Table]:
+        behind = [table for source in self._sources for table in source.open_tables()]
+        return [*(table for other in self._others for table in other.tables()), *behind]
 
 
 def by_name(source: Relation, role: int = SAME) -> list[Value]:

@@ -7,14 +7,14 @@ from sqlglot import exp
 
 from lineal.sql.cursor import Cursor, word_set
 from lineal.sql.failures import ParseFailure
-from lineal.sql.flow import BY_POSITION, COMPUTED, SAME, Field
+from lineal.sql.flow import BY_POSITION, COMPUTED, GUESSED, SAME, Field
 from lineal.sql.naming import UNKNOWN_MARK
 from lineal.sql.query.context import Context
 from lineal.sql.query.expressions import feed
-from lineal.sql.query.from_clause import named_by_position
+from lineal.sql.query.item_names import named_by_position
 from lineal.sql.query.queries import new_context
 from lineal.sql.query.scopes import Scope
-from lineal.sql.relations import Relation
+from lineal.sql.relations import Relation, Uniform
 from lineal.sql.state import Variable, bounded_texts
 from lineal.sql.statements.constants import possible_texts
 from lineal.sql.statements.targets import Name, Target, Value
@@ -97,9 +97,11 @@ def assign(ctx: Context, key: VariableKey, new: Variable) -> None:
         Target(ctx, old.table).write([Value(column, new.value)], Field())
     else:
         row = old.row or Relation([], Field())
+        extras = row.extras or Uniform(Field())
         field = Field(member, member, name).link(new.value)
         fields = [field if column.key == member else column for column in row.columns]
         row = row.with_columns(fields if member in row.by_key else [*fields, field])
+        row.extras = extras
         residue = old.residue.merged(new.residue)
         variables[name] = replace(old, value=row.whole_row(-1), row=row, residue=residue)
 
@@ -134,8 +136,16 @@ def assign_row(ctx: Context, keys: Sequence[VariableKey], relation: Relation) ->
 def _as_declared(ctx: Context, key: VariableKey, relation: Relation) -> Relation:
     """A record with a declared type takes a row by position."""
     fields = ctx.session.state.variables.get(key[0], Variable()).fields
-    if relation.openings or len(fields) != len(relation.columns):
+    if relation.openings:
         return relation
+    if len(fields) != len(relation.columns):
+        # Its type is not known, so a field of another name may hold any of the columns.
+        anything = Field()
+        for column in relation.columns:
+            anything.link(column, GUESSED)
+        row = relation.with_columns(relation.columns)
+        row.extras = Uniform(anything)
+        return row
     return named_by_position(ctx, relation, [Name(field, field) for field in fields])
 
 

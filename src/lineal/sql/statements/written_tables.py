@@ -9,7 +9,8 @@ from lineal.sql.cursor import Cursor, Part
 from lineal.sql.failures import unsupported
 from lineal.sql.flow import Leaf, reach
 from lineal.sql.query.context import Context
-from lineal.sql.query.from_clause import add_item, add_joins, table_parts
+from lineal.sql.query.from_clause import add_item, add_joins
+from lineal.sql.query.from_items import table_parts
 from lineal.sql.query.scopes import Scope
 from lineal.sql.relations import Relation, side_by_side
 from lineal.sql.statements.assignments import returning
