@@ -28,6 +28,7 @@ def test_any_unique_ending_in_any_case_is_a_name(sales, name):
         ("report.dubled", ["mart.report.doubled"]),
         ("reprot.doubled", ["mart.report.doubled"]),
         ("zzz", []),
+        ("report.doubled.nonsense", []),
     ],
 )
 def test_several_matches_or_none_give_candidates(sales, name, candidates):
@@ -84,6 +85,7 @@ def test_problems_count_every_computed_column(lineal):
         ("mart.*", "mart.revenue mart.report"),
         ("path:sql/extra", "lonely"),
         ("path:marts.sql", "mart.revenue mart.report"),
+        ("sql/staging.sql+1", "stg.orders mart.revenue"),
         ("tag:money+", "mart.revenue mart.report"),
     ],
 )

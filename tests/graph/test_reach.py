@@ -191,3 +191,32 @@ def test_path(local, ends, effect, stops):
     assert (route.found, route.effect) == (bool(stops), effect)
     assert [dotted(edge.target, edge.target_column) for edge in route.edges] == stops
     assert route.reversed == (ends[0] == "revenue.revenue")
+
+
+def test_filters_upstream_of_a_column_that_reads_none_are_traced(local):
+    scanned(
+        local,
+        """CREATE VIEW f AS SELECT x FROM t WHERE y > 0;
+        CREATE VIEW g AS SELECT x FROM f;
+        CREATE VIEW k AS SELECT 1 AS one, x FROM g;""",
+    )
+    assert effects(local.trace("k.one")) == {"g": "rows", "f": "rows", "t.y": "rows"}
+
+
+def test_a_break_on_a_longer_path_stops_the_star(local):
+    scanned(
+        local,
+        """CREATE TABLE d (z int); CREATE VIEW p AS SELECT * FROM d;
+        CREATE VIEW q AS SELECT d.* FROM d JOIN p ON p.z = 1; CREATE VIEW r AS SELECT * FROM q""",
+    )
+    assert effects(local.impact("d.z", drop=True)) == {
+        "p.z": "dropped",
+        "q": "breaks",
+        "r": "stale",
+    }
+
+
+def test_a_hop_between_datasets_shows_its_predicates(sales):
+    answer = sales.impact("stg.orders", depth=1)
+    expressions = [answer.edges[index].expression for index in answer.nodes[0].via]
+    assert expressions == [None, "status = 'paid'", "c.id = p.customer"]

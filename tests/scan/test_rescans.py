@@ -141,3 +141,20 @@ def test_columns_of_an_undeclared_table_go_when_their_last_use_does(lineal):
     Path("sql/w.sql").unlink()
     lineal.scan("sql")
     assert columns(lineal, "t") == columns(lineal, "v") == []
+
+
+def test_mending_one_statement_while_breaking_another_loses_nothing(local):
+    sql = "CREATE VIEW a AS {} x FROM t; CREATE VIEW b AS {} x FROM t"
+    for verbs in [("SELECT", "SELECT"), ("SELEC", "SELECT"), ("SELECT", "SELEC")]:
+        write({"a.sql": sql.format(*verbs)})
+        local.scan("a.sql")
+    assert edges(local.export()) == {"t.x -> a.x", "t.x -> b.x"}
+    assert local.problems().stale == ["b"]
+
+
+def test_two_definitions_that_disagree_are_a_problem(lineal):
+    write({"a/v.sql": "SELECT id, x FROM t", "b/v.sql": "SELECT id, y FROM t"})
+    assert codes(lineal.scan("a", "b")) == ["conflicting-definition"]
+    assert columns(lineal, "v") == ["id", "x", "y"]
+    write({"b/v.sql": "SELECT id, x FROM t"})
+    assert lineal.scan("b").problems == []

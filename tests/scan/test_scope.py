@@ -107,3 +107,47 @@ def test_nothing_to_scan_is_an_error(local, paths, message):
     write({"notes.csv": "a,b"})
     with pytest.raises(LinealError, match=message):
         local.scan(*paths)
+
+
+def test_an_unrelated_folder_of_the_same_name_is_another_source(lineal, folder, monkeypatch):
+    write(FILES)
+    for name in ("a", "b", "a", "b"):
+        monkeypatch.chdir(folder / name)
+        lineal.scan(".")
+    assert len(source_names(lineal)) == 2
+    assert tables(lineal.export()) == {"t -> one", "t -> two", "t -> three"}
+
+
+def test_a_folder_is_one_source_from_any_working_folder(local, folder, monkeypatch):
+    write(FILES)
+    local.scan("b")
+    monkeypatch.chdir("a")
+    local.scan(folder / "b")
+    assert source_names(local) == ["b"]
+
+
+def test_a_source_that_is_moved_renamed_or_removed_leaves_nothing_behind(local):
+    write(FILES | {"lineal.yml": "sources: [a, b]"})
+    local.scan()
+    Path("b").rename("c")
+    write({"lineal.yml": "sources: [{path: a, name: first}, c]"})
+    local.scan()
+    assert (source_names(local), len(local.export().edges)) == (["c", "first"], 3)
+    shutil.rmtree("c")
+    write({"lineal.yml": "sources: [a]"})
+    local.scan()
+    assert (source_names(local), tables(local.export())) == (["a"], {"t -> one"})
+
+
+def test_other_files_in_a_dbt_project_are_read_too(local):
+    write(
+        {
+            "dbt_project.yml": "name: x\nmodel-paths: [transform]",
+            "transform/m.sql": "select * from t",
+            "macros/m.sql": "{% macro m() %}nonsense{% endmacro %}",
+            "ddl/t.sql": "CREATE TABLE t (x int)",
+            "own.lineal.yml": "datasets: [{name: m, owner: someone}]",
+        }
+    )
+    assert codes(local.scan(".")) == ["not-compiled"]
+    assert [person.name for person in local.impact("t.x").people] == ["someone"]

@@ -143,3 +143,14 @@ def test_an_undefined_kind_is_a_problem_until_it_is_defined(lineal):
     assert codes(lineal.scan("a.lineal.yml")) == ["unknown-name"]
     lineal.define_type("workbook", icon="W")
     assert (lineal.problems().problems, lineal.show("pack").dataset.icon) == ([], "W")
+
+
+def test_an_edit_whose_subject_has_gone_is_a_problem(sales):
+    sales.describe("report.doubled", owner="finance", purpose="forecasting")
+    assert [person.name for person in sales.impact("revenue").people] == ["finance"]
+    assert [hit.column for hit in sales.search("forecasting").results] == ["doubled"]
+    write({"sql/marts.sql": SALES["sql/marts.sql"].replace("doubled", "twice")})
+    sales.scan("sql")
+    assert codes(sales.problems()) == ["unknown-name"]
+    sales.remove("report.doubled")
+    assert sales.problems().problems == []

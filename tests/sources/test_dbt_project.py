@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -85,7 +86,8 @@ def test_evidence_points_into_the_files_that_people_edit(shop, local):
     assert len(placed) > 150
     for edge in placed:
         line = Path(edge.file).read_text().splitlines()[edge.line - 1]
-        assert line[edge.column - 1 :].split()[0].rstrip(",);") in edge.expression, edge
+        word = re.match(r"\w+|\S", line[edge.column - 1 :])[0]
+        assert word in edge.expression, edge
 
 
 def test_impact_reaches_metrics_tests_dashboards_and_owners(shop, local):
@@ -205,3 +207,44 @@ def test_a_manifest_of_another_shape_retires_nothing(shop, local):
     write({"dbt/target/manifest.json": json.dumps(manifest)})
     assert codes(local.scan()) == ["unreadable-file"]
     assert local.export().edges == before
+
+
+def test_a_manifest_older_than_the_models_says_so(shop, local):
+    edit("dbt/models/marts/daily_revenue.sql", "sum(amount_usd)", "max(amount_usd)")
+    write({"dbt/models/new.sql": "select 1 as one"})
+    assert [(problem.code, problem.file) for problem in local.scan("dbt").problems] == [
+        ("stale-manifest", "dbt/models/marts/daily_revenue.sql"),
+        ("stale-manifest", "dbt/models/new.sql"),
+    ]
+
+
+def test_variables_versions_and_unit_tests(local):
+    project = "name: small\nprofile: small\nvars: {picked: %s}"
+    write(
+        {
+            "dbt_project.yml": project % "a",
+            "profiles.yml": "small: {target: d, outputs: {d: {type: duckdb, path: s.duckdb}}}",
+            "models/base_v1.sql": "select 1 as a",
+            "models/base_v2.sql": "select 1 as a, 2 as b",
+            "models/m.sql": "select {{ var('picked') }} as v, a + 1 as w from {{ ref('base') }}",
+            "models/schema.yml": """
+models:
+  - {name: base, latest_version: 2, versions: [{v: 1}, {v: 2}]}
+unit_tests:
+  - name: picks
+    model: m
+    given: [{input: ref('base'), rows: [{a: 1}]}]
+    expect: {rows: [{v: 1}]}
+""",
+        }
+    )
+    dbt(".", "compile", "--exclude", "test_type:unit")
+    local.scan(".")
+    assert local.impact("base.v1").nodes == []
+    assert [test.name for test in local.impact("base.a").tests] == ["picks"]
+    assert [edge.column for edge in local.show("m.w").upstream] == [34]
+
+    write({"dbt_project.yml": project % "b"})
+    dbt(".", "parse")
+    local.scan(".")
+    assert values(local.trace("m.v")) == {"s.main.base_v2.b"}

@@ -120,3 +120,11 @@ def test_a_mistake_in_the_settings_names_its_place(local, config, message):
     write({"lineal.yml": config, "a/a.sql": "SELECT 1"})
     with pytest.raises(LinealError, match=message):
         local.scan()
+
+
+def test_one_unreadable_migration_does_not_cost_the_others(local):
+    write(
+        {"migrations/1.sql": "CREATE TABLE t (a int)", "migrations/2.sql": b"\0\xff\0\0\x81" * 30}
+    )
+    assert codes(local.scan(".")) == ["unreadable-file"]
+    assert columns(local, "t") == ["a"]

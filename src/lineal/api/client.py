@@ -23,7 +23,10 @@ from lineal.store.store import DEFAULT_SPACE, Store
 
 @dataclass(slots=True)
 class ScanReport:
-    """`revision` is null where nothing changed. From `datasets` on, counts are the graph's."""
+    """`revision` is null where nothing changed.
+
+    `found` counts the datasets that the scanned sources name; the counts after it are the graph's.
+    """
 
     sources: list[str]
     revision: int | None
@@ -31,6 +34,7 @@ class ScanReport:
     resolved: int
     removed: int
     processes: int
+    found: int
     datasets: int
     column_edges: int
     columns: ColumnCoverage
@@ -109,7 +113,7 @@ class Lineal:
             scanned = scan_paths(writer, paths, flags, _actor(), allow_removal, jobs, progress)
             snapshot, applied = writer.snapshot(), scanned.applied
             problems = [
-                p for p in snapshot.problems() if p.origin and p.origin.source in scanned.sources
+                p for p in snapshot.problems() if not p.origin or p.origin.source in scanned.sources
             ]
             namer = Namer(
                 snapshot.datasets({p.dataset for p in problems if p.dataset}), snapshot.sources()
@@ -122,7 +126,12 @@ class Lineal:
                     applied.resolved,
                     scanned.retired,
                 ),
-                *(applied.processes, snapshot.count("datasets"), snapshot.count("column_edges")),
+                *(
+                    applied.processes,
+                    snapshot.named_by(scanned.sources),
+                    snapshot.count("datasets"),
+                    snapshot.count("column_edges"),
+                ),
                 *(coverage(snapshot), namer.problems(problems)),
             )
 

@@ -12,6 +12,7 @@ import typer
 
 from lineal.cli import asking, curating, reading
 from lineal.model.errors import LinealError
+from lineal.sql.limits import GC_THRESHOLDS
 
 _GROUPS: dict[str, list[Callable[..., None]]] = {
     "Read": [reading.init, reading.scan, reading.sql, asking.sources, curating.forget],
@@ -64,8 +65,7 @@ def build_app(only: str = "") -> typer.Typer:
 
 
 def main() -> None:
-    # A run is short and what it builds stays alive, so frequent collections only cost time.
-    gc.set_threshold(200_000, 50, 100)
+    gc.set_threshold(*GC_THRESHOLDS)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -82,7 +82,7 @@ def scan(
             progress=progress,
         )
     common.emit(report, output, _scan_lines)
-    if report.problems and not report.datasets:
+    if report.problems and not report.found:
         raise _nothing_read(report.problems[0])
     raise typer.Exit(1 if strict and report.problems else 0)
 

@@ -59,7 +59,8 @@ def consequences(
         if move.edge.job
     }
     readers = [use for use, _ in touched if use.user == "job" and not use.writes]
-    writers = [use for use in uses if drop and use.writes and use.dataset == walked.start.dataset]
+    dropped = ((walked.start.dataset, ""), walked.start[:2]) if drop else ()
+    writers = [use for use in uses if use.writes and (use.dataset, use.column) in dropped]
     jobs |= {use.name: namer.file(use.file, use.origin) for use in (*readers, *writers)}
     return (
         [AffectedJob(*job) for job in sorted(jobs.items())],
@@ -110,10 +111,10 @@ def _dashboards(namer: Namer, spots: list[Spot]) -> list[AffectedDashboard]:
 def _people(namer: Namer, spots: list[Spot]) -> list[AffectedPerson]:
     owned: dict[str, set[str]] = defaultdict(set)
     for spot in spots:
-        dataset, column = namer.datasets[spot.dataset], namer.column_fact(spot.dataset, spot.column)
+        dataset, own = namer.datasets[spot.dataset], namer.column_fact(spot.dataset, spot.column)
         for owner in dataset.owners:
             owned[owner].add(dataset.name)
-        if column is not None:
+        for column in [own] if own else dataset.columns:
             for owner in column.attributes.get("owners", ()):
                 owned[owner].add(f"{dataset.name}.{column.name}")
     return [AffectedPerson(owner, sorted(names)) for owner, names in sorted(owned.items())]

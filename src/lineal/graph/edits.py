@@ -58,6 +58,10 @@ def add(editor: Editor, name: str, *, kind: str = "table", columns: Sequence[str
     if kind not in kinds:
         hint = f"Use one of {', '.join(kinds)}, or define it with `lineal define-type {kind}`."
         raise LinealError(f"There is no kind of dataset called {kind!r}.", hint)
+    if any(
+        not claim.curated and claim.authority for *_, claim in snapshot.claims([added_key(name)])
+    ):
+        raise LinealError(f"A source defines {name} already.", "Use `lineal describe` on it.")
     listed = [dict(zip(("name", "type"), column.split(":", 1), strict=False)) for column in columns]
     dataset = _checked({"name": name.strip(), "kind": kind, "columns": listed}, CuratedDataset)
     return editor.save(

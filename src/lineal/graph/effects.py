@@ -80,18 +80,23 @@ class Changing(_Steps):
 
 
 class Dropping(_Steps):
+    """A statement that breaks gives no new shape to those below it."""
+
     end: End = "source"
+
+    def __init__(self, snapshot: Snapshot, broken: Iterable[DatasetKey] = ()) -> None:
+        super().__init__(snapshot)
+        self.broken = set(broken)
 
     def __call__(self, frontier: list[Spot]) -> Iterator[Move]:
         moves = [
             Move(spot, edge, _after_drop(edge))
             for spot, edge in self._column_edges([spot for spot in frontier if spot.column])
         ]
-        # A statement that breaks gives no new shape to those below it.
-        broken = {move.end.dataset for move in moves if move.end.effect is Effect.BREAKS}
-        yield from (
-            m for m in moves if m.end.effect is Effect.BREAKS or m.end.dataset not in broken
-        )
+        self.broken.update(move.end.dataset for move in moves if move.end.effect is Effect.BREAKS)
+        for move in moves:
+            if move.end.effect is not Effect.DROPPED or move.end.dataset not in self.broken:
+                yield move
         for spot, link in self._dataset_edges(frontier):
             if spot.column:
                 effect = Effect.UNKNOWN if link.coverage is Coverage.UNKNOWN else None
@@ -122,27 +127,33 @@ class Tracing(_Steps):
 
     def __call__(self, frontier: list[Spot]) -> Iterator[Move]:
         frontier = [spot for spot in frontier if spot.effect is not Effect.MENTION]
-        columns = [spot for spot in frontier if spot.column]
-        explained: dict[Spot, set[object]] = defaultdict(set)
-        for spot, edge in self._column_edges(columns):
-            explained[spot].add(edge.origin)
+        if not self._from_column:
+            for spot, link in self._dataset_edges(frontier):
+                yield Move(spot, link, Spot(link.source, "", weaker(spot.effect, link.effect)))
+            return
+        moves = [*self._values(frontier), *self._rows(frontier)]
+        yield from moves
+        yield from self._tables(frontier, moves)
+
+    def _values(self, frontier: list[Spot]) -> Iterator[Move]:
+        for spot, edge in self._column_edges([spot for spot in frontier if spot.column]):
             path = _carried(spot, edge, edge.source_path, edge.target_path)
             yield Move(spot, edge, Spot(edge.source, edge.source_column, spot.effect, path))
-        if self._from_column:
-            yield from self._rows(frontier)
+
+    def _tables(self, frontier: list[Spot], moves: list[Move]) -> Iterator[Move]:
+        """Tables whose columns are not known, and those that give only their rows."""
         links = list(self._dataset_edges(frontier))
-        resolved = self._resolved(
-            [s for s, link in links if s.column and link.coverage is Coverage.UNKNOWN]
-        )
+        explained = {(move.start, move.edge.origin) for move in moves}
+        resolved = self._resolved([s for s, link in links if link.coverage is Coverage.UNKNOWN])
+        reached = self._rows_traced | {move.end.dataset for move in moves}
         for spot, link in links:
-            if not spot.column and (not self._from_column or spot.effect is Effect.UNKNOWN):
-                yield Move(spot, link, Spot(link.source, "", weaker(spot.effect, link.effect)))
-            elif link.coverage is Coverage.NO_COLUMNS and link.effect is not Effect.MENTION:
-                yield Move(spot, link, Spot(link.source, "", Effect.ROWS))
-            elif link.coverage is Coverage.UNKNOWN and not (
-                spot in resolved and link.origin in explained[spot]
-            ):
+            if link.effect is Effect.MENTION:
+                continue
+            known = spot in resolved and (spot, link.origin) in explained
+            if spot.effect is Effect.UNKNOWN or (link.coverage is Coverage.UNKNOWN and not known):
                 yield Move(spot, link, Spot(link.source, "", weaker(spot.effect, Effect.UNKNOWN)))
+            elif link.source not in reached:
+                yield Move(spot, link, Spot(link.source, "", Effect.ROWS))
 
     def _rows(self, frontier: list[Spot]) -> Iterator[Move]:
         """The joins, filters and groupings of each dataset on the way, once."""

@@ -21,7 +21,7 @@ def export(
     links = snapshot.dataset_edges()
     selection = Selection(snapshot, namer, links)
     keys = selection.of(_listed(select)) if select else set(namer.datasets)
-    keys -= selection.of(_listed(exclude))
+    keys -= selection.of(_listed(exclude), must_match=False)
     scope = keys if select or exclude else None
     uses = snapshot.uses()
     involved = {use.name for use in uses if use.dataset in keys}

@@ -21,7 +21,7 @@ class Degree:
 
 @dataclass(slots=True)
 class Health:
-    """An orphan has no edge at all. A cycle is the datasets that all reach each other."""
+    """An orphan has no neighbour. A cycle is the datasets that all reach each other."""
 
     datasets: int
     dependencies: int

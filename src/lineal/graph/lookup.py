@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lineal.model.datasets import Column, Dataset
 from lineal.model.errors import NameLookupError
-from lineal.model.names import DatasetKey, best_matches, has_suffix, leaf_of
+from lineal.model.names import DatasetKey, best_matches, has_suffix, leaf_of, path_steps
 from lineal.store.snapshot import Snapshot
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -61,11 +61,23 @@ def _candidates(snapshot: Snapshot, name: str) -> list[Found]:
         return [Found(dataset) for dataset in snapshot.datasets(keys, columns=True).values()]
     for table, column in _splits(name):
         for keys in (datasets_named(snapshot, table), _with_suffix(snapshot, table)):
-            if found := _columns_named(snapshot.datasets(keys, columns=True).values(), column):
+            named = _columns_named(snapshot.datasets(keys, columns=True).values(), column)
+            if found := [each for each in named if _has_field(snapshot, each)]:
                 return found
     return _columns_named(
         snapshot.datasets(snapshot.with_column(name), columns=True).values(), name
     )
+
+
+def _has_field(snapshot: Snapshot, found: Found) -> bool:
+    """Where the type does not name the field, an edge must."""
+    if found.column is None or not found.path:
+        return True
+    first, own = path_steps(found.path)[0], [(found.dataset.key, found.column.key)]
+    paths = [edge.source_path for edge in snapshot.edges_of_columns("source", own)]
+    paths += [edge.target_path for edge in snapshot.edges_of_columns("target", own)]
+    declared = re.findall(r"\w+", found.column.type.lower())[1:]
+    return first in declared or any(path_steps(path)[:1] == (first,) for path in paths)
 
 
 def _with_suffix(snapshot: Snapshot, name: str) -> list[DatasetKey]:

@@ -1,6 +1,7 @@
 """impact, trace and path."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from lineal.graph.consequences import (
@@ -14,13 +15,13 @@ from lineal.graph.effects import Changing, Dropping, Tracing
 from lineal.graph.lookup import Found, find
 from lineal.graph.records import EdgeRecord, Namer, ProblemRecord
 from lineal.graph.walk import DEFAULT_LIMIT, Edge, Spot, Walk, walk
-from lineal.model.edges import Effect
+from lineal.model.edges import Effect, Subtype
 from lineal.model.names import DatasetKey, nested_name
 from lineal.store.snapshot import Snapshot
 
 _STRONGEST_FIRST = [
     *(Effect.BREAKS, Effect.DROPPED, Effect.STALE),
-    *(Effect.VALUES, Effect.UNKNOWN, Effect.ROWS, Effect.MENTION),
+    *(Effect.VALUES, Effect.ROWS, Effect.UNKNOWN, Effect.MENTION),
 ]
 
 
@@ -86,7 +87,11 @@ def impact(
 ) -> Impact:
     """Everything downstream of a dataset or column or, with `drop`, what fails without it."""
     start = _spot(find(snapshot, name), Effect.DROPPED if drop else Effect.VALUES)
-    walked = walk(start, (Dropping if drop else Changing)(snapshot), depth, limit)
+    dropping = Dropping(snapshot)
+    walked = walk(start, dropping if drop else Changing(snapshot), depth, limit)
+    if any(s.effect is Effect.DROPPED and s.dataset in dropping.broken for s in walked.arrivals):
+        # A longer path broke what a shorter one had already passed through.
+        walked = walk(start, Dropping(snapshot, dropping.broken), depth, limit)
     namer, spots = _namer(snapshot, walked), _strongest(walked)
     told = consequences(snapshot, namer, walked, [start, *spots], drop)
     described = _describe(snapshot, namer, walked, spots, steps)
@@ -150,7 +155,7 @@ def _spot(found: Found, effect: Effect) -> Spot:
 
 def _namer(snapshot: Snapshot, walked: Walk) -> Namer:
     keys = {spot.dataset for spot in walked.depths}
-    return Namer(snapshot.datasets(keys, columns=bool(walked.start.column)), snapshot.sources())
+    return Namer(snapshot.datasets(keys, columns=True), snapshot.sources())
 
 
 def _place(spot: Spot) -> tuple[DatasetKey, str]:
@@ -163,14 +168,11 @@ def _strongest(walked: Walk) -> list[Spot]:
     for spot in sorted(walked.depths, key=lambda spot: _STRONGEST_FIRST.index(spot.effect)):
         best.setdefault(_place(spot), spot)
     chosen = set(best.values()) - {walked.start}
-    broken = {spot.dataset for spot in chosen if spot.effect is Effect.BREAKS}
     touched = {spot.dataset for spot in chosen if spot.column}
     return [
         spot
         for spot in walked.depths
-        if spot in chosen
-        and not (spot.effect is Effect.DROPPED and spot.dataset in broken)
-        and not (spot.effect is Effect.MENTION and spot.dataset in touched)
+        if spot in chosen and not (spot.effect is Effect.MENTION and spot.dataset in touched)
     ]
 
 
@@ -181,6 +183,8 @@ def _describe(
     arrivals: dict[tuple[DatasetKey, str], list[Edge]] = defaultdict(list)
     for spot in (*spots, *walked.arrivals):
         arrivals[_place(spot)] += (move.edge for move in walked.arrivals[spot])
+    if not walked.start.column:
+        _add_columns(snapshot, arrivals.values(), steps)
     numbers: dict[Edge, int] = {}
     nodes = []
     for spot in spots:
@@ -198,6 +202,21 @@ def _describe(
     return Trace(
         _node(namer, walked.start, 0), nodes, edges, namer.problems(problems), walked.truncated
     )
+
+
+def _add_columns(snapshot: Snapshot, hops: Collection[list[Edge]], everything: bool) -> None:
+    """Gives hops between datasets their predicates, once each, or all their column edges."""
+    targets = {edge.target for hop in hops for edge in hop}
+    if everything:
+        edges = snapshot.column_edges("target", targets)
+    else:
+        rows = snapshot.edges_of_columns("target", [(target, "") for target in targets])
+        edges = [edge for edge in rows if edge.subtype in (Subtype.JOIN, Subtype.FILTER)]
+    between: dict[tuple[DatasetKey, DatasetKey], dict[object, Edge]] = defaultdict(dict)
+    for edge in sorted(edges, key=lambda edge: (edge.file, edge.line, edge.column, edge)):
+        between[edge.source, edge.target].setdefault(edge if everything else edge.expression, edge)
+    for hop in hops:
+        hop[:] = [each for e in hop for each in (e, *between[e.source, e.target].values())]
 
 
 def _node(namer: Namer, spot: Spot, depth: int) -> Reached:

@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, partial
 
-from lineal.graph.lookup import find
+from lineal.graph.lookup import datasets_named, find
 from lineal.graph.records import Namer
 from lineal.model.datasets import Authority, Dataset
 from lineal.model.edges import DatasetEdge
@@ -23,13 +23,15 @@ class Selection:
     def __init__(self, snapshot: Snapshot, namer: Namer, edges: list[DatasetEdge]) -> None:
         self._snapshot = snapshot
         self._namer = namer
+        self._must_match = True
         self._parents: dict[DatasetKey, set[DatasetKey]] = defaultdict(set)
         self._children: dict[DatasetKey, set[DatasetKey]] = defaultdict(set)
         for edge in edges:
             self._parents[edge.target].add(edge.source)
             self._children[edge.source].add(edge.target)
 
-    def of(self, selectors: Iterable[str]) -> set[DatasetKey]:
+    def of(self, selectors: Iterable[str], must_match: bool = True) -> set[DatasetKey]:
+        self._must_match = must_match
         unions = (union for selector in selectors for union in _TERMS.findall(selector))
         return {
             key for union in unions for key in set.intersection(*map(self._term, union.split(",")))
@@ -55,6 +57,12 @@ class Selection:
 
     def _body(self, body: str) -> set[DatasetKey]:
         method = _METHOD.fullmatch(body)
+        if method is None and "://" not in body and ("/" in body or body.endswith(".sql")):
+            method = (
+                _METHOD.fullmatch(f"path:{body}")
+                if not datasets_named(self._snapshot, body)
+                else None
+            )
         if method is None and "*" not in body:
             return {find(self._snapshot, body).dataset.key}
         name, pattern = method.groups() if method else ("name", body)
@@ -69,7 +77,7 @@ class Selection:
             for key, d in self._namer.datasets.items()
             if any(fnmatchcase(v.lower(), pattern) for v in values(d))
         }
-        if not chosen:
+        if not chosen and self._must_match:
             raise LinealError(
                 f"Nothing matches the selector {body}.", "Look for it with `lineal search`."
             )
@@ -86,7 +94,10 @@ class Selection:
             "path": lambda d: self._paths[d.key],
             "kind": lambda d: [d.kind],
             "owner": lambda d: d.owners,
-            "source": _dbt_source_names,
+            "file": lambda d: [path.rpartition("/")[2] for path in self._paths[d.key]],
+            "resource_type": lambda d: [resource for resource, *_ in _dbt_ids(d)],
+            "package": lambda d: [package for _, package, _ in _dbt_ids(d)],
+            **{name: partial(_dbt_names, name) for name in ("source", "exposure", "metric")},
             "config.materialized": lambda d: [str(d.attributes.get("materialized", ""))],
         }
 
@@ -107,13 +118,15 @@ class Selection:
         return paths
 
 
-def _dbt_source_names(dataset: Dataset) -> list[str]:
-    ids = [
-        alias.split(".", 2)[2]
-        for alias in dataset.aliases
-        if alias.startswith("source.") and alias.count(".") > 2
-    ]
-    return [*ids, *(each.partition(".")[0] for each in ids)]
+def _dbt_ids(dataset: Dataset) -> list[list[str]]:
+    """The resource type, package and name in each of its dbt ids."""
+    ids = (alias.split(".", 2) for alias in dataset.aliases)
+    return [parts for parts in ids if len(parts) == 3]
+
+
+def _dbt_names(resource: str, dataset: Dataset) -> list[str]:
+    names = [name for kind, _, name in _dbt_ids(dataset) if kind == resource]
+    return [*names, *(name.partition(".")[0] for name in names)]
 
 
 def _spread(

@@ -87,6 +87,8 @@ class Dataset(Struct, frozen=True, omit_defaults=True):
     partial: bool = False
     # Kept from an earlier scan, because its origin can no longer be read.
     stale: bool = False
+    # The files of other definitions that give it other columns.
+    rivals: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
     description: str = ""
     owners: tuple[str, ...] = ()

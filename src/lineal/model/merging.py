@@ -14,6 +14,7 @@ from lineal.model.datasets import (
     declared_columns,
     defining,
 )
+from lineal.model.problems import Code, Problem
 
 _DERIVATION_ORDER = list(Derivation)
 
@@ -26,15 +27,17 @@ def merge_claims(claims: Sequence[Dataset]) -> Dataset:
     best = defining(claims)
     ranked = sorted(claims, key=lambda c: (c is not best, -c.authority, -len(c.name), c.name))
     first = ranked[0]
+    rivals = [claim for claim in claims if best and _disagree(best, claim)]
     described = [c for c in claims if c.curated] + [c for c in ranked if not c.curated]
     return structs.replace(
         first,
         kind=next((claim.kind for claim in described if claim.kind), "table"),
         platform=next((claim.platform for claim in ranked if claim.platform), ""),
-        columns=_merge_columns(claims, described, best),
+        columns=_merge_columns(claims, described, best, rivals),
         derived=any(claim.derived for claim in claims),
-        partial=any(claim.partial for claim in claims),
-        stale=any(claim.stale for claim in claims),
+        partial=bool(rivals) or any(claim.partial for claim in claims),
+        stale=any(claim.stale and not claim.curated for claim in claims),
+        rivals=tuple(claim.file for claim in rivals),
         aliases=_union(claim.aliases for claim in ranked),
         description=next((claim.description for claim in described if claim.description), ""),
         owners=next((claim.owners for claim in described if claim.owners), ()),
@@ -43,15 +46,34 @@ def merge_claims(claims: Sequence[Dataset]) -> Dataset:
     )
 
 
+def _disagree(one: Dataset, other: Dataset) -> bool:
+    both_code = one.authority is other.authority is Authority.CODE and not (one.open or other.open)
+    if one is other or not both_code or other.attributes.get("dropped"):
+        return False
+    return {c.key for c in declared_columns([one])} != {c.key for c in declared_columns([other])}
+
+
+def conflict(dataset: Dataset) -> Problem:
+    files = ", ".join(dict.fromkeys((dataset.file, *dataset.rivals)))
+    message = f"{dataset.name} is defined more than once, with different columns: {files}."
+    hint = "Remove or exclude the old definition, or give the sources their own `schema:`."
+    return Problem(Code.CONFLICT, message, hint, dataset.file, dataset.line, dataset=dataset.key)
+
+
 def is_missing(column: Column, dataset: Dataset) -> bool:
     """Whether a statement names this column although the dataset's definition lacks it."""
     return not dataset.open and column.standing is not Standing.DECLARED
 
 
 def _merge_columns(
-    claims: Sequence[Dataset], described: Sequence[Dataset], best: Dataset | None
+    claims: Sequence[Dataset],
+    described: Sequence[Dataset],
+    best: Dataset | None,
+    rivals: Sequence[Dataset],
 ) -> tuple[Column, ...]:
     declared = {column.key: column for column in declared_columns(claims)}
+    for column in (column for rival in rivals for column in declared_columns([rival])):
+        declared.setdefault(column.key, column)
     sightings: dict[str, list[Column]] = {key: [] for key in declared}
     closed = best is not None and not best.open
     for claim in described:

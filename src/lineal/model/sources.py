@@ -28,11 +28,15 @@ class SourceSettings(
 
 
 class Source(Struct, frozen=True):
-    """`folder` is where its files' paths start, from the project's root.
+    """`path` is its place from the project's root, and `folder` where its files' paths start.
 
-    `flags` are the settings that were given on the command line, which later scans keep.
+    `location` is where it was last scanned. `flags` are the settings that were given on the
+    command line, which later scans keep.
     """
 
     name: str
     folder: str = ""
     flags: SourceSettings = SourceSettings()
+    project: str = ""
+    path: str = ""
+    location: str = ""

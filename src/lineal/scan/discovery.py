@@ -14,7 +14,8 @@ from lineal.sources.config import CONFIG_NAME, absolute
 from lineal.sources.registry import readers
 from lineal.sources.sql_files import SQL_SUFFIXES
 from lineal.sources.text_files import read_text
-from lineal.sql.dialects import SUGGESTED_DIALECTS, rules_for
+from lineal.sql.dialects import rules_for
+from lineal.sql.likely_dialects import likely_dialects
 
 _SAMPLED_FILES = 12
 _SAMPLED_BYTES = 100_000
@@ -101,7 +102,7 @@ def _fitting_dialect(files: list[Path]) -> str | None:
         except LinealError:
             continue
     failures: Counter[str] = Counter()
-    for dialect in ("", *SUGGESTED_DIALECTS):
+    for dialect in ("", *likely_dialects("\n".join(text.sql for text in texts))):
         settings, nothing_known = Settings(dialect=dialect), SchemaView(lambda _: None)
         failures[dialect] = sum(
             resolve_script([t], settings, nothing_known, "q").failures for t in texts

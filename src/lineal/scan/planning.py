@@ -34,7 +34,7 @@ class Plan:
     owner: str = ""
     only: Path | None = None
     files: list[Path] = field(default_factory=list)
-    # Sources, with their paths, that were scanned alone and are now part of this one or gone.
+    # Stored sources that this one replaces, with their paths: they are in it now, or gone.
     absorbs: dict[str, Path] = field(default_factory=dict)
     failures: dict[Path, LinealError] = field(default_factory=dict)
 
@@ -45,8 +45,10 @@ class Plan:
 
 class Planner:
     def __init__(self, stored: Mapping[str, Source], flags: SourceSettings) -> None:
-        self._stored = stored
+        self._stored = dict(stored)
+        self._by_location = {source.location: source for source in stored.values()}
         self._flags = flags
+        self._entries: dict[Path, dict[Path, SourceEntry]] = {}
 
     def plans(self, paths: Sequence[str | Path]) -> list[Plan]:
         if not paths:
@@ -56,13 +58,11 @@ class Planner:
                 raise LinealError(message, "Run `lineal scan PATH`, or `lineal init` to write one.")
             paths = [project.root]
         # Outer paths go first, so that one named with a path inside it is read once.
-        ordered = sorted(
-            {_existing(path) for path in paths}, key=lambda path: (len(path.parts), path)
-        )
+        ordered = sorted(map(_existing, paths), key=lambda path: (len(path.parts), path))
         plans: dict[tuple[str, Path | None], Plan] = {}
         for path in ordered:
             for plan in self._plans_for(path):
-                self._stored = {plan.source.name: plan.source, **self._stored}
+                self._stored.setdefault(plan.source.name, plan.source)
                 if (plan.source.name, None) not in plans:
                     plans[plan.source.name, plan.only] = plan
         return list(plans.values())
@@ -70,10 +70,12 @@ class Planner:
     def _plans_for(self, path: Path) -> Iterator[Plan]:
         project = find_project(path) or Project(working_project().root)
         if path in (project.root, project.config_file) and project.config_file.is_file():
-            yield self._plan(project, project.config_file, project.config_file, None)
+            plan = self._plan(project, project.config_file, project.config_file)
+            plan.absorbs |= self._vanished(project.root)
+            yield plan
+            for entry in project.entries:
+                yield from self._source(project, _existing(project.path_of(entry), project))
             if project.entries:
-                for entry in project.entries:
-                    yield from self._source(project, _existing(project.path_of(entry), project))
                 return
             path = project.root
         yield from self._source(project, path)
@@ -81,57 +83,62 @@ class Planner:
     def _source(self, project: Project, path: Path) -> Iterator[Plan]:
         owner, root = _owner(path)
         if owner:
-            plan = self._plan(project, root, path, self._entry(project, root))
+            plan = self._plan(project, root, path)
             plan.owner = owner
-            yield plan
-            return
-        root = next((p for p in (path, *path.parents) if self._is_source(project, p)), path)
-        plan = self._plan(
-            project, root, root, self._entry(project, root), only=path if root != path else None
-        )
-        nested = self._walk(project, plan)
-        if plan.only is not None and path.is_file() and path not in plan.files:
-            plan = self._plan(project, path, path, None)
+            nested = []
+            if path == root:
+                plan.absorbs |= self._vanished(root)
+                others = readers()[owner].others(root)
+                nested = [p for p in others if not _is_left_out(plan, p) and _may_be_read(p)]
+        else:
+            root = next((p for p in (path, *path.parents) if self._is_source(project, p)), path)
+            plan = self._plan(project, root, root)
+            plan.only = path if root != path else None
             nested = self._walk(project, plan)
+            if plan.only is not None and path.is_file() and not _is_read(plan, path):
+                plan = self._plan(project, path, path)
         yield plan
         for inner in nested:
             if inner.is_relative_to(path):
                 yield from self._source(project, inner)
 
     def _entry(self, project: Project, root: Path) -> SourceEntry | None:
-        return next(
-            (
-                e
-                for e in project.entries
-                if root in (project.path_of(e), _owner(project.path_of(e))[1])
-            ),
-            None,
-        )
+        if project.root not in self._entries:
+            self._entries[project.root] = {
+                _owner(project.path_of(e))[1]: e for e in project.entries
+            }
+        return self._entries[project.root].get(root)
 
     def _name(self, project: Project, root: Path) -> str:
-        entry = self._entry(project, root)
-        return project.source_name(entry.name if entry and entry.name else project.relative(root))
+        """A place keeps the name that it was first scanned under, unless lineal.yml lists it."""
+        entry, known = self._entry(project, root), self._by_location.get(str(_place(root)))
+        if entry is None and known is not None:
+            return known.name
+        return project.source_name((entry and entry.name) or project.relative(_place(root)))
 
     def _is_source(self, project: Project, path: Path) -> bool:
-        configured = any(project.path_of(entry) == path for entry in project.entries)
-        known = configured or self._name(project, path) in self._stored
+        known = self._entry(project, path) is not None or self._name(project, path) in self._stored
         return known and not _owner(path)[0]
 
-    def _plan(
-        self,
-        project: Project,
-        root: Path,
-        path: Path,
-        entry: SourceEntry | None,
-        only: Path | None = None,
-    ) -> Plan:
+    def _plan(self, project: Project, root: Path, path: Path) -> Plan:
         """A flag outranks lineal.yml in this scan; later ones keep it where that is silent."""
-        name = self._name(project, root)
-        kept = self._stored[name].flags if name in self._stored else SourceSettings()
-        settings = self._flags.over(project.settings(entry).over(kept))
-        folder = project.relative(root if root.is_dir() else root.parent)
-        source = Source(name, folder, kept if only else self._flags.over(kept))
-        return Plan(source, root, path, settings, only=only, files=[] if root.is_dir() else [root])
+        name, place = self._name(project, root), _place(root)
+        earlier = self._by_location.get(str(place))
+        stored = self._stored.get(name) or earlier
+        kept = stored.flags if stored else SourceSettings()
+        source = Source(
+            name=name,
+            folder=project.relative(root if root.is_dir() else root.parent),
+            flags=self._flags.over(kept),
+            project=project.config.project,
+            path=project.relative(place),
+            location=str(place),
+        )
+        settings = self._flags.over(project.settings(self._entry(project, root)).over(kept))
+        plan = Plan(source, root, path, settings, files=[] if root.is_dir() else [root])
+        if earlier is not None and earlier.name != name:
+            plan.absorbs[earlier.name] = root
+        return plan
 
     def _walk(self, project: Project, plan: Plan) -> list[Path]:
         """Lists the source's files, and returns the sources of their own inside it."""
@@ -144,9 +151,7 @@ class Planner:
             plan.failures[Path(error.filename)] = LinealError(message, "Check its permissions.")
 
         def belongs(path: Path) -> bool:
-            relative = path.relative_to(plan.root).as_posix()
-            hidden = path.name.startswith(".") or path.name in _SKIPPED_FOLDERS
-            if hidden or any(_matches(relative, pattern) for pattern in plan.settings.exclude):
+            if _is_left_out(plan, path):
                 return False
             if self._stands_alone(project, plan, path):
                 nested.append(path)
@@ -157,38 +162,35 @@ class Planner:
             folders[:] = [name for name in sorted(folders) if belongs(Path(folder, name))]
             plan.files += [file for name in sorted(files) if belongs(file := Path(folder, name))]
         if plan.only is None:
-            plan.absorbs = self._inner_sources(project, plan, nested)
+            apart = [*(_place(_owner(path)[1]) for path in nested), project.config_file]
+            inner = self._inside(project, plan.root).items()
+            plan.absorbs |= {n: p for n, p in inner if not any(map(p.is_relative_to, apart))}
         return nested
 
     def _stands_alone(self, project: Project, plan: Plan, path: Path) -> bool:
-        if path.suffix.lower() not in (".sql", ".csv", ".md") and _owner(path)[0]:
+        if self._entry(project, path) or (path.suffix.lower() != ".sql" and _owner(path)[0]):
             return True
-        if any(project.path_of(entry) == path for entry in project.entries):
-            return True
-        stored = self._stored.get(project.source_name(project.relative(path)))
+        stored = self._stored.get(self._name(project, path)) if self._stored else None
         return stored is not None and stored.flags.over(plan.settings) != plan.settings
 
-    def _inner_sources(self, project: Project, plan: Plan, nested: list[Path]) -> dict[str, Path]:
-        own = project.relative(plan.root)
-        prefix = project.source_name("" if own == "." else f"{own}/")
-        roots = {_owner(path)[1] for path in nested} | {project.config_file}
-        kept = {project.source_name(entry.name) for entry in project.entries}
+    def _inside(self, project: Project, root: Path) -> dict[str, Path]:
+        """The stored sources below a folder, in this checkout or in another."""
         inner = {}
         for name, source in self._stored.items():
-            path = absolute(plan.root / name.removeprefix(prefix))
-            is_path = (
-                project.relative(path) == source.folder
-                or project.relative(path.parent) == source.folder
-            )
-            inside = (
-                name.startswith(prefix)
-                and is_path
-                and path.is_relative_to(plan.root)
-                and path != plan.root
-            )
-            if inside and name not in kept and not any(path.is_relative_to(root) for root in roots):
-                inner[name] = path
+            same_project = project.is_marked and source.project == project.config.project
+            here = (Path(source.location), *([project.root / source.path] if same_project else []))
+            for path in here:
+                if path != root and path.is_relative_to(root):
+                    inner[name] = path
         return inner
+
+    def _vanished(self, root: Path) -> dict[str, Path]:
+        places = {name: Path(source.location) for name, source in self._stored.items()}
+        return {
+            name: place
+            for name, place in places.items()
+            if place.is_relative_to(root) and not (place.exists() or Path(f"{place}.gz").exists())
+        }
 
 
 def _owner(path: Path) -> tuple[str, Path]:
@@ -198,9 +200,25 @@ def _owner(path: Path) -> tuple[str, Path]:
     return "", path
 
 
-def _matches(relative: str, pattern: str) -> bool:
-    pattern = pattern.strip("/")
-    return fnmatch(relative, pattern) or fnmatch(relative.rpartition("/")[2], pattern)
+def _place(root: Path) -> Path:
+    """A file is the same source whether it is gzipped or not."""
+    return root.with_suffix("") if root.suffix == ".gz" else root
+
+
+def _may_be_read(path: Path) -> bool:
+    return path.is_dir() or any(reader.accepts(path, False) for reader in readers().values())
+
+
+def _is_read(plan: Plan, file: Path) -> bool:
+    return file in plan.files and _may_be_read(file)
+
+
+def _is_left_out(plan: Plan, path: Path) -> bool:
+    if path.name.startswith(".") or path.name in _SKIPPED_FOLDERS:
+        return True
+    patterns = [pattern.strip("/") for pattern in plan.settings.exclude]
+    names = (path.name, path.relative_to(plan.root).as_posix()) if patterns else ()
+    return any(fnmatch(name, pattern) for name in names for pattern in patterns)
 
 
 def _existing(path: str | Path, project: Project | None = None) -> Path:

@@ -1,18 +1,21 @@
 """What an origin keeps from its last scan when part of it can no longer be read."""
 
+from collections import Counter
+
 from msgspec import structs
 
 from lineal.model.datasets import Authority
 from lineal.model.facts import Facts
+from lineal.model.problems import READ_FAILURES
 
 
 def with_stale_facts(new: Facts, old: Facts) -> Facts:
     """Adds the old facts about the datasets that the new ones no longer define or write.
 
     In a file that has always had an unreadable statement, a dataset that goes was simply deleted.
-    So more is kept only when the failures have grown.
+    So more is kept only at a failure that is new.
     """
-    grown = new.failures > old.failures
+    grown = bool(_failures(new) - _failures(old))
     guessed = {edge.target for edge in new.dataset_edges if edge.learnt in ("inferred", "declared")}
     intact = {d.key for d in new.datasets if d.authority is Authority.CODE}
     intact |= {edge.target for edge in new.dataset_edges} - guessed
@@ -43,3 +46,8 @@ def with_stale_facts(new: Facts, old: Facts) -> Facts:
         rejections=new.rejections or old.rejections,
         node_types=new.node_types or old.node_types,
     )
+
+
+def _failures(facts: Facts) -> Counter[object]:
+    """Not by line, which any edit above it would change."""
+    return Counter((p.message, p.dataset) for p in facts.problems if p.code in READ_FAILURES)

@@ -21,7 +21,7 @@ from lineal.schemas.catalog import Catalog
 from lineal.schemas.settle import Resolved
 from lineal.schemas.view import SchemaView
 from lineal.sources.registry import readers
-from lineal.sources.unreadable import UNREADABLE, unreadable_facts
+from lineal.sources.unreadable import UNREADABLE, unreadable_problem
 from lineal.sql.ordering import words_in
 
 # Work is measured in characters of SQL, with this much added for each origin.
@@ -39,7 +39,7 @@ def usable_cores() -> int:
 
 def resolve_definition(definition: Definition, schemas: SchemaView) -> Facts:
     if definition.reader == UNREADABLE:
-        return unreadable_facts(definition)
+        return Facts(problems=[unreadable_problem(definition.content)])
     try:
         return readers()[definition.reader].resolve(definition, schemas)
     except Exception as error:

@@ -40,6 +40,11 @@ class Project:
         return self.root / CONFIG_NAME
 
     @property
+    def is_marked(self) -> bool:
+        """Whether its root is more than the folder that the user happens to be in."""
+        return self.config_file.is_file() or (self.root / ".git").exists()
+
+    @property
     def entries(self) -> list[SourceEntry]:
         listed = self.config.sources
         return [SourceEntry(path=each) if isinstance(each, str) else each for each in listed]

@@ -61,6 +61,9 @@ class CurationReader:
     def owns(self, path: Path) -> Path | None:
         return None
 
+    def others(self, root: Path) -> list[Path]:
+        return []
+
     def accepts(self, file: Path, alone: bool) -> bool:
         endings = (".yml", ".yaml") if alone else (".lineal.yml", ".lineal.yaml")
         return file.name.lower().endswith(endings)
@@ -193,6 +196,7 @@ class _Resolver:
 
     def _find(self, name: str | Pinned, line: int) -> Pinned | None:
         if isinstance(name, Pinned):
+            self._check(name)
             return name
         found = [Pinned(key=match.key, name=match.name) for match in self._matches(name)]
         table, _, column = name.rpartition(".")
@@ -212,6 +216,18 @@ class _Resolver:
             hint = "Correct it, scan its source, or add it under `datasets:` with a `kind:`."
             self._problem(f"Nothing is named {name}.", hint, line)
         return None
+
+    def _check(self, pinned: Pinned) -> None:
+        """The edit is kept, since what it refers to may come back."""
+        matches = [m for m in self._schemas.matches(pinned.name) if m.key.name == pinned.key.name]
+        keys = {"", *(column.key for match in matches for column in match.columns)}
+        if not matches or pinned.column_key not in keys:
+            name = ".".join(filter(None, (pinned.name, pinned.column)))
+            message = f"An edit refers to {name}, which no source has any more."
+            hint = f"Make the edit again under its new name, and run `lineal remove {name}`."
+            self.facts.problems.append(
+                Problem(Code.UNKNOWN_NAME, message, hint, dataset=pinned.key)
+            )
 
     def _matches(self, name: str) -> list[Match]:
         matches = {match.key: match for match in self._schemas.matches(name)}

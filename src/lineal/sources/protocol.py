@@ -34,6 +34,9 @@ class Reader(Protocol):
     def owns(self, path: Path) -> Path | None:
         """The root of the project that this path stands for, if it is read whole by this reader."""
 
+    def others(self, root: Path) -> Iterable[Path]:
+        """What lies in a project that it owns without being part of it."""
+
     def accepts(self, file: Path, alone: bool) -> bool:
         """`alone` says that the user named this very file."""
 

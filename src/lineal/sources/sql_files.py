@@ -15,7 +15,7 @@ from lineal.sources.migration_folders import split_migrations
 from lineal.sources.protocol import Location
 from lineal.sources.registry import code_version
 from lineal.sources.text_files import read_text
-from lineal.sources.unreadable import unreadable
+from lineal.sources.unreadable import unreadable, unreadable_problem
 from lineal.sql.dialects import rules_for
 from lineal.sql.inputs import Settings, Text
 from lineal.sql.ordering import guess_order, query_names
@@ -46,6 +46,9 @@ class SqlReader:
     def owns(self, path: Path) -> Path | None:
         return None
 
+    def others(self, root: Path) -> list[Path]:
+        return []
+
     def accepts(self, file: Path, alone: bool) -> bool:
         if file.name.lower().endswith(SQL_SUFFIXES):
             return True
@@ -75,17 +78,22 @@ class SqlReader:
         content = definition.content
         texts = [Text(file, sql) for file, sql in content["texts"]]
         settings = msgspec.convert(content["settings"], Settings)
-        return resolve_script(texts, settings, schemas, content["query_name"] or "query")
+        facts = resolve_script(texts, settings, schemas, content["query_name"] or "query")
+        facts.problems += map(unreadable_problem, content["unreadable"])
+        return facts
 
 
 def _definition(location: Location, key: str, files: list[Path], query_name: str) -> Definition:
-    texts = []
+    texts, failures = [], []
     for file in files:
         try:
             texts.append([location.relative(file), read_text(file, location.settings.encoding)])
         except LinealError as error:
-            return unreadable(key, location.relative(file), error)
+            failures.append(unreadable(key, location.relative(file), error))
+    if failures and not texts:
+        return failures[0]
     settings = msgspec.to_builtins(sql_settings(location.settings))
     defines, reads = guess_order("\n".join(sql for _, sql in texts), query_name)
     content = {"texts": texts, "settings": settings, "query_name": query_name}
+    content["unreadable"] = [failure.content for failure in failures]
     return Definition(key, READER, content, tuple(defines), tuple(reads))

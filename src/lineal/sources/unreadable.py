@@ -1,7 +1,9 @@
 """An origin that could not be read still gets a definition, so that its problem is stored."""
 
+from typing import Any
+
 from lineal.model.errors import LinealError
-from lineal.model.facts import Definition, Facts
+from lineal.model.facts import Definition
 from lineal.model.problems import Code, Problem
 
 UNREADABLE = "unreadable"
@@ -17,5 +19,5 @@ def unreadable(key: str, file: str, error: LinealError) -> Definition:
     return Definition(key, UNREADABLE, content)
 
 
-def unreadable_facts(definition: Definition) -> Facts:
-    return Facts(problems=[Problem(Code.UNREADABLE_FILE, **definition.content)])
+def unreadable_problem(content: dict[str, Any]) -> Problem:
+    return Problem(Code.UNREADABLE_FILE, **content)

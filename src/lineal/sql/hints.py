@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 
 from lineal.model.problems import Code, Problem
-from lineal.sql.dialects import SUGGESTED_DIALECTS
 from lineal.sql.inputs import Text
+from lineal.sql.likely_dialects import likely_dialects
 from lineal.sql.limits import MAX_PARSE_ERRORS
 
 # Trying other dialects on more than this would cost more than the hint is worth.
@@ -52,7 +52,9 @@ def _hint(text: Text, dialect: str, parses: Parses) -> str:
         return ""
     if len(text.sql) > _MAX_CHARS_TO_RETRY:
         return "Name its dialect with --dialect."
-    fitting = (other for other in SUGGESTED_DIALECTS if other != dialect and parses(text, other))
+    fitting = (
+        other for other in likely_dialects(text.sql) if other != dialect and parses(text, other)
+    )
     names = list(islice(fitting, _MAX_SUGGESTIONS))
     if not names:
         return ""

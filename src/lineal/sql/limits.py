@@ -18,6 +18,8 @@ MAX_PARSE_ERRORS = 50
 MAX_TEXTS = 8
 MAX_TEXT_CHARS = 1_000_000
 
+# Young objects are collected while they are still in the cache; old ones, such as tokens, rarely.
+GC_THRESHOLDS = (5_000, 200, 100)
 _STACK_BYTES = 512 * 2**20
 _RECURSION_LIMIT = 60_000
 _interpreter_settings = threading.Lock()
@@ -26,10 +28,7 @@ _Result = TypeVar("_Result")
 
 
 def with_deep_stack(work: Callable[[], _Result]) -> _Result:
-    """Runs `work` where deep nesting cannot overflow the compiled parser's stack.
-
-    Collections are made rare meanwhile: they would walk every live token again and again.
-    """
+    """Runs `work` where deep nesting cannot overflow the compiled parser's stack."""
     outcome: Future[_Result] = Future()
 
     def run() -> None:
@@ -42,7 +41,7 @@ def with_deep_stack(work: Callable[[], _Result]) -> _Result:
         limit, thresholds = sys.getrecursionlimit(), gc.get_threshold()
         stack = threading.stack_size(_STACK_BYTES)
         sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
-        gc.set_threshold(200_000, 50, 100)
+        gc.set_threshold(*GC_THRESHOLDS)
         try:
             threading.Thread(target=run, daemon=True).start()
             threading.stack_size(stack)

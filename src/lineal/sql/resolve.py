@@ -13,9 +13,10 @@ from lineal.sql.inputs import Settings, Text
 from lineal.sql.limits import with_deep_stack
 from lineal.sql.naming import FullName
 from lineal.sql.outcome import facts_of
+from lineal.sql.positions import Lines
 from lineal.sql.redaction import redacted
 from lineal.sql.script import results
-from lineal.sql.script.reading import is_binary, read_file
+from lineal.sql.script.reading import Stretch, is_binary, read, read_file
 from lineal.sql.script.runner import Runner
 from lineal.sql.session import Session
 
@@ -56,7 +57,7 @@ def resolve_query(
         session.external_ctes = dict(external_ctes)
         session.query_target = target
         runner = Runner(session)
-        runner.run(read_file(session, text))
+        runner.run(read(session, Stretch(text.sql, Lines(text))))
         results.define_last(runner, target)
         facts = facts_of(session.ledger, session.tables.every, session.rules.name)
         facts.dataset_edges = [edge._replace(job=job) for edge in facts.dataset_edges]

@@ -9,7 +9,7 @@ from lineal.model.datasets import Dataset
 from lineal.model.merging import is_missing, merge_claims
 from lineal.model.names import DEFAULT_NAMESPACE, DatasetKey, OriginId, leaf_of, link_target
 from lineal.store import schema
-from lineal.store.rows import Row, column_row, dataset_of, to_json
+from lineal.store.rows import Row, column_row, curated_words, dataset_of, to_json
 from lineal.store.schema import Versioned
 from lineal.store.tables import Tables, chunks
 
@@ -70,7 +70,7 @@ def _describe(
     merged = merge_claims(claims)
     head = structs.replace(merged, key=key, columns=(), alterations=())
     words = (merged.name, *merged.aliases, merged.description, *merged.tags, *merged.owners)
-    search = " ".join((*words, *map(str, _curated_values(merged)))).lower().replace("\0", " ")
+    search = " ".join((*words, *curated_words(merged.attributes))).lower().replace("\0", " ")
     rows[schema.datasets][name_id] = [
         (name_id, key.uuid, merged.name, merged.kind, to_json(head), search, merged.partial)
     ]
@@ -80,7 +80,3 @@ def _describe(
     ]
     spellings = {*(claim.name for claim in claims), *merged.aliases}
     rows[schema.labels][name_id] = [(name_id, leaf_of(each), each) for each in sorted(spellings)]
-
-
-def _curated_values(dataset: Dataset) -> list[object]:
-    return [dataset.attributes.get(name, "") for name in ("purpose", "classification")]

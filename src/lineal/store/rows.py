@@ -97,9 +97,13 @@ def _column_edge_row(edge: ColumnEdge, origin: int, name_id: Callable[[DatasetKe
     )
 
 
+def curated_words(attributes: dict[str, Any]) -> list[str]:
+    return [str(attributes.get(name, "")) for name in ("purpose", "classification")]
+
+
 def column_row(name_id: int, position: int, column: Column, missing: bool) -> Row:
     details = (column.description, column.tags, column.attributes)
-    words = " ".join((column.description, *column.tags)).strip()
+    words = " ".join((column.description, *column.tags, *curated_words(column.attributes))).strip()
     return (
         *(name_id, position, column.key, column.name, column.type, str(column.standing)),
         *(str(column.derivation), missing, to_json(details) if any(details) else ""),

@@ -51,7 +51,7 @@ revisions = sa.Table(
 )
 
 sources = sa.Table(
-    "sources", metadata, sa.Column("name", sa.Text, primary_key=True), *_columns("folder flags")
+    "sources", metadata, sa.Column("name", sa.Text, primary_key=True), *_columns("body")
 )
 
 # Names and origins are never deleted, so that history can point at them.
@@ -110,7 +110,9 @@ uses = Versioned(
 node_types = Versioned("node_types", "origin_id:int name icon description")
 
 # What follows from the claims of all origins together.
-datasets = Versioned("datasets", "name_id:int uuid name kind body search partial:flag", "uuid")
+datasets = Versioned(
+    "datasets", "name_id:int uuid name kind body search partial:flag", "uuid", "partial"
+)
 columns = Versioned(
     "columns",
     "name_id:int position:int key name type standing derivation missing:flag details lower search",

@@ -13,9 +13,10 @@ from lineal.model.datasets import Column, Dataset, Derivation, NodeType
 from lineal.model.edges import ColumnEdge, DatasetEdge, Learnt, Rejection
 from lineal.model.errors import LinealError
 from lineal.model.jobs import Job, Use
+from lineal.model.merging import conflict
 from lineal.model.names import DatasetKey, OriginId
 from lineal.model.problems import Problem
-from lineal.model.sources import Source, SourceSettings
+from lineal.model.sources import Source
 from lineal.store import schema
 from lineal.store.backends import Backend
 from lineal.store.rows import NO_DATASET, Decoder, column_of, dataset_of
@@ -164,9 +165,12 @@ class Snapshot:
         )
 
     def problems(self, keys: Collection[DatasetKey] | None = None) -> list[Problem]:
-        return self._facts(
-            schema.problems, self._about(schema.problems, "name_id", keys), self._decode.problem
-        )
+        rows = self._about(schema.problems, "name_id", keys)
+        table = self._tables.at_revision(schema.datasets)
+        query = sa.select(table.c.body).where(table.c.partial, table.c.body.contains('"rivals":'))
+        disputed = [dataset_of(body) for body in self._connection.scalars(query)]
+        conflicts = [conflict(d) for d in disputed if d.rivals and (keys is None or d.key in keys)]
+        return self._facts(schema.problems, rows, self._decode.problem) + conflicts
 
     def uses(self, keys: Collection[DatasetKey] | None = None) -> list[Use]:
         return self._facts(schema.uses, self._about(schema.uses, "name_id", keys), self._decode.use)
@@ -198,10 +202,14 @@ class Snapshot:
 
     def sources(self) -> dict[str, Source]:
         rows = self._connection.execute(sa.select(schema.sources))
-        return {
-            name: Source(name, folder, msgspec.json.decode(flags, type=SourceSettings))
-            for name, folder, flags in rows
-        }
+        return {name: msgspec.json.decode(body, type=Source) for name, body in rows}
+
+    def named_by(self, sources: Collection[str]) -> int:
+        """How many datasets these sources know of."""
+        claims, origins = self._tables.at_revision(schema.claims), schema.origins
+        query = sa.select(sa.func.count(claims.c.name_id.distinct()))
+        own = sa.select(origins.c.id).where(origins.c.source.in_(sources))
+        return self._connection.scalar(query.where(claims.c.origin_id.in_(own))) or 0
 
     def origin_counts(self) -> dict[str, int]:
         """How many origins each source has now."""

@@ -112,7 +112,7 @@ class Writer:
             self._connection.execute(
                 schema.sources.delete().where(schema.sources.c.name.in_(chunk))
             )
-        self._tables.insert(schema.sources, [(s.name, s.folder, to_json(s.flags)) for s in changed])
+        self._tables.insert(schema.sources, [(s.name, to_json(s)) for s in changed])
 
     def apply(
         self,

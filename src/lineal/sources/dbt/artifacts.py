@@ -49,6 +49,15 @@ def project_settings(folder: Path) -> Json:
     return data if isinstance(data, dict) else {}
 
 
+def project_variables(settings: Json) -> Json:
+    """The global ones, and over them those for the project's own package."""
+    variables = settings.get("vars")
+    if not isinstance(variables, dict):
+        return {}
+    own = variables.get(settings.get("name"))
+    return {str(k): v for k, v in (variables | (own if isinstance(own, dict) else {})).items()}
+
+
 def manifest_of(folder: Path) -> Path | None:
     if not (folder / PROJECT_FILE).is_file():
         return artifact_in(folder, "manifest")

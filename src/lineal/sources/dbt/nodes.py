@@ -25,6 +25,7 @@ class DocumentedColumn(_Record, kw_only=True):
     description: str = ""
     tags: tuple[str, ...] = ()
     meta: dict[str, Any] = {}
+    owners: list[str] = []
 
 
 class Templating(_Record, kw_only=True):
@@ -45,6 +46,10 @@ class Code(_Record, kw_only=True):
     ephemerals: dict[str, Relation] = {}
     # Digests of the macros that it was compiled with.
     macros: dict[str, str] = {}
+    # The project's variables that it may have been compiled with.
+    variables: dict[str, Any] = {}
+    # The model's file has changed or gone since the manifest was written.
+    outdated: bool = False
     templating: Templating | None = None
     # A query on top of the node's own, for the columns that dbt adds to a snapshot.
     wrapper: str = ""

@@ -61,12 +61,10 @@ class ProjectFiles:
             for file, text in self._texts(resource, "*.y*ml"):
                 self._add_properties(file, text)
         self._link()
-        variables = _mapping(self._project.get("vars"))
         return {
             "metadata": {"project_name": self._name, "adapter_type": self._target.get("type")},
             "nodes": self._items,
             "macros": self._macros,
-            "vars": variables | _mapping(variables.get(self._name)),
         }
 
     def _profile_target(self) -> Json:

@@ -5,14 +5,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
+from msgspec import structs
 
 from lineal.model.errors import LinealError
 from lineal.model.facts import Definition, Facts
 from lineal.model.problems import Code as Reason
 from lineal.model.problems import Problem
 from lineal.schemas.view import SchemaView
-from lineal.sources.dbt import artifacts, semantic
+from lineal.sources.dbt import artifacts
 from lineal.sources.dbt.artifacts import PROJECT_FILE, REBUILD_HINT, Json
+from lineal.sources.dbt.code import macro_digests
+from lineal.sources.dbt.extraction import node_of
 from lineal.sources.dbt.manifest import Manifest
 from lineal.sources.dbt.nodes import Node, Relation
 from lineal.sources.dbt.project_files import ProjectFiles
@@ -21,7 +24,10 @@ from lineal.sources.registry import code_version
 from lineal.sources.unreadable import unreadable
 
 READER = "dbt"
-_NOTICE_KEY = "(not compiled)"
+_NODE_FOLDERS = ("models", "snapshots", "seeds")
+_PROJECT_FOLDERS = (*_NODE_FOLDERS, "macros", "tests", "analyses", "target", "logs", "dbt_modules")
+# Origins that only hold a problem of the whole project.
+_NOTICES = {"(not compiled)": Reason.NOT_COMPILED, "(out of date)": Reason.STALE_MANIFEST}
 
 
 class DbtReader:
@@ -36,10 +42,24 @@ class DbtReader:
             return path.parent
         manifest = _manifest_meant_by(path)
         if manifest is None:
-            models = (p.parent for p in (path, *path.parents) if p.name == "models")
+            models = (p.parent for p in (path, *path.parents) if p.name in _NODE_FOLDERS)
             return next((folder for folder in models if (folder / PROJECT_FILE).is_file()), None)
         projects = (p for p in manifest.parents[:2] if (p / PROJECT_FILE).is_file())
         return next(projects, manifest)
+
+    def others(self, root: Path) -> list[Path]:
+        if not root.is_dir():
+            return []
+        try:
+            settings = artifacts.project_settings(root)
+        except LinealError:
+            return []
+        listed = (v for key, v in settings.items() if str(key).endswith(("-paths", "-path")))
+        paths = [
+            path for value in listed for path in (value if isinstance(value, list) else [value])
+        ]
+        own = {*_PROJECT_FOLDERS, *(part for path in paths for part in Path(str(path)).parts[:1])}
+        return [p for p in sorted(root.iterdir()) if p.name not in own and not self.owns(p)]
 
     def accepts(self, file: Path, alone: bool) -> bool:
         return False
@@ -59,18 +79,19 @@ class DbtReader:
             except LinealError as error:
                 yield unreadable("catalog.json", "catalog.json", error)
         try:
-            yield from _definitions(
-                Manifest(data, catalog, location.settings, folder), location, file
-            )
+            manifest = Manifest(data, location.settings, folder)
+            yield from _definitions(manifest, catalog, location, file)
         except (AttributeError, KeyError, TypeError, msgspec.ValidationError) as error:
             name = file.name if file else PROJECT_FILE
             message = f"{name} is not laid out as dbt writes it ({error!r})."
             raise LinealError(message, REBUILD_HINT) from error
 
     def resolve(self, definition: Definition, schemas: SchemaView) -> Facts:
-        if definition.key == _NOTICE_KEY:
+        if definition.key in _NOTICES:
             return Facts(
-                problems=[Problem(Reason.NOT_COMPILED, hint=REBUILD_HINT, **definition.content)]
+                problems=[
+                    Problem(_NOTICES[definition.key], hint=REBUILD_HINT, **definition.content)
+                ]
             )
         from lineal.sources.dbt.resolving import NodeResolver
 
@@ -100,10 +121,12 @@ def _manifest_meant_by(path: Path) -> Path | None:
     return manifest if manifest and (in_project or artifacts.is_manifest(manifest)) else None
 
 
-def _definitions(manifest: Manifest, location: Location, file: Path | None) -> Iterator[Definition]:
+def _definitions(
+    manifest: Manifest, catalog: Json, location: Location, file: Path | None
+) -> Iterator[Definition]:
     uncompiled = 0
-    for item, node in manifest.nodes():
-        node.formulas = semantic.formulas(manifest, item)
+    for item in manifest.items.values():
+        node = node_of(manifest, catalog, item)
         if node.code is not None and node.code.compiled is None and not node.code.python:
             _carry_over(node, location.previous(node.id), manifest)
             uncompiled += node.code.compiled is None and node.resource != "test"
@@ -118,8 +141,15 @@ def _definitions(manifest: Manifest, location: Location, file: Path | None) -> I
         why = "`dbt parse` and `dbt test` write none" if file else "dbt has not written a manifest"
         message = f"No compiled SQL for {uncompiled} of the models ({why}); their Jinja is read."
         yield Definition(
-            _NOTICE_KEY, READER, {"message": message, "file": file.name if file else PROJECT_FILE}
+            "(not compiled)",
+            READER,
+            {"message": message, "file": file.name if file else PROJECT_FILE},
         )
+    if file and (unlisted := manifest.unlisted_models()):
+        message = (
+            f"{file.name} is older than these models, which it lacks: {', '.join(unlisted[:5])}."
+        )
+        yield Definition("(out of date)", READER, {"message": message, "file": unlisted[0]})
 
 
 def _carry_over(node: Node, previous: Definition | None, manifest: Manifest) -> None:
@@ -130,9 +160,10 @@ def _carry_over(node: Node, previous: Definition | None, manifest: Manifest) -> 
     if old.code is None or old.code.compiled is None:
         return
     same_text = old.code.template.strip() == node.code.template.strip()
+    same_text = same_text and old.code.variables == node.code.variables
     same_names = old.relation == node.relation and set(old.parents) == set(node.parents)
-    if same_text and same_names and manifest.macro_digests(old.code.macros) == old.code.macros:
-        node.code = old.code
+    if same_text and same_names and macro_digests(manifest, old.code.macros) == old.code.macros:
+        node.code = structs.replace(old.code, outdated=node.code.outdated)
 
 
 def _plain_name(relation: Relation) -> str:

@@ -57,6 +57,9 @@ class NodeResolver:
             facts.problems = [p for p in facts.problems if p.code is not Reason.UNKNOWN_TABLE]
         facts.datasets.append(self._described(resolved, facts))
         self._add_parents(facts, resolved is not None and not self._may_hide_tables(facts))
+        if node.code is not None and node.code.outdated:
+            message = "This model's file has changed or gone since dbt wrote the manifest."
+            facts.problems.append(self._problem(Reason.STALE_MANIFEST, message, REBUILD_HINT))
         facts.problems = [self._in_dbt_terms(problem) for problem in facts.problems]
         return facts
 
@@ -288,7 +291,9 @@ class NodeResolver:
                 type="" if known and known.type else column.type,
                 description=column.description,
                 tags=column.tags,
-                attributes={"meta": column.meta} if column.meta else {},
+                attributes={
+                    k: v for k, v in (("meta", column.meta), ("owners", column.owners)) if v
+                },
             )
         return list(columns.values())
 

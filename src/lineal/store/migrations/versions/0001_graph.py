@@ -38,9 +38,7 @@ def upgrade() -> None:
         sa.Column("happened_at", sa.DateTime(timezone=True)),
         *_columns("actor summary"),
     )
-    op.create_table(
-        "sources", sa.Column("name", sa.Text, primary_key=True), *_columns("folder flags")
-    )
+    op.create_table("sources", sa.Column("name", sa.Text, primary_key=True), *_columns("body"))
     unique_name = sa.UniqueConstraint("name", "namespace", name="uq_names")
     op.create_table("names", _key("id"), *_columns("namespace name"), unique_name)
     unique_origin = sa.UniqueConstraint("source", "key", name="uq_origins")
@@ -79,7 +77,7 @@ def upgrade() -> None:
         "name_id",
     )
     _versioned("node_types", "origin_id:int name icon description")
-    _versioned("datasets", "name_id:int uuid name kind body search partial:flag", "uuid")
+    _versioned("datasets", "name_id:int uuid name kind body search partial:flag", "uuid", "partial")
     _versioned(
         "columns",
         "name_id:int position:int key name type standing derivation missing:flag details "
