@@ -37,6 +37,7 @@ def test_postgres_names_items_as_the_server_does(postgres_url):
         "PIVOT t ON k IN ('x'), b IN (1, 2) USING sum(a) AS s",
         "FROM t PIVOT (sum(a) AS s, count(*), max(a) FOR k IN ('x' AS y, 'z') GROUP BY b)",
         "UNPIVOT t ON a, b",
+        "SELECT count(*), SUM(a*b), max(a)-min(t.b), count(distinct k) FROM t",
         "FROM t UNPIVOT (v FOR n IN (a, b))",
         "FROM t, unnest([a]) u, range(2)",
         "SELECT unnest({'p': a, 'q': b}), * RENAME (k AS z) FROM t",

@@ -1,4 +1,5 @@
 import pytest
+from sqlglot.dialects import Dialects
 
 from tests.sql.answers import answer
 
@@ -69,3 +70,20 @@ def test_a_table_as_an_argument_is_read(dialect, argument):
 )
 def test_broken_sql_stays_a_parse_error(query):
     assert resolved(query, "postgres").problems == ["parse-error"]
+
+
+def test_oracle_habits_without_a_dialect():
+    query = "SELECT t.a, sysdate AS x FROM t, u WHERE t.k = u.k(+) MINUS SELECT c, d FROM u"
+    found = resolved(query, "")
+    assert found.feeds == {"t.a -> v.a"}
+    assert {"u.k -> v JOIN", "u.c -> v FILTER"} <= found.edges
+    assert not found.problems
+
+
+@pytest.mark.parametrize(
+    "dialect", [d.value for d in Dialects if d not in (Dialects.DAX, Dialects.PRQL)]
+)
+def test_a_plain_view_in_every_dialect_of_sql(dialect):
+    found = resolved("SELECT x.a, sum(b) AS n FROM t x WHERE k > 1 GROUP BY x.a", dialect)
+    assert found.feeds == {"t.a -> v.a", "t.b -> v.n"}
+    assert not found.problems

@@ -131,3 +131,17 @@ def test_another_file_settles_the_owner_in_any_order(texts):
     }
     assert feeds == {"t.a -> hint", "t.a -> pair", "u.b -> pair", "pair.a -> top", "pair.b -> top"}
     assert not any(facts.problems for facts in every)
+
+
+@pytest.mark.parametrize(
+    ("dialect", "query"),
+    [
+        ("duckdb", "SELECT #1 AS x FROM t"),
+        ("snowflake", "SELECT $1 AS x FROM t"),
+        ("bigquery", "SELECT to_json_string(t) AS x FROM t"),
+    ],
+)
+def test_a_position_or_a_whole_row_invents_no_column(dialect, query):
+    found = resolved(query, dialect)
+    assert not found.feeds
+    assert found.problems == ["unknown-table"]

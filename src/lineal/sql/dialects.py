@@ -20,6 +20,8 @@ _NILADIC = _words(
     "current_user session_user current_role current_schema current_catalog current_date "
     "current_time current_timestamp localtime localtimestamp default"
 )
+# After a table's name and a dot, these are ordinary columns.
+_ONLY_UNQUALIFIED = _NILADIC | _words("user system_user uid level sysdate sqlcode sqlstate")
 _JSON_NODE = "key value type atom id parent fullkey path"
 
 KEYWORD_ARGUMENTS = _words(
@@ -44,6 +46,8 @@ class Rules:
     use_names: Literal["database", "schema"] = "database"
     # "text", "postgres", or a pattern for the position: {0} counts from zero, {1} from one.
     unnamed_columns: str = "text"
+    # Where that text is printed anew, with each operation in parentheses: what count(*) becomes.
+    reprinted_count: str = ""
     # The position is that among the items which have no name.
     numbers_only_unnamed: bool = False
     # An item that only casts a column, or takes a key from it, is named for that.
@@ -74,6 +78,8 @@ class Rules:
     row_counter: str = ""
     # `x.method(...)` is called on a column, even on one that is not known.
     column_methods: frozenset[str] = frozenset()
+    # `x.lower()` is `lower(x)`.
+    chains_calls: bool = False
     # `a.b` in a routine may be a variable of a package, a block or a record made elsewhere.
     routines_qualify_variables: bool = False
     recursion_needs_keyword: bool = True
@@ -95,6 +101,12 @@ class Rules:
     # In `UNNEST(items) AS item` the alias is the element, and not a table of one column.
     aliases_name_elements: bool = False
     whole_rows: bool = False
+    # A table's name means its row even if it has a column of that name.
+    rows_hide_columns: bool = False
+    # A quoted name in a select list can be a regular expression.
+    names_can_be_patterns: bool = False
+    # Called in GROUP BY, each of these makes a column of its own name.
+    grouping_functions: frozenset[str] = frozenset()
     tables_can_be_files: bool = False
     table_functions_are_views: bool = False
     needs_semicolons: bool = True
@@ -102,7 +114,9 @@ class Rules:
     variables_hide_columns: bool = False
     client: str = ""
 
-    def is_pseudo_column(self, key: str) -> bool:
+    def is_pseudo_column(self, key: str, qualified: bool = False) -> bool:
+        if qualified and key in _ONLY_UNQUALIFIED:
+            return False
         return key in self.pseudo_columns or key in _NILADIC
 
 
@@ -112,6 +126,7 @@ _GENERIC = Rules(
     unnamed_columns="postgres",
     select_aliases="after-columns",
     recursion_needs_keyword=False,
+    pseudo_columns=_words("sysdate systimestamp"),
     dummy_tables=_words("dual"),
     keyword_arguments={
         **dict.fromkeys(("dateadd", "timestampadd", "datepart", "date_part", "convert"), (0,)),
@@ -143,6 +158,9 @@ _SPARK = Rules(
     function_columns={"range": "id"},
     pivots_name_lone_aggregate=False,
     names_pass_through=True,
+    reprinted_count="count(1)",
+    names_can_be_patterns=True,
+    grouping_functions=_words("window session_window"),
     select_aliases="after-columns",
     pseudo_columns=_words("_metadata grouping__id _change_type _commit_version _commit_timestamp"),
     keyword_arguments={"timestampadd": (0,), "timestampdiff": (0,), "timediff": (0,)},
@@ -168,7 +186,10 @@ _TSQL = Rules(
     function_columns={"generate_series": "value"},
     unpivots_values_first=True,
     aliases_by_equals=True,
-    column_methods=_words("value query exist nodes"),
+    column_methods=_words(
+        "value query exist nodes tostring getlevel getancestor getdescendant isdescendantof "
+        "stastext stasbinary stdistance starea stlength stintersects stcontains stbuffer"
+    ),
     keyword_arguments={
         "datediff_big": (0,),
         "datetrunc": (0,),
@@ -238,7 +259,7 @@ _RULES = {
         select_aliases="after-columns",
         recursion_needs_keyword=False,
         pseudo_columns=_words(
-            "level metadata$action metadata$isupdate metadata$row_id metadata$filename "
+            "metadata$action metadata$isupdate metadata$row_id metadata$filename "
             "metadata$file_row_number metadata$file_last_modified metadata$start_scan_time "
             "metadata$file_content_key sqlrowcount sqlcode sqlerrm sqlstate"
         ),
@@ -261,6 +282,7 @@ _RULES = {
         pivot_labels="identifier",
         unpivots_values_first=True,
         groups_by_alias_first=True,
+        rows_hide_columns=True,
         pseudo_columns=_words(
             "_table_suffix _partitiontime _partitiondate _file_name current_datetime"
         ),
@@ -295,6 +317,8 @@ _RULES = {
     "duckdb": Rules(
         default_schema="main",
         values_columns="col{0}",
+        reprinted_count="count_star()",
+        chains_calls=True,
         date_parts_are_values=True,
         arrows="either",
         function_columns={
@@ -305,7 +329,7 @@ _RULES = {
         use_names="schema",
         searches_own_schema=True,
         select_aliases="after-columns",
-        pseudo_columns=_words("rowid user"),
+        pseudo_columns=_words("rowid"),
         dots_reach_fields=True,
         whole_rows=True,
         expands_columns=True,

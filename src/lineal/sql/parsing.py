@@ -34,6 +34,9 @@ def _tokenizer_class(dialect: str, more_quotes: tuple[str, ...]) -> type[Tokeniz
         "COMMANDS": set(),
         "IDENTIFIERS": [*base.IDENTIFIERS, *more_quotes],
     }
+    if not dialect:
+        # Otherwise `id(+)` is a call, and the column is lost.
+        settings["KEYWORDS"] = {**base.KEYWORDS, "(+)": TokenType.JOIN_MARKER}
     if base.HEREDOC_STRINGS:
         # Otherwise `$1` opens a string that never ends.
         settings |= {"HEREDOC_TAG_IS_IDENTIFIER": True}

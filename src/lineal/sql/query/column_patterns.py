@@ -10,6 +10,23 @@ from lineal.sql.query.context import Context
 from lineal.sql.query.scopes import Scope
 from lineal.sql.relations import Relation, side_by_side
 
+_WILDCARD = re.compile(r"\.[*+]")
+
+
+def named_by_pattern(ctx: Context, scope: Scope, column: exp.Expr) -> Relation | None:
+    """Hive's `(dt|hr)?+.+`, which is every column but those two."""
+    if not _WILDCARD.search(column.name):
+        return None
+    table = column.args.get("table")
+    relation = scope.relation(ctx.table_key(table)) if table else side_by_side(scope.items)
+    if relation is None or ctx.key(column.this) in relation.by_key:
+        return None
+    pattern = _pattern(ctx, exp.Literal.string(f"(?i){column.name}"))
+    picked = [each for each in relation.columns if pattern.fullmatch(each.name)]
+    if not picked and not relation.openings:
+        return None
+    return Relation(picked, relation.rows, relation.openings, certain=0)
+
 
 def matching_columns(ctx: Context, scope: Scope, node: exp.Expr) -> list[Field]:
     """The columns that COLUMNS(...) picks."""

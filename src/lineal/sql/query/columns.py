@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from lineal.model.problems import Code
-from lineal.sql.flow import GUESSED, Field, Path
+from lineal.sql.flow import GUESSED, RESHAPED, Field, Path
 from lineal.sql.naming import UNKNOWN_MARK
 from lineal.sql.query.context import Context
 from lineal.sql.query.scopes import Aliases, Scope
@@ -76,7 +76,14 @@ def column_of(ctx: Context, relation: Relation, key: str, name: str, at: int) ->
 def steps(ctx: Context, parts: Sequence[exp.Expr]) -> Path:
     """A composite type's fields are no part of a table's schema, so they count as keys."""
     mark = "" if ctx.rules.dots_reach_fields else "$"
-    return tuple(mark + part.name.lower() for part in parts if not isinstance(part, exp.Literal))
+    return tuple(("$" if part.is_number else mark) + part.name.lower() for part in parts)
+
+
+def _descended(ctx: Context, found: Reference, parts: Sequence[exp.Expr]) -> Reference:
+    """What a key or a position takes from a column is not that column's value."""
+    path = steps(ctx, parts)
+    by_key = any(step.startswith("$") for step in path)
+    return Reference(found.field, path, found.role | (RESHAPED if by_key else 0))
 
 
 def _in_relation(
@@ -87,14 +94,14 @@ def _in_relation(
         return positional(ctx, relation, first.name, at)
     key = ctx.key(first)
     if key not in relation.by_key:
-        if ctx.rules.is_pseudo_column(key):
+        if ctx.rules.is_pseudo_column(key, qualified=True):
             return None
         if UNKNOWN_MARK in key.lower():
             return Reference(ctx.unknown_name(first.name, at))
         if relation.value is not None and not relation.openings:
             return Reference(relation.value, steps(ctx, parts))
     found = column_of(ctx, relation, key, first.name, at)
-    return found._replace(path=steps(ctx, parts[1:])) if len(parts) > 1 else found
+    return _descended(ctx, found, parts[1:]) if len(parts) > 1 else found
 
 
 def positional(ctx: Context, relation: Relation, number: str, at: int) -> Reference:
@@ -102,6 +109,8 @@ def positional(ctx: Context, relation: Relation, number: str, at: int) -> Refere
     index = int(number) - 1 if number.isdecimal() else -1
     if 0 <= index < relation.certain:
         return Reference(relation.columns[index])
+    if index >= 0 and any(table.kind != "file" for table in relation.open_tables()):
+        return Reference(ctx.unknown_columns(relation, f"column {number} cannot be found", at))
     return column_of(ctx, relation, f"${number}", f"${number}", at)
 
 
@@ -124,7 +133,7 @@ def _dotted(
         if not visible and not ctx.rules.dots_reach_fields:
             return _unknown_qualifier(ctx, scope, parts, at)
     found = _bare(ctx, scope, parts[0], at)
-    return found and found._replace(path=steps(ctx, parts[1:]))
+    return found and _descended(ctx, found, parts[1:])
 
 
 def _is_outside_tables(ctx: Context, scope: Scope, keys: list[str]) -> bool:
@@ -185,7 +194,7 @@ def _undeclared(ctx: Context, scope: Scope, identifier: exp.Expr, at: int) -> Re
     relation = scope.relation(key)
     if relation is not None and relation.value is not None:
         return Reference(relation.value)
-    if relation is not None and ctx.rules.whole_rows and not _shadows(relation, key):
+    if relation is not None and ctx.rules.whole_rows and not _shadows(ctx, relation, key):
         return Reference(whole_row(ctx, relation, at))
     if providers:
         # A select list is taken to be about its own tables; a condition may be correlated.
@@ -204,6 +213,8 @@ def _reads_no_column(ctx: Context, identifier: exp.Expr, key: str) -> bool:
     """`@x` comes here where `@` is an operator; with no column `x` it is a bind parameter."""
     if identifier.args.get("quoted"):
         return key == "0x" or (key.startswith("$") and ctx.rules.is_pseudo_column(key))
+    if identifier.parent is not None and identifier.parent.arg_key == "return_type":
+        return True
     start = identifier.meta_get("start") or 0
     after_mark = ctx.passage.text[start - 1 : start] == "@"
     return after_mark or ctx.rules.is_pseudo_column(key) or bool(_NOT_A_NAME.fullmatch(key))
@@ -221,7 +232,8 @@ def _unknown_value(ctx: Context, scope: Scope, identifier: exp.Expr, at: int) ->
 def _last_resort(ctx: Context, scope: Scope, identifier: exp.Expr, at: int) -> Reference | None:
     key = ctx.key(identifier)
     wider = scope.fallback
-    if alias := scope.aliases.get(key) or (wider and wider.coming.get(key)):
+    aliases = (each.aliases[key] for each in scope.chain() if key in each.aliases)
+    if alias := next(aliases, None) or (wider and wider.coming.get(key)):
         return Reference(alias)
     if wider is not None and any(key in i.by_key or i.providers(key) for i in wider.items):
         return _bare(ctx, wider, identifier, at)
@@ -233,9 +245,10 @@ def _last_resort(ctx: Context, scope: Scope, identifier: exp.Expr, at: int) -> R
     return _missing(ctx, items, key, identifier.name, at)
 
 
-def _shadows(relation: Relation, key: str) -> bool:
+def _shadows(ctx: Context, relation: Relation, key: str) -> bool:
     """`select status from status`: an undeclared table more likely has a column of its name."""
-    return any(table.key.leaf == key for table in relation.open_tables())
+    same_name = any(table.key.leaf == key for table in relation.open_tables())
+    return same_name and not ctx.rules.rows_hide_columns
 
 
 def _in_scope(ctx: Context, scope: Scope, key: str, name: str, at: int) -> Reference | None:

@@ -52,6 +52,8 @@ class Context:
         self.subquery_outputs: dict[int, Field] = {}
         # Fields whose expressions cast to a wide numeric type.
         self.widened: set[Field] = set()
+        # The user's functions that have been reported for the tables that they read.
+        self.unfollowed: set[str] = set()
         self._assigned: dict[str, Field] = {}
         self._undecided: list[_Undecided] = []
 

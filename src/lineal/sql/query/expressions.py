@@ -13,9 +13,10 @@ from lineal.sql.flow import (
     Path,
     compose,
 )
-from lineal.sql.query import columns, functions, nested_values, references, structs
+from lineal.sql.query import columns, functions, lambdas, nested_values, references, structs
 from lineal.sql.query.context import Context
 from lineal.sql.query.scopes import Scope
+from lineal.sql.query.user_functions import report_hidden_tables
 from lineal.sql.query.walk import Handler, Walk
 
 
@@ -90,6 +91,7 @@ def _call(walk: Walk, node: exp.Expr, role: int, path: Path) -> None:
     elif node.expressions and name in _CALLS:
         _CALLS[name](walk, node, role, path)
     else:
+        report_hidden_tables(walk.ctx, node)
         _plain_call(walk, node, role)
 
 
@@ -156,7 +158,7 @@ _CALLS: dict[str, Handler] = {
     **dict.fromkeys(functions.OBJECT_BUILDERS, nested_values.struct),
 }
 _INERT = (
-    *(exp.Literal, exp.Identifier, exp.Var, exp.Null, exp.Boolean, exp.DataType, exp.JSONPath),
+    *(exp.Literal, exp.Var, exp.Null, exp.Boolean, exp.DataType, exp.JSONPath),
     *(exp.NextValueFor, exp.WindowSpec, exp.ColumnDef, exp.JSONSchema, exp.OpenJSONColumnDef),
     exp.Pseudocolumn,
 )
@@ -176,9 +178,15 @@ _BY_CLASS: tuple[tuple[tuple[type[exp.Expr], ...], Handler | None], ...] = (
     ((exp.Bracket,), nested_values.subscript),
     (structs.EXTRACTIONS, nested_values.extraction),
     ((exp.Struct, exp.JSONObject), nested_values.struct),
+    ((exp.Array,), nested_values.array),
+    ((exp.ArraysZip,), nested_values.zipped),
     ((exp.FromJson,), nested_values.parsed_document),
     ((exp.Cast,), nested_values.cast),
-    ((exp.Comprehension,), nested_values.comprehension),
+    ((exp.Comprehension,), lambdas.comprehension),
+    ((exp.Identifier,), lambdas.parameter),
+    ((exp.Lambda,), lambdas.unbound),
+    ((exp.Transform,), lambdas.mapped),
+    ((exp.ArrayFilter,), lambdas.filtered),
     ((exp.Case,), _case),
     ((exp.If, exp.Nvl2), _choice),
     ((exp.DecodeCase,), _decode),

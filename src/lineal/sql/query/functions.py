@@ -13,7 +13,8 @@ _AGGREGATES = words(
     "jsonb_agg json_agg xmlagg every bit_xor range_agg range_intersect_agg collect wm_concat "
     "checksum_agg total json_group_array json_group_object string_agg listagg list histogram "
     "product map_agg multimap_agg geometric_mean approx_set stdevp varp mad entropy percentile "
-    "percentile_approx st_union_agg st_extent bool_xor fsum kahan_sum arbitrary"
+    "percentile_approx st_union_agg st_extent bool_xor fsum kahan_sum arbitrary var some try_sum "
+    "try_avg json_arrayagg stats_mode numeric_histogram approx_most_frequent set_agg set_union"
 )
 _COUNTS = words("count_big uniq uniqexact countif uniqif uniqexactif approx_count_distinct")
 _HASHES = words(
@@ -52,12 +53,13 @@ _CLASS_ROLES: tuple[tuple[tuple[type[exp.Expr], ...], int], ...] = (
     ((exp.HashAgg,), AGGREGATED | HASHED),
     ((exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.NthValue), RESHAPED),
     ((exp.ArrayAgg, exp.AnyValue, exp.ArrayConcatAgg, exp.First, exp.Last), COLLECTED),
-    ((exp.ArgMax, exp.ArgMin), COLLECTED),
+    ((exp.ArgMax, exp.ArgMin, exp.ArrayUniqueAgg), COLLECTED),
     ((exp.AggFunc,), AGGREGATED),
     ((exp.MD5, exp.MD5Digest, exp.MD5NumberLower64, exp.MD5NumberUpper64), COMPUTED | HASHED),
     ((exp.SHA, exp.SHA1Digest, exp.SHA2, exp.SHA2Digest, exp.StandardHash), COMPUTED | HASHED),
     ((exp.CityHash64, exp.FarmFingerprint), COMPUTED | HASHED),
     ((exp.Coalesce, exp.Array, exp.ParseJSON), RESHAPED),
+    ((exp.ArrayConcat, exp.ArrayReverse, exp.ArrayDistinct, exp.ArrayCompact), RESHAPED),
     ((exp.Paren, exp.IgnoreNulls, exp.RespectNulls, exp.Distinct, exp.Ordered, exp.Where), SAME),
 )
 _roles: dict[type[exp.Expr], int] = {}
@@ -77,6 +79,12 @@ def name_role(name: str) -> int | None:
     if name in _HASHES:
         return COMPUTED | HASHED
     return AGGREGATED if name in _AGGREGATES else None
+
+
+def applied_role(name: str) -> int:
+    """Of a function that is given by its name alone."""
+    kind = exp.FUNCTION_BY_NAME.get(name.upper())
+    return name_role(name.lower()) or (node_role(kind()) if kind else COMPUTED)
 
 
 def is_aggregate(node: exp.Expr) -> bool:

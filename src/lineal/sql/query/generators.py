@@ -16,6 +16,7 @@ from lineal.sql.relations import Relation, Uniform
 def unnest(ctx: Context, scope: Scope, call: exp.Expr, name: ItemName, fixed: str) -> Relation:
     """`fixed` is the element's name in a dialect that does not spread its fields."""
     arrays = call.expressions if isinstance(call, exp.Unnest) else list(call.iter_expressions())
+    arrays = [part for array in arrays for part in _keys_and_values(array) or [array]]
     elements = [feed(ctx, Field(), array, RESHAPED, scope) for array in arrays]
     rows = _rows_of(elements)
     if len(name.columns) > len(elements):
@@ -26,6 +27,14 @@ def unnest(ctx: Context, scope: Scope, call: exp.Expr, name: ItemName, fixed: st
         return _unspread(ctx, elements[0], fixed, name if isinstance(call, exp.Unnest) else None)
     is_path = isinstance(arrays[0], exp.Column) and ctx.rules.unnests_paths
     return element_relation(ctx, elements[0], name.text, arrays[0].name if is_path else "unnest")
+
+
+def _keys_and_values(node: exp.Expr) -> list[exp.Expr]:
+    """The two arrays of a map that is built in place."""
+    parts = [node.args.get("keys"), node.args.get("values")]
+    return (
+        list(filter(None, parts)) if isinstance(node, exp.Map | exp.VarMap) and all(parts) else []
+    )
 
 
 def _unspread(ctx: Context, element: Field, fixed: str, name: ItemName | None) -> Relation:
@@ -55,6 +64,11 @@ def element_relation(ctx: Context, element: Field, alias: str, default: str = ""
 
 def exploded(ctx: Context, scope: Scope, node: exp.Expr, width: int) -> Relation:
     """`width` is the number of column aliases, which tells a map from an array."""
+    if arrays := _keys_and_values(node.this):
+        named = zip(("key", "value"), arrays, strict=True)
+        both = [feed(ctx, Field(name, name), array, RESHAPED, scope) for name, array in named]
+        counter = [Field("pos", "pos")] * isinstance(node, exp.Posexplode)
+        return Relation([*counter, *both], _rows_of(both))
     element = feed(ctx, Field(), node.this, RESHAPED, scope)
     rows = _rows_of([element])
     if isinstance(node, exp.Inline):

@@ -1,6 +1,6 @@
 """Calls written after a dot: `doc.value(...)`, `name.lower()` and `schema.function()`."""
 
-from sqlglot import exp
+from sqlglot import Parser, exp
 
 from lineal.sql.query.columns import known_column
 from lineal.sql.query.context import Context
@@ -8,6 +8,7 @@ from lineal.sql.query.scopes import Scope
 
 _HOLD_NO_COLUMNS = (exp.Column, exp.TableAlias, exp.DataType, exp.Lambda, exp.Parameter)
 _NAME_SLOTS = frozenset(("alias", "using", "db", "catalog"))
+_BUILT_IN_SCHEMAS = frozenset(("main", "system", "pg_catalog"))
 
 
 def is_name(node: exp.Expr) -> bool:
@@ -24,7 +25,11 @@ def receiver(ctx: Context, scope: Scope, call: exp.Dot) -> list[exp.Expr]:
     first = ctx.table_key(parts[0])
     if known_column(scope, first) or (len(parts) > 1 and scope.relation(first)):
         return parts
-    return parts if call.expression.name.lower() in ctx.rules.column_methods else []
+    method = call.expression.name
+    if ctx.rules.chains_calls and first not in _BUILT_IN_SCHEMAS:
+        is_built_in = method.upper() in Parser.FUNCTIONS
+        return parts if is_built_in and not ctx.session.knows_routine(method) else []
+    return parts if method.lower() in ctx.rules.column_methods else []
 
 
 def with_columns_restored(root: exp.Expr) -> exp.Expr:
@@ -51,5 +56,5 @@ def _is_label(node: exp.Expr) -> bool:
         return False
     if isinstance(parent, exp.Table | exp.Dot | exp.ColumnDef | exp.Placeholder):
         return True
-    takes_name = isinstance(parent, exp.PropertyEQ | exp.Kwarg | exp.Anonymous)
+    takes_name = isinstance(parent, exp.PropertyEQ | exp.Kwarg | exp.Anonymous | exp.XMLElement)
     return slot in _NAME_SLOTS or (takes_name and slot == "this")

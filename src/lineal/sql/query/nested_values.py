@@ -2,10 +2,9 @@
 
 from sqlglot import exp
 
-from lineal.sql.flow import COMPUTED, CONDITION, RESHAPED, SAME, Field, Path, compose, step_key
+from lineal.sql.flow import COMPUTED, RESHAPED, SAME, Field, Path, compose, step_key
 from lineal.sql.nested_types import schema_names
 from lineal.sql.query import columns, methods, structs
-from lineal.sql.query.scopes import Scope
 from lineal.sql.query.walk import Walk
 
 _WIDE_TYPES = (exp.DType.BIGINT, exp.DType.DECIMAL, exp.DType.DOUBLE)
@@ -54,6 +53,40 @@ def struct(walk: Walk, node: exp.Expr, role: int, path: Path) -> None:
         walk.arguments(node, role, ())
 
 
+def array(walk: Walk, node: exp.Expr, role: int, path: Path) -> None:
+    """The rows in an array take the first one's names, by position."""
+    rows = structs.rows_in(node) if walk.ctx.rules.dots_reach_fields else []
+    names = [
+        [name for name, _ in structs.members_of(walk.ctx, row)] if type(row) is exp.Struct else []
+        for row in node.expressions[: len(rows)]
+    ]
+    if not rows or (names[0] and all(set(each) == set(names[0]) for each in names)):
+        walk.arguments(node, role, path)
+    else:
+        _link_rows(walk, rows, names[0], role, path)
+
+
+def _link_rows(
+    walk: Walk, rows: list[list[exp.Expr]], names: list[str], role: int, path: Path
+) -> None:
+    positions = [str(number) for number, _ in enumerate(rows[0], 1)]
+    fields = [_member(walk, name) for name in names or positions]
+    for row in rows:
+        for field, value in zip(fields, row, strict=True):
+            walk.feed(field, value, SAME)
+    element = structs.packed(fields)
+    # Fields without names are not listed as those of an output.
+    element.relay = not names
+    walk.target.link(element, compose(role, RESHAPED), -1, path)
+
+
+def zipped(walk: Walk, node: exp.Expr, role: int, path: Path) -> None:
+    if walk.ctx.rules.dots_reach_fields:
+        struct(walk, node, compose(role, RESHAPED), path)
+    else:
+        walk.arguments(node, role, path)
+
+
 def parsed_document(walk: Walk, node: exp.Expr, role: int, path: Path) -> None:
     """FROM_JSON makes a struct of the keys that its schema lists."""
     names = schema_names(node.expression.name) if node.expression.is_string else []
@@ -69,19 +102,14 @@ def cast(walk: Walk, node: exp.Cast, role: int, path: Path) -> None:
     if isinstance(node.this, exp.Struct) and structs.members_of(walk.ctx, node):
         struct(walk, node, role, path)
         return
+    if rows := structs.rows_in(node.this):
+        names = [column.name for column in node.to.find_all(exp.ColumnDef)]
+        if len(names) == len(rows[0]):
+            _link_rows(walk, rows, names, role, path)
+            return
     walk.push(node.this, compose(role, RESHAPED), path)
     if node.to.this in _WIDE_TYPES:
         walk.ctx.widened.add(walk.target)
-
-
-def comprehension(walk: Walk, node: exp.Comprehension, role: int, path: Path) -> None:
-    inner = Scope(walk.scope)
-    for variable in filter(None, (node.expression, node.args.get("position"))):
-        inner.locals[walk.ctx.key(variable)] = Field()
-    walk.push(node.args["iterator"], compose(role, COMPUTED))
-    walk.feed(walk.target, node.this, compose(role, COMPUTED), inner)
-    if condition := node.args.get("condition"):
-        walk.feed(walk.target, condition, compose(role, CONDITION), inner)
 
 
 def _member(walk: Walk, name: str) -> Field:

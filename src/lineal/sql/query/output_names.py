@@ -40,6 +40,9 @@ _SPELLINGS: dict[type[exp.Expr], str] = {
     exp.JSONArrayAgg: "json_agg|json_arrayagg",
 }
 _LOOK_BACK = 200
+_MAX_REPRINTED = 200
+_SIGNS: dict[type[exp.Expr], str] = {exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/"}
+_SIMPLE_CALLS = (exp.Count, exp.Sum, exp.Avg, exp.Min, exp.Max, exp.Round, exp.Upper, exp.Lower)
 _OPERATORS = (exp.Binary, exp.Sqrt, exp.Cbrt, exp.MatchAgainst, exp.StartsWith)
 _WRAPPERS = (exp.Paren, exp.Window, exp.Filter, exp.WithinGroup, exp.Bracket, exp.Collate)
 
@@ -64,7 +67,32 @@ def default_name(ctx: Context, node: exp.Expr, position: int) -> tuple[str, str]
         name = postgres_name(ctx, node)[0]
         return ctx.fold(name, True), name
     name = _text(ctx, node) if style == "text" else style.format(position)
+    if style == "text" and ctx.rules.reprinted_count and len(name) < _MAX_REPRINTED:
+        name = _reprinted(ctx, node) or name
     return ctx.fold(name, False), name
+
+
+def _reprinted(ctx: Context, node: exp.Expr) -> str:
+    """Nothing for an item with more than names, literals, arithmetic and simple calls."""
+    if isinstance(node, exp.Paren):
+        return _reprinted(ctx, node.this)
+    if isinstance(node, exp.Column | exp.Literal):
+        return node.sql(comments=False) if node.is_string else _dotted_name(node)
+    if isinstance(node, exp.Count) and (node.this is None or node.this.is_star):
+        return ctx.rules.reprinted_count
+    operands = [_reprinted(ctx, child) for child in node.iter_expressions()]
+    if not operands or not all(operands):
+        return ""
+    if sign := _SIGNS.get(type(node)):
+        return f"({operands[0]} {sign} {operands[1]})"
+    if isinstance(node, exp.Distinct):
+        return f"DISTINCT {', '.join(operands)}"
+    is_call = isinstance(node, _SIMPLE_CALLS)
+    return f"{function_name(ctx, node)}({', '.join(operands)})" if is_call else ""
+
+
+def _dotted_name(node: exp.Expr) -> str:
+    return ".".join(part.name for part in node.parts) if type(node) is exp.Column else node.name
 
 
 def _text(ctx: Context, node: exp.Expr) -> str:

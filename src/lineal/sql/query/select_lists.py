@@ -8,7 +8,7 @@ from lineal.model.problems import Code
 from lineal.sql.flow import COMPUTED, JOIN, SAME, Field
 from lineal.sql.nested_types import is_array
 from lineal.sql.query import stars
-from lineal.sql.query.column_patterns import matching_columns
+from lineal.sql.query.column_patterns import matching_columns, named_by_pattern
 from lineal.sql.query.context import Context, unknown_relation
 from lineal.sql.query.expressions import feed
 from lineal.sql.query.item_names import ItemName, renamed
@@ -76,6 +76,9 @@ def _alias_of(ctx: Context, item: exp.Expr) -> tuple[exp.Expr, exp.Expr] | None:
     """The alias and its value."""
     if type(item) is exp.Alias and item.alias:
         return item.args["alias"], item.this
+    if type(item) is exp.Subquery and item.alias:
+        alias = item.args["alias"]
+        return (alias.this if isinstance(alias, exp.TableAlias) else alias), item
     if type(item) is exp.EQ and ctx.rules.aliases_by_equals and item.this.is_string:
         return item.this, item.expression
     return None
@@ -96,7 +99,7 @@ def _several(ctx: Context, scope: Scope, item: exp.Expr, owner: str) -> Relation
     """The columns of an item that can give more than one."""
     kind = type(item)
     if kind is exp.Column and type(item.this) is not exp.Star:
-        return None
+        return named_by_pattern(ctx, scope, item) if ctx.rules.names_can_be_patterns else None
     if kind is not exp.Alias:
         if stars.is_star(item):
             return stars.expand(ctx, scope, item, owner)

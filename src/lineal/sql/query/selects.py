@@ -27,6 +27,7 @@ def select(ctx: Context, node: exp.Expr, outer: Scope | None, owner: str) -> Rel
     if ctx.rules.conditions_see_aliases:
         foresee_aliases(ctx, scope, node.expressions)
     _add_sources(ctx, scope, node)
+    _add_implied_columns(ctx, scope, node)
     scope.windows = {ctx.key(window.this): window for window in args.get("windows") or ()}
     relation = outputs(ctx, scope, node.expressions, owner)
     if left_out := args.get("exclude"):
@@ -72,6 +73,16 @@ def _add_sources(ctx: Context, scope: Scope, node: exp.Expr) -> None:
     add_joins(ctx, scope, 0, joins)
     for reshaping in filter(None, (args.get("match"), *(args.get("pivots") or ()))):
         reshape(ctx, scope, 0, reshaping)
+
+
+def _add_implied_columns(ctx: Context, scope: Scope, node: exp.Expr) -> None:
+    """The `level` of CONNECT BY, and the `window` of GROUP BY window(...)."""
+    if node.args.get("connect") and not any("level" in item.by_key for item in scope.items):
+        scope.locals["level"] = Field()
+    group = node.args.get("group") if ctx.rules.grouping_functions else None
+    for key in group.expressions if group else ():
+        if isinstance(key, exp.Anonymous) and key.name.lower() in ctx.rules.grouping_functions:
+            scope.locals[key.name.lower()] = feed(ctx, Field(), key, SAME, scope)
 
 
 def _filter(ctx: Context, scope: Scope, node: exp.Expr) -> None:
@@ -164,7 +175,7 @@ def order_and_limit(ctx: Context, scope: Scope, relation: Relation, node: exp.Ex
         relation.order = relation.order or Field(owner=scope.rows.owner)
         for ordered in clause.expressions:
             key = ordered.this if isinstance(ordered, exp.Ordered) else ordered
-            if isinstance(key, exp.Var):
+            if _is_all(key):
                 for column in relation.columns:
                     relation.order.link(column, SORT, ctx.at(ordered))
             else:
@@ -179,6 +190,13 @@ def order_and_limit(ctx: Context, scope: Scope, relation: Relation, node: exp.Ex
     keeps_first = isinstance(distinct, exp.Distinct) and distinct.args.get("on")
     if relation.order is not None and (limits or keeps_first):
         scope.rows.link(relation.order)
+
+
+def _is_all(key: exp.Expr) -> bool:
+    """Not every dialect's parser knows ORDER BY ALL."""
+    if type(key) is exp.Column:
+        return key.name.upper() == "ALL" and not key.table and not key.this.args.get("quoted")
+    return isinstance(key, exp.Var)
 
 
 def _add_key(

@@ -3,12 +3,12 @@
 from sqlglot import exp
 
 from lineal.sql.failures import ParseFailure
-from lineal.sql.flow import BY_STAR, COMPUTED, NAMED, SAME, Field
+from lineal.sql.flow import BY_STAR, NAMED, SAME, Field
 from lineal.sql.nested_types import member_names
 from lineal.sql.query import column_patterns, columns
 from lineal.sql.query.context import Context
 from lineal.sql.query.expressions import feed
-from lineal.sql.query.functions import OUTPUTS
+from lineal.sql.query.functions import OUTPUTS, applied_role
 from lineal.sql.query.scopes import Scope
 from lineal.sql.relations import Opening, Relation, Uniform, side_by_side
 
@@ -122,10 +122,11 @@ def _modified(
                 relation = _excepted(ctx, scope, relation, column)
     for alias in star.args.get("replace") or ():
         name = alias.args.get("alias") or alias
-        field = feed(ctx, Field(ctx.key(name), name.name, owner), alias.unalias(), SAME, scope)
-        if field.key in relation.by_key:
-            ctx.note_named(relation.by_key[field.key], ctx.at(name))
-        relation = _swapped(relation, field.key, field)
+        key = ctx.key(name)
+        if key in relation.by_key or len(relation.providers(key)) == 1:
+            ctx.note_named(relation.assume(key, name.name, True), ctx.at(name))
+        field = feed(ctx, Field(key, name.name, owner), alias.unalias(), SAME, scope)
+        relation = _swapped(relation, key, field)
     for alias in star.args.get("rename") or ():
         if not alias.alias:
             raise ParseFailure("Expected AS after the column to rename", ctx.at(alias))
@@ -152,7 +153,7 @@ def _picked(relation: Relation, kept: list[Field]) -> Relation:
 def _applied(ctx: Context, relation: Relation, function: str, at: int) -> Relation:
     names = [f"{function}({column.name})" for column in relation.columns]
     fields = [
-        Field(ctx.fold(name, True), name).link(column, COMPUTED | BY_STAR, at)
+        Field(ctx.fold(name, True), name).link(column, applied_role(function) | BY_STAR, at)
         for name, column in zip(names, relation.columns, strict=True)
     ]
     return Relation(fields, relation.rows, relation.openings, certain=0)

@@ -31,7 +31,11 @@ def members_of(ctx: Context, node: exp.Expr) -> list[tuple[str, exp.Expr]]:
         pairs = list(zip(items[::2], items[1::2], strict=False))
     else:
         pairs = [_pair(item) for item in items]
-    mark = "" if isinstance(node, exp.Struct) and not ctx.rules.structs_are_json else "$"
+    mark = (
+        ""
+        if isinstance(node, exp.Struct | exp.ArraysZip) and not ctx.rules.structs_are_json
+        else "$"
+    )
     if not all(isinstance(name, exp.Identifier | exp.Literal) and name.name for name, _ in pairs):
         return []
     members = [(mark + name.name, value) for name, value in pairs]
@@ -44,6 +48,15 @@ def _pair(item: exp.Expr) -> tuple[exp.Expr, exp.Expr]:
     if isinstance(item, exp.Alias):
         return item.args["alias"], item.this
     return (item.this if isinstance(item, exp.Column) else item), item
+
+
+def rows_in(array: exp.Expr) -> list[list[exp.Expr]]:
+    """The values in each element of an array of rows; none if it is anything else."""
+    rows = array.expressions if isinstance(array, exp.Array) else []
+    if not all(isinstance(row, exp.Struct | exp.Tuple) and not row.is_star for row in rows):
+        return []
+    values = [[_pair(item)[1] for item in row.expressions] for row in rows]
+    return values if len(set(map(len, values))) == 1 else []
 
 
 def packed(columns: Sequence[Field]) -> Field:

@@ -3,10 +3,11 @@
 from sqlglot import exp
 
 from lineal.model.problems import Code
+from lineal.sql.cursor import Part
 from lineal.sql.flow import COMPUTED, JOIN, Field
 from lineal.sql.nested_types import schema_names
 from lineal.sql.query import columns, generators, spelling
-from lineal.sql.query.context import Context, unknown_relation
+from lineal.sql.query.context import Context, part_of, unknown_relation
 from lineal.sql.query.expressions import feed
 from lineal.sql.query.functions import OUTPUTS, SET_RETURNING, words
 from lineal.sql.query.item_names import ItemName
@@ -25,9 +26,11 @@ _OTHER_SERVERS = words(
     "postgres_scan sqlite_scan postgres_query mysql_query remote crosstab query"
 )
 _TABLE_BY_NAME = words("identifier query_table table_changes")
+_CLUSTERS = words("cluster clusterallreplicas")
 # Their first argument is a table of the same query.
 _SEARCHES = words("containstable freetexttable")
-_KNOWN = _ONE_VALUE | _FILE_READERS | _OTHER_SERVERS | _TABLE_BY_NAME | {"table", "json_tuple"}
+_KNOWN = _ONE_VALUE | _FILE_READERS | _OTHER_SERVERS | _TABLE_BY_NAME | _CLUSTERS
+_KNOWN |= {"table", "json_tuple"}
 _BUILT_IN_PREFIXES = tuple(
     words("pg_ acl json st_ regexp_ ts_ xml generate_ duckdb_ pragma_ parse_ string_ numbers")
 )
@@ -44,6 +47,8 @@ def function_relation(ctx: Context, scope: Scope, call: exp.Expr, name: ItemName
         return unknown_relation(ctx.gap(Code.TABLE_FUNCTION, message, hint, ctx.at(call), []))
     if function in _TABLE_BY_NAME and call.expressions:
         return ctx.relation(spelling.spelt_name(ctx, call.expressions[0]), ctx.at(call))
+    if function in _CLUSTERS and call.expressions[1:]:
+        return _on_cluster(ctx, call)
     if function in ("unnest", "table"):
         fixed = ctx.rules.function_columns.get(function, "")
         return generators.unnest(ctx, scope, call, name, fixed)
@@ -126,6 +131,17 @@ def _extended(ctx: Context, scope: Scope, call: exp.Expr) -> Relation:
     added = Uniform(Field().link(columns.whole_row(ctx, source, ctx.at(call)), COMPUTED))
     openings = [*source.openings, Opening(added)]
     return Relation(source.columns, rows, openings, source.closed_tables, certain=0)
+
+
+def _on_cluster(ctx: Context, call: exp.Expr) -> Relation:
+    """`cluster('name', db.t)` and `cluster('name', db, t)`."""
+    parts: list[Part] = []
+    for argument in call.expressions[1:3]:
+        if len(parts) < 2 and isinstance(argument, exp.Column):
+            parts += map(part_of, argument.parts)
+        elif len(parts) < 2:
+            parts += spelling.spelt_name(ctx, argument)
+    return ctx.relation(parts, ctx.at(call))
 
 
 def _files(ctx: Context, call: exp.Expr) -> Relation | None:

@@ -62,9 +62,9 @@ class Walk:
 
     def link(self, found: Reference | None, role: int, at: int, path: Path) -> None:
         if found is not None:
-            field, own_path, doubt = found
+            field, own_path, own_role = found
             if path and self.ctx.rules.dots_reach_fields:
                 own_path, path = as_fields(field, own_path + path), ()
-            self.target.inputs.append((field, role | NAMED | doubt, at, own_path + path))
+            self.target.inputs.append((field, compose(role, own_role) | NAMED, at, own_path + path))
             if field.relay:
                 self.ctx.named.setdefault(field, at)

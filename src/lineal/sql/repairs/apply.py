@@ -11,7 +11,7 @@ from lineal.sql.repairs.draft import Draft, words_of
 _Repairs = Mapping[str, Sequence[Callable[[Draft, int], None]]]
 
 _UNRESERVED = (
-    *("INTERVAL", "VALUES", "PARTITION", "WINDOW", "QUALIFY", "GLOB", "XOR", "RLIKE", "REGEXP"),
+    *("INTERVAL", "VALUES", "PARTITION", "QUALIFY", "GLOB", "XOR", "RLIKE", "REGEXP"),
     *("LOCK", "INSERT", "DROP", "ALTER", "ROLLBACK", "REVOKE", "UNCACHE", "DESCRIBE", "LIMIT"),
 )
 _XML_FUNCTIONS = ("XMLSERIALIZE", "XMLPARSE", "XMLEXISTS", "XMLPI", "XMLQUERY", "XMLCAST")
@@ -21,6 +21,7 @@ _MISREAD: _Repairs = {
     "->": [operands.json_arrow],
     "DATE_TRUNC": [operands.date_part_column],
     "DATE_PART": [operands.date_part_column],
+    "(+)": [clauses.outer_join_mark],
     "SEARCH": [clauses.search_and_cycle],
     "CYCLE": [clauses.search_and_cycle],
 }
@@ -36,15 +37,23 @@ _REJECTED: _Repairs = {
     "IS": [operands.content_test],
     "TRANSLATE": [operands.character_set],
     **{word: [operands.keyword_as_name] for word in _UNRESERVED},
+    "WINDOW": [operands.keyword_as_name, operands.keyword_as_function],
+    "EXTRACT": [operands.xml_extraction],
+    "UNIQUE": [operands.unique_values],
+    **{word: [operands.parsed_as_type] for word in ("PARSE", "TRY_PARSE")},
     **{word: [operands.xml_keywords] for word in _XML_FUNCTIONS},
     **{word: [clauses.interrupted_keyword] for word in ("BY", "SETS", "PRECISION")},
     "UNNEST": [clauses.function_first_in_join],
     "LATERAL": [clauses.function_first_in_join],
     "USING": [clauses.using_alias, clauses.sort_operator],
-    "OFFSET": [clauses.path_with_offset],
+    "OFFSET": [clauses.path_with_offset, operands.keyword_as_name],
     "PARTITION BY": [clauses.partitioned_join],
     "/*+": [clauses.optimizer_hint],
-    "AT": [clauses.table_version],
+    "AT": [clauses.table_version, operands.local_time],
+    "=": [clauses.outer_join_operator],
+    "MINUS": [clauses.minus],
+    "GROUP BY": [clauses.sorted_group],
+    "WATERMARK": [clauses.watermark],
     "STREAM": [clauses.streamed_function],
     "TABLE": [clauses.table_argument],
     "MODEL": [clauses.table_argument],

@@ -3,6 +3,8 @@
 from sqlglot.tokenizer_core import Token
 from sqlglot.tokens import Tokenizer
 
+from lineal.sql.dialects import KEYWORD_ARGUMENTS
+from lineal.sql.passages import STRING
 from lineal.sql.repairs.draft import Draft, token
 
 ADDED_COLUMNS = "__added_columns__"
@@ -137,3 +139,37 @@ def partitioned_join(draft: Draft, index: int) -> None:
 def optimizer_hint(draft: Draft, index: int) -> None:
     """A hint reads nothing, whatever is in it."""
     draft.replace(index, index + 1)
+
+
+def outer_join_mark(draft: Draft, index: int) -> None:
+    """`a.id = b.id(+)` reads what the plain comparison does."""
+    if not draft.rules.parser:
+        draft.replace(index, index + 1)
+
+
+def outer_join_operator(draft: Draft, index: int) -> None:
+    """`a.id *= b.id` and `a.id =* b.id`. After a variable it is an assignment."""
+    if abs(draft.failed - index) > 2 or draft[index - 3] == "@":
+        return
+    for star in (index - 1, index + 1):
+        if draft[star] == "*" and draft.touches_next(min(star, index)):
+            draft.replace(star, star + 1)
+
+
+def minus(draft: Draft, index: int) -> None:
+    if draft[index + 1] in ("SELECT", "(", "ALL") and 0 <= draft.failed - index <= 3:
+        draft.replace(index, index + 1, "EXCEPT")
+
+
+def sorted_group(draft: Draft, index: int) -> None:
+    """`GROUP BY a DESC`."""
+    for each in draft.level(index + 1):
+        if draft[each] in ("ASC", "DESC") and each == draft.failed:
+            draft.replace(each, each + 1)
+
+
+def watermark(draft: Draft, index: int) -> None:
+    """`WATERMARK ts DELAY OF INTERVAL 1 HOUR`."""
+    if draft[index + 2] == "DELAY" and draft[index + 4] == "INTERVAL":
+        has_unit = draft[index + 5] != STRING or draft[index + 6].lower() in KEYWORD_ARGUMENTS
+        draft.replace(index, index + 6 + has_unit)

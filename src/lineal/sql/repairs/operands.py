@@ -8,7 +8,12 @@ from lineal.sql.passages import NUMBER, QUOTED, STRING
 from lineal.sql.repairs.draft import Draft, token
 
 _AFTER_VALUE = frozenset((",", "WHEN", "THEN", "ELSE", "AS", "FROM"))
-_AFTER_NAME = frozenset((",", ")", "", "AS", "FROM", "IS", "IN", "/", "*", "=", "<", ">", "END"))
+_AFTER_NAME = frozenset(
+    (
+        *(",", ")", "", "AS", "FROM", "IS", "IN", "/", "*", "=", "<", ">", "<=", ">=", "<>", "!="),
+        *("END", "ASC", "DESC", "GROUP BY", "ORDER BY", "HAVING", "LIMIT"),
+    )
+)
 _XML_OPTIONS = frozenset(("RETURNING", "WELLFORMED", "PRESERVE", "STRIP"))
 
 
@@ -198,3 +203,36 @@ def keyword_argument(draft: Draft, index: int) -> None:
 def _hide_name(draft: Draft, index: int) -> None:
     """A space after a function's name keeps the parser from finding it in its tables."""
     draft.replace(index, index + 1, token(f"{draft[index]} ", draft.tokens[index]))
+
+
+def keyword_as_function(draft: Draft, index: int) -> None:
+    """`window(ts, '1 hour')` and `window.start`."""
+    if draft[index + 1] in ("(", ".") and draft.starts_operand(index):
+        draft.retype(index, TokenType.VAR)
+
+
+def xml_extraction(draft: Draft, index: int) -> None:
+    """`EXTRACT(document, '/path')` has no date part."""
+    comma = draft.until(index + 2, [","])
+    has_path = draft[comma] == "," and draft[comma + 1] == STRING
+    if draft[index + 1] == "(" and has_path and draft[index - 1] != ".":
+        _hide_name(draft, index)
+
+
+def parsed_as_type(draft: Draft, index: int) -> None:
+    """`PARSE(x AS date USING culture)`."""
+    if draft[index + 1] == "(" and draft[using := draft.until(index + 2, ["USING"])] == "USING":
+        draft.replace(index, index + 1, "CONCAT")
+        draft.replace(draft.until(index + 2, ["AS", "USING"]), using + 1, ",")
+
+
+def unique_values(draft: Draft, index: int) -> None:
+    """`COUNT(UNIQUE x)`."""
+    if draft[index - 1] == "(":
+        draft.replace(index, index + 1, "DISTINCT")
+
+
+def local_time(draft: Draft, index: int) -> None:
+    """`ts AT LOCAL`."""
+    if draft[index + 1] == "LOCAL":
+        draft.replace(index, index + 2, "+ NULL")

@@ -28,3 +28,53 @@
   feeds: {v.a: [t.a]}
   reads: [t.b]
   tables: [t -> v]
+
+- id: tuple-by-position
+  construct: struct-json
+  sql: |
+    CREATE TABLE t (a Int32, b Int32);
+    CREATE VIEW v AS
+    SELECT m.1 AS label, m.2 AS n FROM t ARRAY JOIN [('a', a), ('b', b)] AS m;
+  feeds: {v.n: [t.a, t.b]}
+  tables: [t -> v]
+
+- id: table-on-a-cluster
+  construct: pseudo-column
+  sql: |
+    CREATE VIEW v AS
+    SELECT a, _part AS part FROM cluster('main', t);
+  feeds: {v.a: [t.a]}
+  tables: [t -> v]
+
+- id: window-by-name
+  construct: named-window
+  sql: |
+    CREATE TABLE t (k INT, a INT, b INT);
+    CREATE VIEW v AS
+    SELECT sum(a) OVER w AS x FROM t WINDOW w AS (PARTITION BY k ORDER BY b);
+  feeds: {v.x: [t.a, t.b, t.k]}
+  tables: [t -> v]
+
+- id: running-total-by-recursion
+  construct: recursion
+  sql: |
+    CREATE TABLE t (k INT, a INT, b INT);
+    CREATE VIEW v AS
+    WITH RECURSIVE r AS (
+      SELECT k, a AS n FROM t UNION ALL SELECT t.k, r.n + t.a FROM r JOIN t ON t.b = r.k
+    )
+    SELECT n FROM r;
+  feeds: {v.n: [t.a]}
+  reads: [t.k, t.b]
+  tables: [t -> v]
+
+- id: join-in-where
+  construct: old-join
+  sql: |
+    CREATE TABLE t (k INT, a INT, b INT);
+    CREATE TABLE u (k INT, c INT);
+    CREATE VIEW v AS
+    SELECT a, c FROM t, u WHERE t.k = u.k;
+  feeds: {v.a: [t.a], v.c: [u.c]}
+  reads: [t.k, u.k]
+  tables: [t -> v, u -> v]

@@ -66,3 +66,43 @@
     SELECT * FROM t UNPIVOT (v FOR name IN (a, b)) AS p (kept, label, x);
   feeds: {v.kept: [t.c], v.x: [t.a, t.b]}
   tables: [t -> v]
+
+- id: level-without-connect-by
+  construct: pseudo-column
+  sql: |
+    CREATE VIEW v AS
+    SELECT level FROM t ORDER BY ALL;
+  feeds: {v.level: [t.level]}
+  tables: [t -> v]
+
+- id: replace-shows-the-owner
+  construct: star-modifier
+  sql: |
+    CREATE VIEW v AS
+    SELECT a FROM (SELECT t.* REPLACE (a * 2 AS a) FROM t JOIN u ON t.k = u.k);
+  feeds: {v.a: [t.a]}
+  reads: [t.k, u.k]
+  tables: [t -> v, u -> v]
+
+- id: latest-row
+  construct: qualify
+  sql: |
+    CREATE TABLE t (k INT, a INT, b INT);
+    CREATE VIEW v AS
+    SELECT a FROM t QUALIFY row_number() OVER (PARTITION BY k ORDER BY b DESC) = 1;
+  feeds: {v.a: [t.a]}
+  reads: [t.k, t.b]
+  tables: [t -> v]
+
+- id: running-total-by-recursion
+  construct: recursion
+  sql: |
+    CREATE TABLE t (k INT, a INT, b INT);
+    CREATE VIEW v AS
+    WITH RECURSIVE r AS (
+      SELECT k, a AS n FROM t UNION ALL SELECT t.k, r.n + t.a FROM r JOIN t ON t.b = r.k
+    )
+    SELECT n FROM r;
+  feeds: {v.n: [t.a]}
+  reads: [t.k, t.b]
+  tables: [t -> v]
