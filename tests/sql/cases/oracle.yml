@@ -479,3 +479,14 @@
   feeds: {t.x: [s.a]}
   reads: [s.b]
   tables: [s -> t]
+
+- id: collection-of-rows-filled-by-field
+  construct: variable
+  sql: |
+    CREATE TABLE s (a INT);
+    CREATE TABLE t (x INT, y INT);
+    DECLARE TYPE list IS TABLE OF t%ROWTYPE; l list := list(); BEGIN
+    FOR r IN (SELECT a FROM s) LOOP l.EXTEND; l(l.LAST).y := r.a; END LOOP;
+    FORALL i IN INDICES OF l INSERT INTO t VALUES l(i); END;
+  feeds: {t.y: [s.a]}
+  tables: [s -> t]

@@ -96,7 +96,7 @@ def assign(ctx: Context, key: VariableKey, new: Variable) -> None:
         ctx.residue.absorb(new.residue)
         Target(ctx, old.table).write([Value(column, new.value)], Field())
     else:
-        row = old.row or Relation([], Field())
+        row = old.row or Relation([Field(each, each) for each in old.fields], Field())
         extras = row.extras or Uniform(Field())
         field = Field(member, member, name).link(new.value)
         fields = [field if column.key == member else column for column in row.columns]
