@@ -87,3 +87,20 @@ def test_a_plain_view_in_every_dialect_of_sql(dialect):
     found = resolved("SELECT x.a, sum(b) AS n FROM t x WHERE k > 1 GROUP BY x.a", dialect)
     assert found.feeds == {"t.a -> v.a", "t.b -> v.n"}
     assert not found.problems
+
+
+@pytest.mark.parametrize(
+    ("dialect", "call"),
+    [
+        ("", "datediff('day', a, b)"),
+        ("", "date_diff(a, b, week(sunday))"),
+        ("", "date_add('day', a, b)"),
+        ("", "date_trunc(a + b, 'month')"),
+        ("clickhouse", "timestampDiff('day', a, b)"),
+        ("trino", "date_add(a, 1, b)"),
+    ],
+)
+def test_no_column_is_taken_for_a_unit_of_time(dialect, call):
+    found = resolved(f"SELECT {call} AS x FROM t", dialect)
+    assert found.feeds == {"t.a -> v.x", "t.b -> v.x"}
+    assert not found.problems

@@ -28,7 +28,8 @@ KEYWORD_ARGUMENTS = _words(
     "year years yy yyyy quarter qq q month months mm m week weeks wk ww isoweek isoyear "
     "iso_week day days dd d dayofweek dow dw weekday dayofyear doy dy hour hours hh h minute "
     "minutes min mi n second seconds sec ss s millisecond milliseconds ms microsecond "
-    "microseconds mcs us nanosecond ns epoch mon yr hr nfc nfd nfkc nfkd"
+    "microseconds mcs us nanosecond ns epoch mon yr hr hrs mins secs qtr decade century millennium "
+    "nfc nfd nfkc nfkd"
 )
 
 
@@ -87,6 +88,8 @@ class Rules:
     dummy_tables: frozenset[str] = frozenset()
     # Functions in which the parser misses a keyword, and the positions at which it can stand.
     keyword_arguments: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    # The parser takes another argument of those for the unit, also where the unit is a string.
+    units_move: bool = False
     dots_reach_fields: bool = False
     structs_are_json: bool = False
     # In `date_trunc(unit, x)` a bare word is a column, and no keyword.
@@ -129,10 +132,14 @@ _GENERIC = Rules(
     pseudo_columns=_words("sysdate systimestamp"),
     dummy_tables=_words("dual"),
     keyword_arguments={
-        **dict.fromkeys(("dateadd", "timestampadd", "datepart", "date_part", "convert"), (0,)),
-        **dict.fromkeys(("datediff", "date_diff", "timestampdiff", "timestamp_diff"), (0, 2)),
-        **dict.fromkeys(("date_trunc", "timestamp_trunc"), (0, 1)),
+        **dict.fromkeys(_words("dateadd timeadd timestampadd datepart date_part datename"), (0,)),
+        **dict.fromkeys(_words("datetrunc date_bucket datediff_big convert"), (0,)),
+        **dict.fromkeys(_words("datediff timediff timestampdiff date_add date_sub"), (0, 2)),
+        **dict.fromkeys(_words("date_diff datetime_diff time_diff timestamp_diff"), (0, 2)),
+        **dict.fromkeys(_words("timestamp_add timestamp_sub"), (0, 2)),
+        **dict.fromkeys(_words("date_trunc datetime_trunc time_trunc timestamp_trunc"), (0, 1)),
     },
+    units_move=True,
     arrows="either",
     whole_rows=True,
     client="psql",
@@ -359,7 +366,8 @@ _RULES = {
         select_aliases="before-columns",
         conditions_see_aliases=True,
         first_table_wins=True,
-        keyword_arguments={"timestampdiff": (0,)},
+        keyword_arguments={"timestampdiff": (0,), "timestamp_diff": (0,)},
+        units_move=True,
         table_functions_are_views=True,
         groups_by_alias_first=True,
         pseudo_columns=_words("_part _partition_id _path _file _table _topic _offset _timestamp"),

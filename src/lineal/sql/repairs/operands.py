@@ -190,14 +190,27 @@ def keyword_argument(draft: Draft, index: int) -> None:
     ends = [i for i in draft.level(index + 2) if draft[i] in (",", ")")]
     spans = list(zip([index + 2, *(end + 1 for end in ends)], ends, strict=False))
     candidates = [spans[position] for position in positions if position < len(spans)]
-    if len(candidates) < len(positions) or any(draft[start] == STRING for start, _ in candidates):
+    if len(candidates) < len(positions):
         return
-    words = [(s, e) for s, e in candidates if e == s + 1 and draft[s].lower() in KEYWORD_ARGUMENTS]
-    types = [(s, e) for s, e in candidates if draft.tokens[s].token_type in Parser.TYPE_TOKENS]
-    if keywords := words or (types if positions == (0,) else []):
+    keywords = _keywords_among(draft, candidates)
+    if keywords:
         # Of `day` and `d`, the short one is more likely a column.
         draft.replace(*max(keywords, key=lambda span: len(draft[span[0]])), "NULL")
+    if keywords or (draft.rules.units_move and draft[index] != "CONVERT"):
         _hide_name(draft, index)
+
+
+def _keywords_among(draft: Draft, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    if any(draft[start] == STRING for start, _ in spans):
+        return []
+    words = [
+        (start, end)
+        for start, end in spans
+        if (end == start + 1 and draft[start].lower() in KEYWORD_ARGUMENTS)
+        or (draft[start] == "WEEK" and draft[start + 2].endswith("DAY"))
+    ]
+    is_type = draft.tokens[spans[0][0]].token_type in Parser.TYPE_TOKENS
+    return words or (spans if len(spans) == 1 and is_type else [])
 
 
 def _hide_name(draft: Draft, index: int) -> None:
