@@ -60,7 +60,7 @@ def dbt_scan(work: Path) -> Iterator[Figure]:
             "scan": lambda: _fresh(store, manifest),
             "rescan": lambda: [LINEAL, "scan", manifest, "--store", store],
         },
-        rounds=7,
+        rounds=15,
     )
     yield Figure("210-model dbt sample: dbt-colibri, CPU s", costs["colibri"].cpu)
     yield Figure("  lineal scan / dbt-colibri", costs["scan"].cpu / costs["colibri"].cpu, 0.5)

@@ -57,13 +57,17 @@ class Folding(Enum):
     EXACT = "exact"
 
     def key(self, text: str, quoted: bool) -> str:
-        if self is Folding.EXACT:
+        if self is _EXACT:
             return text
         if not quoted or self is Folding.INSENSITIVE:
             return text.lower()
         if self is Folding.UPPER and (text.isupper() or text.islower()):
             return text.swapcase()
         return text
+
+
+# Looking a member up on its class takes longer than folding the name.
+_EXACT = Folding.EXACT
 
 
 def leaf_of(dotted: str) -> str:

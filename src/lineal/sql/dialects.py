@@ -1,30 +1,20 @@
 """How dialects differ, as data. Syntax of expressions and queries is sqlglot's business.
 
 Only what queries need is added here. Differences in statements, scripts and procedural languages
-go in a table of their own, script/languages.py.
+go in a table of their own, languages.py.
 """
 
 import difflib
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from dataclasses import replace
+from functools import cache
 
 from lineal.model.errors import LinealError
 from lineal.model.names import Folding
+from lineal.sql.rules import Rules, words
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_NILADIC = _words(
-    "current_user session_user current_role current_schema current_catalog current_date "
-    "current_time current_timestamp localtime localtimestamp default"
-)
-# After a table's name and a dot, these are ordinary columns.
-_ONLY_UNQUALIFIED = _NILADIC | _words("user system_user uid level sysdate sqlcode sqlstate")
 _JSON_NODE = "key value type atom id parent fullkey path"
 
-KEYWORD_ARGUMENTS = _words(
+KEYWORD_ARGUMENTS = words(
     "year years yy yyyy quarter qq q month months mm m week weeks wk ww isoweek isoyear "
     "iso_week day days dd d dayofweek dow dw weekday dayofyear doy dy hour hours hh h minute "
     "minutes min mi n second seconds sec ss s millisecond milliseconds ms microsecond "
@@ -33,111 +23,21 @@ KEYWORD_ARGUMENTS = _words(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Rules:
-    name: str = ""
-    parser: str = ""
-    tables: Folding = Folding.INSENSITIVE
-    columns: Folding = Folding.INSENSITIVE
-    # How many parts a full name has, and the schema of a name that gives none.
-    levels: Literal[2, 3] = 3
-    default_schema: str = ""
-    # A view or procedure looks for a bare name in its own schema.
-    searches_own_schema: bool = False
-    use_names: Literal["database", "schema"] = "database"
-    # "text", "postgres", or a pattern for the position: {0} counts from zero, {1} from one.
-    unnamed_columns: str = "text"
-    # Where that text is printed anew, with each operation in parentheses: what count(*) becomes.
-    reprinted_count: str = ""
-    # The position is that among the items which have no name.
-    numbers_only_unnamed: bool = False
-    # An item that only casts a column, or takes a key from it, is named for that.
-    names_pass_through: bool = False
-    values_columns: str = "column{1}"
-    # The columns of table functions that are this dialect's own, or that differ in it.
-    function_columns: dict[str, str] = field(default_factory=dict)
-    # A PIVOT's column for the value 'a' is a or 'a'; an identifier cannot begin with a digit.
-    pivot_labels: Literal["text", "literal", "identifier"] = "text"
-    pivots_name_lone_aggregate: bool = True
-    unpivots_values_first: bool = False
-    select_aliases: Literal["hidden", "after-columns", "before-columns"] = "hidden"
-    groups_by_alias_first: bool = False
-    # WHERE and ON can use the select list's aliases.
-    conditions_see_aliases: bool = False
-    # `SELECT 'name' = value`.
-    aliases_by_equals: bool = False
-    # A name that several tables have is the first one's, and no error.
-    first_table_wins: bool = False
-    joins_see_later_tables: bool = False
-    # The shared column of an inner USING join is that of the side with the wider type.
-    using_takes_wider_side: bool = False
-    # "Text" is a string if it names no column.
-    quotes_may_be_strings: bool = False
-    # `$1` is the first column, and not a bind parameter.
-    dollars_number_columns: bool = False
-    # The pseudo-column that makes a subquery's order count.
-    row_counter: str = ""
-    # `x.method(...)` is called on a column, even on one that is not known.
-    column_methods: frozenset[str] = frozenset()
-    # `x.lower()` is `lower(x)`.
-    chains_calls: bool = False
-    # `a.b` in a routine may be a variable of a package, a block or a record made elsewhere.
-    routines_qualify_variables: bool = False
-    recursion_needs_keyword: bool = True
-    pseudo_columns: frozenset[str] = frozenset()
-    dummy_tables: frozenset[str] = frozenset()
-    # Functions in which the parser misses a keyword, and the positions at which it can stand.
-    keyword_arguments: dict[str, tuple[int, ...]] = field(default_factory=dict)
-    # The parser takes another argument of those for the unit, also where the unit is a string.
-    units_move: bool = False
-    dots_reach_fields: bool = False
-    structs_are_json: bool = False
-    # In `date_trunc(unit, x)` a bare word is a column, and no keyword.
-    date_parts_are_values: bool = False
-    # What `f(x -> y)` means.
-    arrows: Literal["lambda", "json", "either"] = "lambda"
-    # Quotes around names that the parser's dialect does not know.
-    more_quotes: tuple[str, ...] = ()
-    # `FROM t, t.items` unnests a column; COLUMNS(...) makes one select item into several.
-    unnests_paths: bool = False
-    expands_columns: bool = False
-    # In `UNNEST(items) AS item` the alias is the element, and not a table of one column.
-    aliases_name_elements: bool = False
-    whole_rows: bool = False
-    # A table's name means its row even if it has a column of that name.
-    rows_hide_columns: bool = False
-    # A quoted name in a select list can be a regular expression.
-    names_can_be_patterns: bool = False
-    # Called in GROUP BY, each of these makes a column of its own name.
-    grouping_functions: frozenset[str] = frozenset()
-    tables_can_be_files: bool = False
-    table_functions_are_views: bool = False
-    needs_semicolons: bool = True
-    declares_in_sections: bool = False
-    variables_hide_columns: bool = False
-    client: str = ""
-
-    def is_pseudo_column(self, key: str, qualified: bool = False) -> bool:
-        if qualified and key in _ONLY_UNQUALIFIED:
-            return False
-        return key in self.pseudo_columns or key in _NILADIC
-
-
 _GENERIC = Rules(
     default_schema="public",
     searches_own_schema=True,
     unnamed_columns="postgres",
     select_aliases="after-columns",
     recursion_needs_keyword=False,
-    pseudo_columns=_words("sysdate systimestamp"),
-    dummy_tables=_words("dual"),
+    pseudo_columns=words("sysdate systimestamp"),
+    dummy_tables=words("dual"),
     keyword_arguments={
-        **dict.fromkeys(_words("dateadd timeadd timestampadd datepart date_part datename"), (0,)),
-        **dict.fromkeys(_words("datetrunc date_bucket datediff_big convert"), (0,)),
-        **dict.fromkeys(_words("datediff timediff timestampdiff date_add date_sub"), (0, 2)),
-        **dict.fromkeys(_words("date_diff datetime_diff time_diff timestamp_diff"), (0, 2)),
-        **dict.fromkeys(_words("timestamp_add timestamp_sub"), (0, 2)),
-        **dict.fromkeys(_words("date_trunc datetime_trunc time_trunc timestamp_trunc"), (0, 1)),
+        **dict.fromkeys(words("dateadd timeadd timestampadd datepart date_part datename"), (0,)),
+        **dict.fromkeys(words("datetrunc date_bucket datediff_big convert"), (0,)),
+        **dict.fromkeys(words("datediff timediff timestampdiff date_add date_sub"), (0, 2)),
+        **dict.fromkeys(words("date_diff datetime_diff time_diff timestamp_diff"), (0, 2)),
+        **dict.fromkeys(words("timestamp_add timestamp_sub"), (0, 2)),
+        **dict.fromkeys(words("date_trunc datetime_trunc time_trunc timestamp_trunc"), (0, 1)),
     },
     units_move=True,
     arrows="either",
@@ -149,7 +49,7 @@ _POSTGRES = Rules(
     columns=Folding.LOWER,
     default_schema="public",
     unnamed_columns="postgres",
-    pseudo_columns=_words("ctid xmin xmax cmin cmax tableoid user"),
+    pseudo_columns=words("ctid xmin xmax cmin cmax tableoid user"),
     using_takes_wider_side=True,
     date_parts_are_values=True,
     arrows="json",
@@ -167,9 +67,9 @@ _SPARK = Rules(
     names_pass_through=True,
     reprinted_count="count(1)",
     names_can_be_patterns=True,
-    grouping_functions=_words("window session_window"),
+    grouping_functions=words("window session_window"),
     select_aliases="after-columns",
-    pseudo_columns=_words("_metadata grouping__id _change_type _commit_version _commit_timestamp"),
+    pseudo_columns=words("_metadata grouping__id _change_type _commit_version _commit_timestamp"),
     keyword_arguments={"timestampadd": (0,), "timestampdiff": (0,), "timediff": (0,)},
     dots_reach_fields=True,
     tables_can_be_files=True,
@@ -182,18 +82,18 @@ _TRINO = Rules(
     values_columns="_col{0}",
     date_parts_are_values=True,
     more_quotes=("`",),
-    pseudo_columns=_words("$path $file_size $file_modified_time $partition $bucket"),
+    pseudo_columns=words("$path $file_size $file_modified_time $partition $bucket"),
     dots_reach_fields=True,
 )
 _TSQL = Rules(
     default_schema="dbo",
     searches_own_schema=True,
     recursion_needs_keyword=False,
-    pseudo_columns=_words("$action $identity $rowguid system_user user"),
+    pseudo_columns=words("$action $identity $rowguid system_user user"),
     function_columns={"generate_series": "value"},
     unpivots_values_first=True,
     aliases_by_equals=True,
-    column_methods=_words(
+    column_methods=words(
         "value query exist nodes tostring getlevel getancestor getdescendant isdescendantof "
         "stastext stasbinary stdistance starea stlength stintersects stcontains stbuffer"
     ),
@@ -211,8 +111,8 @@ _MYSQL = Rules(
     levels=2,
     use_names="schema",
     searches_own_schema=True,
-    dummy_tables=_words("dual"),
-    pseudo_columns=_words("_rowid utc_timestamp utc_date utc_time"),
+    dummy_tables=words("dual"),
+    pseudo_columns=words("_rowid utc_timestamp utc_date utc_time"),
     keyword_arguments={"timestampadd": (0,), "get_format": (0,)},
     values_columns="column_{0}",
     arrows="json",
@@ -225,11 +125,11 @@ _ORACLE = Rules(
     levels=2,
     searches_own_schema=True,
     recursion_needs_keyword=False,
-    pseudo_columns=_words(
+    pseudo_columns=words(
         "rownum rowid level sysdate systimestamp user uid ora_rowscn connect_by_isleaf "
         "connect_by_iscycle sqlcode sqlerrm dbtimezone sessiontimezone"
     ),
-    dummy_tables=_words("dual sys.dual"),
+    dummy_tables=words("dual sys.dual"),
     function_columns={"table": "column_value"},
     pivot_labels="literal",
     row_counter="rownum",
@@ -248,7 +148,7 @@ _RULES = {
         tables=Folding.INSENSITIVE,
         columns=Folding.INSENSITIVE,
         select_aliases="after-columns",
-        pseudo_columns=_words("sysdate user current_user_id $path $size"),
+        pseudo_columns=words("sysdate user current_user_id $path $size"),
         routines_qualify_variables=False,
         date_parts_are_values=False,
         using_takes_wider_side=False,
@@ -265,12 +165,12 @@ _RULES = {
         searches_own_schema=True,
         select_aliases="after-columns",
         recursion_needs_keyword=False,
-        pseudo_columns=_words(
+        pseudo_columns=words(
             "metadata$action metadata$isupdate metadata$row_id metadata$filename "
             "metadata$file_row_number metadata$file_last_modified metadata$start_scan_time "
             "metadata$file_content_key sqlrowcount sqlcode sqlerrm sqlstate"
         ),
-        dummy_tables=_words("dual"),
+        dummy_tables=words("dual"),
         structs_are_json=True,
         keyword_arguments={"trunc": (1,)},
         pivot_labels="literal",
@@ -290,7 +190,7 @@ _RULES = {
         unpivots_values_first=True,
         groups_by_alias_first=True,
         rows_hide_columns=True,
-        pseudo_columns=_words(
+        pseudo_columns=words(
             "_table_suffix _partitiontime _partitiondate _file_name current_datetime"
         ),
         dots_reach_fields=True,
@@ -307,7 +207,7 @@ _RULES = {
         levels=2,
         unnamed_columns="_c{}",
         select_aliases="hidden",
-        pseudo_columns=_words("input__file__name block__offset__inside__file grouping__id row__id"),
+        pseudo_columns=words("input__file__name block__offset__inside__file grouping__id row__id"),
     ),
     "trino": _TRINO,
     "presto": _TRINO,
@@ -336,7 +236,7 @@ _RULES = {
         use_names="schema",
         searches_own_schema=True,
         select_aliases="after-columns",
-        pseudo_columns=_words("rowid"),
+        pseudo_columns=words("rowid"),
         dots_reach_fields=True,
         whole_rows=True,
         expands_columns=True,
@@ -349,7 +249,7 @@ _RULES = {
         default_schema="main",
         searches_own_schema=True,
         recursion_needs_keyword=False,
-        pseudo_columns=_words("rowid oid _rowid_"),
+        pseudo_columns=words("rowid oid _rowid_"),
         function_columns={"json_each": _JSON_NODE, "generate_series": "value"},
         conditions_see_aliases=True,
         quotes_may_be_strings=True,
@@ -370,8 +270,8 @@ _RULES = {
         units_move=True,
         table_functions_are_views=True,
         groups_by_alias_first=True,
-        pseudo_columns=_words("_part _partition_id _path _file _table _topic _offset _timestamp"),
-        dummy_tables=_words("system.one"),
+        pseudo_columns=words("_part _partition_id _path _file _table _topic _offset _timestamp"),
+        dummy_tables=words("system.one"),
         expands_columns=True,
         dots_reach_fields=True,
     ),
@@ -379,7 +279,7 @@ _RULES = {
         use_names="schema",
         unnamed_columns="EXPR${}",
         select_aliases="after-columns",
-        pseudo_columns=_words("user"),
+        pseudo_columns=words("user"),
         keyword_arguments={"timestampadd": (0,), "timestampdiff": (0,)},
         dots_reach_fields=True,
     ),
@@ -426,6 +326,7 @@ def is_dialect(name: str) -> bool:
     return name.lower() in _RULES or name.lower() in _OTHER_NAMES
 
 
+@cache
 def rules_for(dialect: str | None) -> Rules:
     given = (dialect or "").lower()
     name = _OTHER_NAMES.get(given, given)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from lineal.sql.dialects import Rules
+from lineal.sql.rules import Rules
 
 
 @dataclass(frozen=True, slots=True)

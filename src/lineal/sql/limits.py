@@ -1,10 +1,13 @@
 """Limits on SQL, and the room that it takes to reach them."""
 
 import gc
+import os
 import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from functools import cache
+from queue import SimpleQueue
 from typing import TypeVar
 
 MAX_NESTING = 1_000
@@ -27,6 +30,23 @@ _interpreter_settings = threading.Lock()
 _Result = TypeVar("_Result")
 
 
+def _serve(tasks: SimpleQueue[Callable[[], None]]) -> None:
+    while True:
+        tasks.get()()
+
+
+@cache
+def _deep_thread(process: int) -> SimpleQueue[Callable[[], None]]:
+    """One for each process, since a fork leaves threads behind."""
+    tasks: SimpleQueue[Callable[[], None]] = SimpleQueue()
+    usual = threading.stack_size(_STACK_BYTES)
+    try:
+        threading.Thread(target=_serve, args=(tasks,), daemon=True).start()
+    finally:
+        threading.stack_size(usual)
+    return tasks
+
+
 def with_deep_stack(work: Callable[[], _Result]) -> _Result:
     """Runs `work` where deep nesting cannot overflow the compiled parser's stack."""
     outcome: Future[_Result] = Future()
@@ -39,12 +59,10 @@ def with_deep_stack(work: Callable[[], _Result]) -> _Result:
 
     with _interpreter_settings:
         limit, thresholds = sys.getrecursionlimit(), gc.get_threshold()
-        stack = threading.stack_size(_STACK_BYTES)
         sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
         gc.set_threshold(*GC_THRESHOLDS)
         try:
-            threading.Thread(target=run, daemon=True).start()
-            threading.stack_size(stack)
+            _deep_thread(os.getpid()).put(run)
             return outcome.result()
         finally:
             gc.set_threshold(*thresholds)

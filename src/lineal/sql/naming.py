@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from lineal.model.names import DatasetKey
 from lineal.sql.cursor import Part
-from lineal.sql.dialects import Rules
 from lineal.sql.inputs import Settings
 from lineal.sql.languages import language_of
 from lineal.sql.redaction import without_credentials
+from lineal.sql.rules import Rules
 
 # Stands in the text for a value that a template or a dynamic string left unknown.
 UNKNOWN_MARK = "__unknown__"

@@ -11,10 +11,10 @@ from sqlglot.tokenizer_core import Token, TokenType
 from sqlglot.tokens import Tokenizer
 
 from lineal.sql.cursor import Cursor
-from lineal.sql.dialects import Rules
 from lineal.sql.failures import ParseFailure
 from lineal.sql.repairs.apply import Repairer
 from lineal.sql.repairs.draft import token
+from lineal.sql.rules import Rules
 
 logging.getLogger("sqlglot").addHandler(logging.NullHandler())
 

@@ -66,6 +66,7 @@ class _Alignment:
         self._candidates = {own: range(other, other + 1) for own, other in self._anchors}
         self._anchors.append(end)
         self._sources: dict[int, int] = {}
+        self._template_words: dict[int, set[str]] = {}
 
     def locate(self, number: int, column: int) -> tuple[int, int]:
         index = bisect_right(self._rendered.numbers, number) - 1
@@ -82,11 +83,9 @@ class _Alignment:
         candidates, lines = self._candidates[index][:_MAX_CANDIDATES], self._template.lines
         if len(candidates) == 1:
             return candidates[0]
-        words = set(_WORD.findall(self._rendered.lines[index]))
-        return max(
-            candidates,
-            key=lambda i: (len(words.intersection(_WORD.findall(lines[i]))), "{{" in lines[i]),
-        )
+        words, known = set(_WORD.findall(self._rendered.lines[index])), self._template_words
+        known.update((i, set(_WORD.findall(lines[i]))) for i in candidates if i not in known)
+        return max(candidates, key=lambda i: (len(words & known[i]), "{{" in lines[i]))
 
     def _match_gap(self, index: int) -> None:
         position = bisect_right(self._anchors, (index, 0))

@@ -19,11 +19,13 @@ _QUOTED_OPTION = re.compile(
     r"|(?:session|sas|aws)_token)\w{0,20}(?:\s*=>?\s*|\s+)')[^']*",
     re.IGNORECASE,
 )
-_CONNECTING_CALL = re.compile(
-    r"\b(s3|s3cluster|gcs|azureblobstorage|deltalake|iceberg|hudi|remote|remotesecure|mysql"
-    r"|postgresql|mongodb|openrowset)(\s*\(\s*N?'[^']*')([^()]*)",
-    re.IGNORECASE,
+_CONNECTORS = (
+    "s3|s3cluster|gcs|azureblobstorage|deltalake|iceberg|hudi|remote|remotesecure|mysql"
+    "|postgresql|mongodb|openrowset"
 )
+_CONNECTING_CALL = re.compile(rf"\b({_CONNECTORS})(\s*\(\s*N?'[^']*')([^()]*)", re.IGNORECASE)
+# Every match of those three holds one of these, and plain words are far quicker to look for.
+_SIGNS = re.compile(f"passw|pwd|secret|token|credential|sig|key|identified|{_CONNECTORS}")
 _STRING = re.compile(r"'[^']*'?")
 
 
@@ -31,6 +33,8 @@ def redacted(text: str) -> str:
     if "@" in text:
         text = _URL_USER.sub("", text)
     if "'" in text or '"' in text or "?" in text:
+        if not _SIGNS.search(text.lower()):
+            return text
         text = _SETTING.sub(_masked_setting, text)
         text = _QUOTED_OPTION.sub(_masked_setting, text)
         text = _CONNECTING_CALL.sub(_masked_arguments, text)

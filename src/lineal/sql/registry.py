@@ -7,8 +7,8 @@ from lineal.model.names import DatasetKey, has_suffix
 from lineal.model.problems import Code
 from lineal.schemas.view import Namesake, SchemaView
 from lineal.sql.cursor import Part
-from lineal.sql.dialects import Rules
 from lineal.sql.naming import FullName, Naming, location_name
+from lineal.sql.rules import Rules
 from lineal.sql.tables import Table
 
 Report = Callable[[Code, str, str, int], None]

@@ -59,9 +59,9 @@ def resolve_query(
         runner = Runner(session)
         runner.run(read(session, Stretch(text.sql, Lines(text))))
         results.define_last(runner, target)
-        facts = facts_of(session.ledger, session.tables.every, session.rules.name)
-        facts.dataset_edges = [edge._replace(job=job) for edge in facts.dataset_edges]
-        return facts
+        for write in session.ledger.writes:
+            write.job = job
+        return facts_of(session.ledger, session.tables.every, session.rules.name)
 
     return with_deep_stack(work)
 

@@ -80,6 +80,7 @@ class Sqlite(Backend):
             lock.acquire()
         try:
             with self.engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA page_size = 16384")
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
                 connection.exec_driver_sql("PRAGMA cache_size = -32000")
                 connection.exec_driver_sql("BEGIN IMMEDIATE")

@@ -98,9 +98,7 @@ class NodeResolver:
         text = Text(node.file, sql, code.template, code.first_line)
         view = _WithOwnTable(self._schemas, target, self._catalogued())
         job = node.id if node.code else ""
-        facts = resolve_query(text, node.settings, view, target, ephemerals, job)
-        facts.column_edges = [edge._replace(job=job) for edge in facts.column_edges]
-        return facts
+        return resolve_query(text, node.settings, view, target, ephemerals, job)
 
     def _catalogued(self) -> tuple[ShapeColumn, ...]:
         fold = self._rules.columns.key

@@ -139,7 +139,7 @@ def _dotted(
 def _is_outside_tables(ctx: Context, scope: Scope, keys: list[str]) -> bool:
     if keys[-1] in _SEQUENCE_COLUMNS or scope.outside_query or _NOT_A_NAME.fullmatch(keys[0]):
         return True
-    in_routine = ctx.session.frame.job is not None
+    in_routine = ctx.session.frame.job is not None or ctx.session.frame.in_block
     return in_routine and ctx.rules.routines_qualify_variables
 
 

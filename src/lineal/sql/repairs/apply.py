@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 
 from sqlglot.tokenizer_core import Token
 
-from lineal.sql.dialects import Rules
 from lineal.sql.repairs import clauses, operands
 from lineal.sql.repairs.draft import Draft, words_of
+from lineal.sql.rules import Rules
 
 _Repairs = Mapping[str, Sequence[Callable[[Draft, int], None]]]
 

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 from sqlglot.tokenizer_core import Token, TokenType
 from sqlglot.tokens import Tokenizer
 
-from lineal.sql.dialects import Rules
 from lineal.sql.passages import NUMBER, QUOTED, STRING
+from lineal.sql.rules import Rules
 
 _OPENERS = frozenset(("(", "[", "{", "CASE"))
 _CLOSERS = frozenset((")", "]", "}", "END"))

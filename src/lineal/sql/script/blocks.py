@@ -8,11 +8,11 @@ from collections.abc import Collection
 
 from lineal.model.problems import Code
 from lineal.sql.cursor import Cursor, word_set
-from lineal.sql.dialects import Rules
 from lineal.sql.failures import ParseFailure, StatementError, unknown_text
 from lineal.sql.languages import language_of
 from lineal.sql.limits import MAX_NESTING
 from lineal.sql.naming import UNKNOWN_MARK
+from lineal.sql.rules import Rules
 from lineal.sql.script import headers
 from lineal.sql.script.boundaries import missing_semicolon, statement_end
 from lineal.sql.script.nodes import Block, Branch, Broken, Declaration, InSchema, Loop, Node, Simple

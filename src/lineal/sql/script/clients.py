@@ -7,7 +7,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from lineal.sql.dialects import Rules
+from lineal.sql.rules import Rules
 
 _FLAGS = re.IGNORECASE | re.MULTILINE
 # What never ends runs to the end of the text; failing instead would scan the text again and again.

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from lineal.sql.dialects import Rules
 from lineal.sql.naming import UNKNOWN_MARK
+from lineal.sql.rules import Rules
 
 _MAX_VALUE_CHARS = 10_000
 _FLAGS = re.IGNORECASE | re.MULTILINE
