@@ -14,6 +14,7 @@ from lineal.cli import asking, curating, reading
 from lineal.model.errors import LinealError
 from lineal.sql.limits import GC_THRESHOLDS
 
+_FIRST_COLLECTION = 400_000
 _GROUPS: dict[str, list[Callable[..., None]]] = {
     "Read": [reading.init, reading.scan, reading.sql, asking.sources, curating.forget],
     "Ask": [asking.impact, asking.trace, asking.path, asking.show, asking.search],
@@ -64,8 +65,16 @@ def build_app(only: str = "") -> typer.Typer:
     return app
 
 
-def main() -> None:
+def _spare_first_objects(*_: object) -> None:
+    """What exists by the first collection is mostly modules and input, which live to the end."""
+    gc.freeze()
     gc.set_threshold(*GC_THRESHOLDS)
+    gc.callbacks.remove(_spare_first_objects)
+
+
+def main() -> None:
+    gc.set_threshold(_FIRST_COLLECTION)
+    gc.callbacks.append(_spare_first_objects)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from lineal.model.datasets import Authority, Dataset, Standing, declared_columns, defining
+from lineal.model.datasets import Authority, Dataset, declared_columns, defining
 from lineal.model.facts import Needs, Offer, OriginId, Question
 from lineal.model.jobs import Routine
 from lineal.model.names import (
@@ -18,7 +18,10 @@ from lineal.model.names import (
     link_target,
 )
 from lineal.schemas import view
+from lineal.schemas.first_uses import FirstUses
 from lineal.schemas.view import Match, Namesake, Shape, ShapeColumn
+
+_Claims = dict[DatasetKey, dict[OriginId, Dataset]]
 
 
 def digest(answer: Any) -> str:
@@ -28,7 +31,10 @@ def digest(answer: Any) -> str:
 class Catalog:
     def __init__(self) -> None:
         self._offers: dict[OriginId, Offer] = {}
-        self._claims: dict[DatasetKey, dict[OriginId, Dataset]] = {}
+        self._claims: _Claims = {}
+        # The claims that say more than that a dataset is used, which a busy table has few of.
+        self._shaping: _Claims = defaultdict(dict)
+        self._uses = FirstUses(self._claims)
         self._by_leaf: dict[str, set[DatasetKey]] = defaultdict(set)
         self._namespaces: dict[str, set[str]] = defaultdict(set)
         self._passed_to: dict[DatasetKey, set[DatasetKey]] = defaultdict(set)
@@ -54,6 +60,9 @@ class Catalog:
         for dataset in offer.datasets:
             key = dataset.key
             self._claims.setdefault(key, {})[origin] = dataset
+            self._uses.add(origin, dataset)
+            if _gives_shape(dataset):
+                self._shaping[key][origin] = dataset
             self._namespaces[key.name].add(key.namespace)
             for leaf in self._touch(dataset):
                 self._by_leaf[leaf].add(key)
@@ -70,6 +79,8 @@ class Catalog:
             self._touch(dataset)
             claims = self._claims.get(dataset.key, {})
             claims.pop(origin, None)
+            self._uses.withdraw(origin, dataset.key)
+            self._shaping.get(dataset.key, {}).pop(origin, None)
             if not claims:
                 self._claims.pop(dataset.key, None)
                 self._namespaces[dataset.key.name].discard(dataset.key.namespace)
@@ -79,7 +90,9 @@ class Catalog:
 
     def _touch(self, dataset: Dataset) -> list[str]:
         leaves = [dataset.key.leaf, *map(leaf_of, dataset.aliases)]
-        self._shapes.pop(leaves[0], None)
+        # A mere use changes no shape, unless it makes or undoes a link between namespaces.
+        if _gives_shape(dataset) or self._by_leaf[leaves[0]] != {dataset.key}:
+            self._shapes.pop(leaves[0], None)
         self.changed_leaves.update(leaves)
         return leaves
 
@@ -89,10 +102,10 @@ class Catalog:
         if topic == view.SHAPE:
             cache = self._shapes[key.leaf]
             if key not in cache:
-                cache[key] = _shape(self._claims_on(key))
+                cache[key] = _shape(self._claims_on(key, self._shaping))
             return cache[key]
         if topic == view.SHAPE_ELSEWHERE:
-            return _shape(self._claims_on(key, without=asker))
+            return _shape(self._claims_on(key, self._shaping, without=asker))
         if topic == view.SEEN:
             return self._seen_columns(key)
         if topic == view.NAMESAKES:
@@ -137,8 +150,10 @@ class Catalog:
             return [key]
         return [DatasetKey(host, key.name), DatasetKey(DEFAULT_NAMESPACE, key.name)]
 
-    def _claims_on(self, key: DatasetKey, without: OriginId | None = None) -> list[Dataset]:
-        found = [pair for each in self._linked(key) for pair in self._claims.get(each, {}).items()]
+    def _claims_on(
+        self, key: DatasetKey, among: _Claims, without: OriginId | None = None
+    ) -> list[Dataset]:
+        found = [pair for each in self._linked(key) for pair in among.get(each, {}).items()]
         found.sort(key=lambda pair: pair[0])
         return [claim for origin, claim in found if origin != without]
 
@@ -159,19 +174,18 @@ class Catalog:
         return found
 
     def _passes(self, key: DatasetKey) -> tuple[DatasetKey, ...]:
-        best = defining(self._claims_on(key))
+        best = defining(self._claims_on(key, self._shaping))
         return best.passes if best and best.open else ()
 
     def _used_at_or_below(self, key: DatasetKey) -> Iterator[ShapeColumn]:
         queue: list[tuple[DatasetKey, frozenset[str]]] = [(key, frozenset())]
         visited = {key}
         for each, hidden in queue:
-            claims = self._claims_on(each)
+            claims = self._claims_on(each, self._shaping)
             hidden |= {column.key for column in declared_columns(claims)}
-            for claim in claims:
-                for column in claim.columns:
-                    if column.standing is Standing.USED and column.key not in hidden:
-                        yield ShapeColumn(column.key, column.name)
+            for use in sorted(use for name in self._linked(each) for use in self._uses.on(name)):
+                if use.key not in hidden:
+                    yield ShapeColumn(use.key, use.name)
             for reader in sorted(self._passed_to.get(each, set()) - visited):
                 if each in self._passes(reader):
                     visited.add(reader)
@@ -179,7 +193,7 @@ class Catalog:
 
     def _namesakes(self, leaf: DatasetKey, asker: OriginId) -> Iterator[Namesake]:
         for key in sorted(self._by_leaf.get(leaf.name, ())):
-            claims = sorted(self._claims.get(key, {}).items(), key=lambda pair: pair[0])
+            claims = sorted(self._shaping.get(key, {}).items(), key=lambda pair: pair[0])
             declaring = [pair for pair in claims if pair[1].authority > Authority.REFERENCE]
             if declaring and key.namespace == leaf.namespace and key.leaf == leaf.name:
                 same_source = any(origin.source == asker.source for origin, _ in declaring)
@@ -189,7 +203,7 @@ class Catalog:
         # Curation only refers to datasets, unless it adds one: that is what gives it authority.
         known: dict[DatasetKey, list[Dataset]] = {}
         for key in sorted(self._by_leaf.get(leaf_of(name), ())):
-            claims = self._claims_on(key, without=asker)
+            claims = self._claims_on(key, self._claims, without=asker)
             claims = [c for c in claims if not c.curated or c.authority > Authority.REFERENCE]
             if claims:
                 known[self._linked(key)[0]] = claims
@@ -198,6 +212,10 @@ class Catalog:
             for key, claims in known.items()
         }
         return tuple(_match(key, known[key]) for key in best_matches(name, spellings))
+
+
+def _gives_shape(claim: Dataset) -> bool:
+    return claim.authority > Authority.REFERENCE or not claim.open or bool(claim.alterations)
 
 
 def _shape(claims: list[Dataset]) -> Shape | None:

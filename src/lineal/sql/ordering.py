@@ -9,7 +9,8 @@ from lineal.schemas.settle import Order
 
 _NAME = r"((?:[\w$#-]++|\"[^\"\n]*+\"|`[^`\n]*+`|\[[^\]\n]*+\]|\.)++)"
 _DEFINES = re.compile(
-    rf"\b(?:create\b[\w\s]{{0,40}}?\b(?:table|view|function|proc(?:edure)?)\s+(?:if not exists\s+)?){_NAME}"
+    r"\bcreate\b[\w\s]{0,40}?\b(?:table|view|function|proc(?:edure)?)\s+"
+    rf"(?:if not exists\s+)?{_NAME}"
 )
 _READS = re.compile(rf"\b(?:from|join|into|update|using|exec|call)\s+{_NAME}")
 _WORDS = re.compile(r"[\w$]+")

@@ -490,3 +490,15 @@
     FORALL i IN INDICES OF l INSERT INTO t VALUES l(i); END;
   feeds: {t.y: [s.a]}
   tables: [s -> t]
+
+- id: package-constant-in-an-anonymous-block
+  construct: variable
+  sql: |
+    CREATE TABLE src (a NUMBER, b NUMBER);
+    CREATE TABLE dst (x NUMBER);
+    BEGIN
+      INSERT INTO dst (x) SELECT a * rates.vat FROM src;
+    END;
+    /
+  feeds: {dst.x: [src.a]}
+  tables: [src -> dst]

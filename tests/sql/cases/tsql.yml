@@ -632,3 +632,11 @@
   feeds: {t.x: [s.a]}
   reads: [s.b]
   tables: [s -> t]
+
+- id: select-into-with-the-identity-function
+  construct: select-into
+  sql: |
+    CREATE TABLE dbo.Src (A INT, B INT);
+    SELECT IDENTITY(INT, 1, 1) AS Id, IDENTITY(DECIMAL(9, 0)) AS Other, A INTO dbo.Dst FROM dbo.Src;
+  feeds: {dbo.Dst.A: [dbo.Src.A]}
+  tables: [dbo.Src -> dbo.Dst]

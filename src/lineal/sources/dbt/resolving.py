@@ -17,7 +17,7 @@ from lineal.sources.dbt.nodes import Code, Formula, Node, Relation
 from lineal.sql.dialects import rules_for
 from lineal.sql.inputs import Text
 from lineal.sql.naming import FullName, Naming
-from lineal.sql.query.structs import split_name
+from lineal.sql.query.spelling import split_name
 from lineal.sql.resolve import resolve_query
 
 _CATALOG_HINT = "Run `dbt docs generate`, so that catalog.json lists its columns, and scan again."

@@ -10,11 +10,9 @@ from lineal.sql.query import columns, pivots
 from lineal.sql.query.context import Context
 from lineal.sql.query.expressions import feed
 from lineal.sql.query.from_items import is_table_name, item_relation, named_relation, table_parts
-from lineal.sql.query.item_names import item_name, named_by_position, renamed
+from lineal.sql.query.item_names import item_name, renamed
 from lineal.sql.query.scopes import Mark, Scope
 from lineal.sql.relations import Relation, side_by_side
-
-__all__ = ["add_item", "add_joins", "named_by_position", "reshape", "table_parts"]
 
 _JOIN_WORDS = ("kind", "on", "side", "using", "method", "match_condition", "pivots")
 

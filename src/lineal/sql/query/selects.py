@@ -15,8 +15,6 @@ from lineal.sql.query.scopes import Aliases, Scope
 from lineal.sql.query.select_lists import foresee_aliases, outputs
 from lineal.sql.relations import Relation
 
-__all__ = ["order_and_limit", "outputs", "select", "where"]
-
 _SORTING = ("order", "sort", "cluster", "distribute")
 _REORDERING = (*_SORTING, "group", "distinct")
 _GROUPINGS = (exp.Rollup, exp.Cube, exp.GroupingSets, exp.Tuple)

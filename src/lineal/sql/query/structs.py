@@ -7,8 +7,6 @@ from sqlglot import exp
 
 from lineal.sql.flow import COMPUTED, Field, Path
 from lineal.sql.query.context import Context
-from lineal.sql.query.spelling import spelt_name as spelt_name
-from lineal.sql.query.spelling import split_name as split_name
 
 EXTRACTIONS = (
     exp.JSONExtract,

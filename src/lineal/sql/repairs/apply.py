@@ -21,6 +21,7 @@ _MISREAD: _Repairs = {
     "->": [operands.json_arrow],
     **{f"DATE_{verb}": [operands.date_part_column] for verb in ("TRUNC", "PART", "ADD", "DIFF")},
     "(+)": [clauses.outer_join_mark],
+    "IDENTITY": [operands.identity_function],
     "SEARCH": [clauses.search_and_cycle],
     "CYCLE": [clauses.search_and_cycle],
 }

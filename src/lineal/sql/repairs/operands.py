@@ -182,6 +182,12 @@ def xml_keywords(draft: Draft, index: int) -> None:
     draft.replace(options, closer)
 
 
+def identity_function(draft: Draft, index: int) -> None:
+    """In T-SQL's `IDENTITY(int, 1, 1)` the type would be read as a column."""
+    if draft[index + 1] == "(" and draft.rules.aliases_by_equals:
+        draft.replace(index + 2, draft.until(index + 2), "NULL")
+
+
 def keyword_argument(draft: Draft, index: int) -> None:
     """In `datediff(day, a, b)` a keyword would be read as a column, and perhaps the reverse."""
     positions = draft.rules.keyword_arguments[draft[index].lower()]
