@@ -62,5 +62,5 @@ def test_a_git_url_with_every_extra(sources, folder, tmp_path, postgres_url):
     ]
     for arguments in (["init"], ["add", "."], ["commit", "-m", "Add all"]):
         run(*git, *arguments, cwd=sources)
-    program = install(f"lineal[all] @ git+{sources.as_uri()}", tmp_path / "venv")
+    program = install(f"lineal[all] @ git+file://localhost{sources}", tmp_path / "venv")
     assert len(scan_and_ask(program, "--store", postgres_url, "--space", "installed")["nodes"]) == 3

@@ -82,3 +82,9 @@ def test_a_long_expression_is_cut_around_the_column():
     assert edge.expression.startswith("… ")
     assert "1 + b + 1" in edge.expression
     assert len(edge.expression) < 200
+
+
+def test_a_variable_is_placed_where_it_is_used():
+    sql = "SELECT max(b) AS top FROM t \\gset\nCREATE TABLE u AS SELECT a\nFROM t WHERE a > :top"
+    edge = edge_from("b", sql)
+    assert (edge.expression, edge.line) == ("a > :top", 3)

@@ -20,6 +20,7 @@ _CLAUSES = _PREDICATES | {
         "SORT BY",
         "CLUSTER BY",
         "DISTRIBUTE BY",
+        "\\",
     ),
 }
 _QUERY_STARTS = frozenset(("SELECT", "WITH", "FROM"))

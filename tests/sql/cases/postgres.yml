@@ -629,3 +629,16 @@
     INSERT INTO public.t (x) SELECT * FROM z;
   feeds: {t.x: [pg_catalog.z.p]}
   tables: [pg_catalog.z -> t]
+
+- id: gset-makes-variables
+  construct: client-command
+  sql: |
+    CREATE TABLE src (id int, a int, b int);
+    SELECT max(a) AS most, min(a) AS least FROM src \gset
+    SELECT max(id) AS id FROM src
+    \gset last_
+    CREATE TABLE dst AS SELECT :most AS x FROM src WHERE b > :last_id;
+    SELECT 1; \gset
+  feeds: {dst.x: [src.a]}
+  reads: [src.id, src.b]
+  tables: [src -> dst]

@@ -1,12 +1,15 @@
 """The parts of an expression that name something: columns, rows, variables and subqueries."""
 
+import re
+
 from sqlglot import exp
 
 from lineal.sql.flow import COLLECTED, COMPUTED, NAMED, OPAQUE, SAME, SORT, Field, Path, compose
+from lineal.sql.limits import MAX_EXPRESSION_CHARS
 from lineal.sql.passages import ENCLOSING
 from lineal.sql.query import columns, spelling, structs
 from lineal.sql.query.column_patterns import matching_columns, unexcluded
-from lineal.sql.query.context import part_of
+from lineal.sql.query.context import Context, part_of
 from lineal.sql.query.scopes import Aliases
 from lineal.sql.query.walk import Walk
 from lineal.sql.relations import Relation, side_by_side
@@ -66,6 +69,8 @@ def variable(walk: Walk, node: exp.Expr, role: int, path: Path) -> None:
     if isinstance(node, exp.Parameter):
         walk.target.link(ctx.assigned_in_query(name), role, at, path)
     if known := ctx.variable(f"@{name}", f"${name}" if numbered else name):
+        if isinstance(node, exp.Placeholder):
+            at = _place_of(ctx, node)
         if known.row is not None and path:
             field = path[0].lstrip("$")
             walk.link(columns.column_of(ctx, known.row, field, field, at), role, at, path[1:])
@@ -74,6 +79,19 @@ def variable(walk: Walk, node: exp.Expr, role: int, path: Path) -> None:
     elif numbered and by_position and walk.scope.items:
         relation = side_by_side(walk.scope.items)
         walk.link(columns.positional(ctx, relation, name, at), role, at, path)
+
+
+def _place_of(ctx: Context, placeholder: exp.Placeholder) -> int:
+    """sqlglot gives `:name` no position, so this is the use nearest to its neighbours."""
+    around: exp.Expr = placeholder
+    while around.parent and ctx.at(around) == ctx.start:
+        around = around.parent
+    near = ctx.at(around) - ctx.base
+    first = max(near - MAX_EXPRESSION_CHARS, ctx.start - ctx.base)
+    pattern = re.compile(rf"(?<!:):{re.escape(placeholder.name)}\b")
+    uses = pattern.finditer(ctx.passage.text, first, near + MAX_EXPRESSION_CHARS)
+    starts = [use.start() for use in uses]
+    return ctx.base + min(starts, key=lambda start: abs(start - near), default=near)
 
 
 def named_value(walk: Walk, node: exp.Expr, role: int, path: Path) -> None:

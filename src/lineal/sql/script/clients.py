@@ -49,6 +49,7 @@ class _Client(NamedTuple):
     first      is blanked if it starts a statement, and is SQL otherwise
     always     is blanked
     ends       ends a statement
+    captures   ends a query whose row goes into variables, and stays as its last words
     generated  runs the rows of the query before it as SQL
     versioned  opens a comment whose inside is run
     delimiter  sets what ends a batch
@@ -67,7 +68,8 @@ _CLIENTS = {
         rf"{_COMMENTS}|\bE{_ESCAPED_STRING}|{_STRING}|{_QUOTED}|{_DOLLARS}",
         r"(?P<rows>(?<=from )stdin\b[^;\n]*;?(?=\n)(?s:.*?)(?:^\\\.[ \t]*$|\Z))"
         r"|(?P<alone>\\copy\b(?![^\n]*\bstdin\b)[^\n]*)|(?P<generated>\\gexec)"
-        r"|(?P<ends>\\g(?:set|x)?\b[^\n]*)|(?P<always>\\(?=copy\b)|\\[a-z!?][^\n]*)",
+        r"|(?P<captures>\\gset\b(?:[ \t]+\w+)?)"
+        r"|(?P<ends>\\gx?\b[^\n]*)|(?P<always>\\(?=copy\b)|\\[a-z!?][^\n]*)",
         sign="\\",
     ),
     "sqlcmd": _Client(
@@ -169,6 +171,9 @@ class _Reader:
             self._in_statement = False
         elif kind in ("first", "alone") and (self._in_statement or self._in_block):
             self._position, self._in_statement = start + 1, True
+        elif kind == "captures" and self._in_statement:
+            self._cuts.append(end)
+            self._in_statement = False
         elif kind == "alone":
             self._blank(start, start + match[kind].startswith("\\"))
             self._cuts += [start, end]

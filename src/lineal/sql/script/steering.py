@@ -16,6 +16,7 @@ from lineal.sql.statements import settings
 from lineal.sql.statements.declarations import declare
 from lineal.sql.statements.queries import WRITES, is_query
 from lineal.sql.statements.targets import Result, note_reads
+from lineal.sql.statements.variables import assign_row
 
 if TYPE_CHECKING:
     from lineal.sql.script.runner import Runner
@@ -39,6 +40,9 @@ def _results(runner: Runner, ctx: Context, cursor: Cursor) -> list[Result]:
     if ctx.session.frame.in_block and _is_assignment(cursor):
         settings.assignment(ctx, cursor)
         return []
+    if "\\" in cursor.words[max(cursor.index, cursor.end - 3) : cursor.end] and cursor.has("GSET"):
+        _capture_row(runner, ctx, cursor)
+        return []
     if cursor.word in ("SELECT", "PERFORM"):
         settings.follow_set_config(ctx, cursor)
     if cursor.take("EXEC", "EXECUTE"):
@@ -53,6 +57,16 @@ def _results(runner: Runner, ctx: Context, cursor: Cursor) -> list[Result]:
         return []
     result = data_statements.run(runner, ctx, cursor)
     return [result] if result else []
+
+
+def _capture_row(runner: Runner, ctx: Context, cursor: Cursor) -> None:
+    """psql's `\\gset prefix` makes a variable of each column."""
+    statement = cursor.until("\\")
+    cursor.take("\\ GSET")
+    prefix = cursor.token.text if cursor else ""
+    if result := data_statements.run(runner, ctx, statement):
+        keys = [((prefix + column.name).lower(),) for column in result[1].columns]
+        assign_row(result[0], keys, result[1])
 
 
 def _run_by_explain(cursor: Cursor) -> Cursor | None:
