@@ -24,8 +24,8 @@ from lineal.sources.curated import (
     Notes,
     Pinned,
 )
+from lineal.sources.file_reader import FileReader
 from lineal.sources.protocol import Location
-from lineal.sources.registry import code_version
 from lineal.sources.text_files import read_text
 from lineal.sources.unreadable import unreadable
 from lineal.sources.yaml_files import Document
@@ -53,17 +53,7 @@ def added_key(name: str) -> DatasetKey:
     )
 
 
-class CurationReader:
-    @property
-    def version(self) -> str:
-        return code_version()
-
-    def owns(self, path: Path) -> Path | None:
-        return None
-
-    def others(self, root: Path) -> list[Path]:
-        return []
-
+class CurationReader(FileReader):
     def accepts(self, file: Path, alone: bool) -> bool:
         endings = (".yml", ".yaml") if alone else (".lineal.yml", ".lineal.yaml")
         return file.name.lower().endswith(endings)

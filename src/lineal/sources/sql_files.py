@@ -11,9 +11,9 @@ from lineal.model.facts import Definition, Facts
 from lineal.model.names import DEFAULT_NAMESPACE
 from lineal.model.sources import SourceSettings
 from lineal.schemas.view import SchemaView
+from lineal.sources.file_reader import FileReader
 from lineal.sources.migration_folders import split_migrations
 from lineal.sources.protocol import Location
-from lineal.sources.registry import code_version
 from lineal.sources.text_files import read_text
 from lineal.sources.unreadable import unreadable, unreadable_problem
 from lineal.sql.dialects import rules_for
@@ -38,17 +38,7 @@ def sql_settings(settings: SourceSettings, dialect: str = "") -> Settings:
     )
 
 
-class SqlReader:
-    @property
-    def version(self) -> str:
-        return code_version()
-
-    def owns(self, path: Path) -> Path | None:
-        return None
-
-    def others(self, root: Path) -> list[Path]:
-        return []
-
+class SqlReader(FileReader):
     def accepts(self, file: Path, alone: bool) -> bool:
         if file.name.lower().endswith(SQL_SUFFIXES):
             return True

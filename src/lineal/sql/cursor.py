@@ -21,10 +21,6 @@ _GENERIC_TYPES = frozenset(("STRUCT", "ARRAY", "MAP", "UNIONTYPE", "TABLE"))
 _MAX_SHOWN_CHARS = 40
 
 
-def word_set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
 def phrases(text: str) -> tuple[str, ...]:
     return tuple(text.split(", "))
 

@@ -10,11 +10,12 @@ from functools import cache
 
 from lineal.model.errors import LinealError
 from lineal.model.names import Folding
-from lineal.sql.rules import Rules, words
+from lineal.sql.rules import Rules
+from lineal.sql.word_sets import word_set
 
 _JSON_NODE = "key value type atom id parent fullkey path"
 
-KEYWORD_ARGUMENTS = words(
+KEYWORD_ARGUMENTS = word_set(
     "year years yy yyyy quarter qq q month months mm m week weeks wk ww isoweek isoyear "
     "iso_week day days dd d dayofweek dow dw weekday dayofyear doy dy hour hours hh h minute "
     "minutes min mi n second seconds sec ss s millisecond milliseconds ms microsecond "
@@ -29,15 +30,15 @@ _GENERIC = Rules(
     unnamed_columns="postgres",
     select_aliases="after-columns",
     recursion_needs_keyword=False,
-    pseudo_columns=words("sysdate systimestamp"),
-    dummy_tables=words("dual"),
+    pseudo_columns=word_set("sysdate systimestamp"),
+    dummy_tables=word_set("dual"),
     keyword_arguments={
-        **dict.fromkeys(words("dateadd timeadd timestampadd datepart date_part datename"), (0,)),
-        **dict.fromkeys(words("datetrunc date_bucket datediff_big convert"), (0,)),
-        **dict.fromkeys(words("datediff timediff timestampdiff date_add date_sub"), (0, 2)),
-        **dict.fromkeys(words("date_diff datetime_diff time_diff timestamp_diff"), (0, 2)),
-        **dict.fromkeys(words("timestamp_add timestamp_sub"), (0, 2)),
-        **dict.fromkeys(words("date_trunc datetime_trunc time_trunc timestamp_trunc"), (0, 1)),
+        **dict.fromkeys(word_set("dateadd timeadd timestampadd datepart date_part datename"), (0,)),
+        **dict.fromkeys(word_set("datetrunc date_bucket datediff_big convert"), (0,)),
+        **dict.fromkeys(word_set("datediff timediff timestampdiff date_add date_sub"), (0, 2)),
+        **dict.fromkeys(word_set("date_diff datetime_diff time_diff timestamp_diff"), (0, 2)),
+        **dict.fromkeys(word_set("timestamp_add timestamp_sub"), (0, 2)),
+        **dict.fromkeys(word_set("date_trunc datetime_trunc time_trunc timestamp_trunc"), (0, 1)),
     },
     units_move=True,
     arrows="either",
@@ -49,7 +50,7 @@ _POSTGRES = Rules(
     columns=Folding.LOWER,
     default_schema="public",
     unnamed_columns="postgres",
-    pseudo_columns=words("ctid xmin xmax cmin cmax tableoid user"),
+    pseudo_columns=word_set("ctid xmin xmax cmin cmax tableoid user"),
     using_takes_wider_side=True,
     date_parts_are_values=True,
     arrows="json",
@@ -67,9 +68,11 @@ _SPARK = Rules(
     names_pass_through=True,
     reprinted_count="count(1)",
     names_can_be_patterns=True,
-    grouping_functions=words("window session_window"),
+    grouping_functions=word_set("window session_window"),
     select_aliases="after-columns",
-    pseudo_columns=words("_metadata grouping__id _change_type _commit_version _commit_timestamp"),
+    pseudo_columns=word_set(
+        "_metadata grouping__id _change_type _commit_version _commit_timestamp"
+    ),
     keyword_arguments={"timestampadd": (0,), "timestampdiff": (0,), "timediff": (0,)},
     dots_reach_fields=True,
     tables_can_be_files=True,
@@ -82,18 +85,19 @@ _TRINO = Rules(
     values_columns="_col{0}",
     date_parts_are_values=True,
     more_quotes=("`",),
-    pseudo_columns=words("$path $file_size $file_modified_time $partition $bucket"),
+    pseudo_columns=word_set("$path $file_size $file_modified_time $partition $bucket"),
     dots_reach_fields=True,
 )
 _TSQL = Rules(
     default_schema="dbo",
     searches_own_schema=True,
     recursion_needs_keyword=False,
-    pseudo_columns=words("$action $identity $rowguid system_user user"),
+    pseudo_columns=word_set("$action $identity $rowguid system_user user"),
     function_columns={"generate_series": "value"},
     unpivots_values_first=True,
     aliases_by_equals=True,
-    column_methods=words(
+    identity_takes_type=True,
+    column_methods=word_set(
         "value query exist nodes tostring getlevel getancestor getdescendant isdescendantof "
         "stastext stasbinary stdistance starea stlength stintersects stcontains stbuffer"
     ),
@@ -111,8 +115,8 @@ _MYSQL = Rules(
     levels=2,
     use_names="schema",
     searches_own_schema=True,
-    dummy_tables=words("dual"),
-    pseudo_columns=words("_rowid utc_timestamp utc_date utc_time"),
+    dummy_tables=word_set("dual"),
+    pseudo_columns=word_set("_rowid utc_timestamp utc_date utc_time"),
     keyword_arguments={"timestampadd": (0,), "get_format": (0,)},
     values_columns="column_{0}",
     arrows="json",
@@ -125,11 +129,11 @@ _ORACLE = Rules(
     levels=2,
     searches_own_schema=True,
     recursion_needs_keyword=False,
-    pseudo_columns=words(
+    pseudo_columns=word_set(
         "rownum rowid level sysdate systimestamp user uid ora_rowscn connect_by_isleaf "
         "connect_by_iscycle sqlcode sqlerrm dbtimezone sessiontimezone"
     ),
-    dummy_tables=words("dual sys.dual"),
+    dummy_tables=word_set("dual sys.dual"),
     function_columns={"table": "column_value"},
     pivot_labels="literal",
     row_counter="rownum",
@@ -148,7 +152,7 @@ _RULES = {
         tables=Folding.INSENSITIVE,
         columns=Folding.INSENSITIVE,
         select_aliases="after-columns",
-        pseudo_columns=words("sysdate user current_user_id $path $size"),
+        pseudo_columns=word_set("sysdate user current_user_id $path $size"),
         routines_qualify_variables=False,
         date_parts_are_values=False,
         using_takes_wider_side=False,
@@ -165,12 +169,12 @@ _RULES = {
         searches_own_schema=True,
         select_aliases="after-columns",
         recursion_needs_keyword=False,
-        pseudo_columns=words(
+        pseudo_columns=word_set(
             "metadata$action metadata$isupdate metadata$row_id metadata$filename "
             "metadata$file_row_number metadata$file_last_modified metadata$start_scan_time "
             "metadata$file_content_key sqlrowcount sqlcode sqlerrm sqlstate"
         ),
-        dummy_tables=words("dual"),
+        dummy_tables=word_set("dual"),
         structs_are_json=True,
         keyword_arguments={"trunc": (1,)},
         pivot_labels="literal",
@@ -190,7 +194,7 @@ _RULES = {
         unpivots_values_first=True,
         groups_by_alias_first=True,
         rows_hide_columns=True,
-        pseudo_columns=words(
+        pseudo_columns=word_set(
             "_table_suffix _partitiontime _partitiondate _file_name current_datetime"
         ),
         dots_reach_fields=True,
@@ -207,7 +211,9 @@ _RULES = {
         levels=2,
         unnamed_columns="_c{}",
         select_aliases="hidden",
-        pseudo_columns=words("input__file__name block__offset__inside__file grouping__id row__id"),
+        pseudo_columns=word_set(
+            "input__file__name block__offset__inside__file grouping__id row__id"
+        ),
     ),
     "trino": _TRINO,
     "presto": _TRINO,
@@ -236,7 +242,7 @@ _RULES = {
         use_names="schema",
         searches_own_schema=True,
         select_aliases="after-columns",
-        pseudo_columns=words("rowid"),
+        pseudo_columns=word_set("rowid"),
         dots_reach_fields=True,
         whole_rows=True,
         expands_columns=True,
@@ -249,7 +255,7 @@ _RULES = {
         default_schema="main",
         searches_own_schema=True,
         recursion_needs_keyword=False,
-        pseudo_columns=words("rowid oid _rowid_"),
+        pseudo_columns=word_set("rowid oid _rowid_"),
         function_columns={"json_each": _JSON_NODE, "generate_series": "value"},
         conditions_see_aliases=True,
         quotes_may_be_strings=True,
@@ -270,8 +276,8 @@ _RULES = {
         units_move=True,
         table_functions_are_views=True,
         groups_by_alias_first=True,
-        pseudo_columns=words("_part _partition_id _path _file _table _topic _offset _timestamp"),
-        dummy_tables=words("system.one"),
+        pseudo_columns=word_set("_part _partition_id _path _file _table _topic _offset _timestamp"),
+        dummy_tables=word_set("system.one"),
         expands_columns=True,
         dots_reach_fields=True,
     ),
@@ -279,7 +285,7 @@ _RULES = {
         use_names="schema",
         unnamed_columns="EXPR${}",
         select_aliases="after-columns",
-        pseudo_columns=words("user"),
+        pseudo_columns=word_set("user"),
         keyword_arguments={"timestampadd": (0,), "timestampdiff": (0,)},
         dots_reach_fields=True,
     ),

@@ -4,18 +4,14 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from lineal.model.names import Folding
+from lineal.sql.word_sets import word_set
 
-
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_NILADIC = words(
+_NILADIC = word_set(
     "current_user session_user current_role current_schema current_catalog current_date "
     "current_time current_timestamp localtime localtimestamp default"
 )
 # After a table's name and a dot, these are ordinary columns.
-_ONLY_UNQUALIFIED = _NILADIC | words("user system_user uid level sysdate sqlcode sqlstate")
+_ONLY_UNQUALIFIED = _NILADIC | word_set("user system_user uid level sysdate sqlcode sqlstate")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +47,8 @@ class Rules:
     conditions_see_aliases: bool = False
     # `SELECT 'name' = value`.
     aliases_by_equals: bool = False
+    # `IDENTITY(int, 1, 1)` in a select list.
+    identity_takes_type: bool = False
     # A name that several tables have is the first one's, and no error.
     first_table_wins: bool = False
     joins_see_later_tables: bool = False

@@ -3,31 +3,27 @@
 from sqlglot import exp
 
 from lineal.sql.flow import AGGREGATED, COLLECTED, COMPUTED, COUNTED, HASHED, RESHAPED, SAME
+from lineal.sql.word_sets import word_set
 
-
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_AGGREGATES = words(
+_AGGREGATES = word_set(
     "jsonb_agg json_agg xmlagg every bit_xor range_agg range_intersect_agg collect wm_concat "
     "checksum_agg total json_group_array json_group_object string_agg listagg list histogram "
     "product map_agg multimap_agg geometric_mean approx_set stdevp varp mad entropy percentile "
     "percentile_approx st_union_agg st_extent bool_xor fsum kahan_sum arbitrary var some try_sum "
     "try_avg json_arrayagg stats_mode numeric_histogram approx_most_frequent set_agg set_union"
 )
-_COUNTS = words("count_big uniq uniqexact countif uniqif uniqexactif approx_count_distinct")
-_HASHES = words(
+_COUNTS = word_set("count_big uniq uniqexact countif uniqif uniqexactif approx_count_distinct")
+_HASHES = word_set(
     "hash hashbytes checksum binary_checksum crc32 digest hmac ora_hash xxhash64 xxhash32 "
     "siphash64 siphash128 murmur3 fnv_hash func_sha1 sha224 sha256 sha384 sha512 hashtext"
 )
 # Besides sqlglot's own classes for them, these return several rows from a select list.
-SET_RETURNING = words(
+SET_RETURNING = word_set(
     "json_each json_each_text jsonb_each jsonb_each_text json_array_elements jsonb_array_elements "
     "json_array_elements_text jsonb_array_elements_text json_object_keys jsonb_object_keys "
     "regexp_matches regexp_split_to_table string_to_table generate_subscripts jsonb_path_query"
 )
-OBJECT_BUILDERS = words("json_build_object jsonb_build_object object_construct_keep_null")
+OBJECT_BUILDERS = word_set("json_build_object jsonb_build_object object_construct_keep_null")
 
 # The columns of table functions, unless a dialect's rules say otherwise.
 OUTPUTS = {
@@ -43,9 +39,11 @@ OUTPUTS = {
     "variant_explode": "pos key value",
     "aclexplode": "grantor grantee privilege_type is_grantable",
     "pg_options_to_table": "option_name option_value",
-    **dict.fromkeys(words("json_each json_each_text jsonb_each jsonb_each_text each"), "key value"),
-    **dict.fromkeys(words("json_array_elements json_array_elements_text"), "value"),
-    **dict.fromkeys(words("jsonb_array_elements jsonb_array_elements_text"), "value"),
+    **dict.fromkeys(
+        word_set("json_each json_each_text jsonb_each jsonb_each_text each"), "key value"
+    ),
+    **dict.fromkeys(word_set("json_array_elements json_array_elements_text"), "value"),
+    **dict.fromkeys(word_set("jsonb_array_elements jsonb_array_elements_text"), "value"),
 }
 
 _CLASS_ROLES: tuple[tuple[tuple[type[exp.Expr], ...], int], ...] = (

@@ -9,30 +9,31 @@ from lineal.sql.nested_types import schema_names
 from lineal.sql.query import columns, generators, spelling
 from lineal.sql.query.context import Context, part_of, unknown_relation
 from lineal.sql.query.expressions import feed
-from lineal.sql.query.functions import OUTPUTS, SET_RETURNING, words
+from lineal.sql.query.functions import OUTPUTS, SET_RETURNING
 from lineal.sql.query.item_names import ItemName
 from lineal.sql.query.output_names import function_name
 from lineal.sql.query.scopes import Scope
 from lineal.sql.relations import Opening, Relation, Stacked, Uniform, side_by_side
+from lineal.sql.word_sets import word_set
 
 _ONE_VALUE = SET_RETURNING | {"generate_series"}
-_FILE_READERS = words(
+_FILE_READERS = word_set(
     "read_csv read_csv_auto read_parquet parquet_scan read_json read_json_auto read_ndjson "
     "read_ndjson_auto read_xlsx read_text read_files cloud_files delta_scan iceberg_scan st_read "
     "s3 file url hdfs gcs s3cluster urlcluster hdfscluster"
 )
-_OTHER_SERVERS = words(
+_OTHER_SERVERS = word_set(
     "openquery openrowset opendatasource dblink external_query result_scan mysql postgresql "
     "postgres_scan sqlite_scan postgres_query mysql_query remote crosstab query"
 )
-_TABLE_BY_NAME = words("identifier query_table table_changes")
-_CLUSTERS = words("cluster clusterallreplicas")
+_TABLE_BY_NAME = word_set("identifier query_table table_changes")
+_CLUSTERS = word_set("cluster clusterallreplicas")
 # Their first argument is a table of the same query.
-_SEARCHES = words("containstable freetexttable")
+_SEARCHES = word_set("containstable freetexttable")
 _KNOWN = _ONE_VALUE | _FILE_READERS | _OTHER_SERVERS | _TABLE_BY_NAME | _CLUSTERS
 _KNOWN |= {"table", "json_tuple"}
 _BUILT_IN_PREFIXES = tuple(
-    words("pg_ acl json st_ regexp_ ts_ xml generate_ duckdb_ pragma_ parse_ string_ numbers")
+    word_set("pg_ acl json st_ regexp_ ts_ xml generate_ duckdb_ pragma_ parse_ string_ numbers")
 )
 
 

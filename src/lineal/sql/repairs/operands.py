@@ -184,7 +184,7 @@ def xml_keywords(draft: Draft, index: int) -> None:
 
 def identity_function(draft: Draft, index: int) -> None:
     """In T-SQL's `IDENTITY(int, 1, 1)` the type would be read as a column."""
-    if draft[index + 1] == "(" and draft.rules.aliases_by_equals:
+    if draft[index + 1] == "(" and draft.rules.identity_takes_type:
         draft.replace(index + 2, draft.until(index + 2), "NULL")
 
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection
 
 from lineal.model.problems import Code
-from lineal.sql.cursor import Cursor, word_set
+from lineal.sql.cursor import Cursor
 from lineal.sql.failures import ParseFailure, StatementError, unknown_text
 from lineal.sql.languages import language_of
 from lineal.sql.limits import MAX_NESTING
@@ -16,6 +16,7 @@ from lineal.sql.rules import Rules
 from lineal.sql.script import headers
 from lineal.sql.script.boundaries import missing_semicolon, statement_end
 from lineal.sql.script.nodes import Block, Branch, Broken, Declaration, InSchema, Loop, Node, Simple
+from lineal.sql.word_sets import word_set
 
 _AFTER_TRANSACTION_BEGIN = {""} | word_set(
     "; TRANSACTION TRAN WORK ISOLATION DEFERRED IMMEDIATE EXCLUSIVE READ DISTRIBUTED DIALOG "

@@ -1,6 +1,7 @@
 """Where a statement ends when no semicolon says so."""
 
-from lineal.sql.cursor import Cursor, phrases, word_set
+from lineal.sql.cursor import Cursor, phrases
+from lineal.sql.word_sets import word_set
 
 _WRITES = word_set("INSERT UPDATE DELETE MERGE")
 _STARTERS = _WRITES | word_set(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
-from lineal.sql.cursor import Cursor, phrases, word_set
+from lineal.sql.cursor import Cursor, phrases
 from lineal.sql.failures import unsupported
 from lineal.sql.passages import STRING
 from lineal.sql.query.context import Context
@@ -30,6 +30,7 @@ from lineal.sql.statements import (
 from lineal.sql.statements.queries import QUERY_STARTS, WRITES, split_off_query
 from lineal.sql.statements.selects import select
 from lineal.sql.statements.targets import Result, column_names, make_temporary, table_name
+from lineal.sql.word_sets import word_set
 
 if TYPE_CHECKING:
     from lineal.sql.script.runner import Runner

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from lineal.sql.cursor import Cursor, word_set
+from lineal.sql.cursor import Cursor
 from lineal.sql.passages import STRING
 from lineal.sql.script.nodes import Node, RoutineNode
+from lineal.sql.word_sets import word_set
 
 if TYPE_CHECKING:
     from lineal.sql.script.blocks import Blocks

@@ -1,6 +1,7 @@
 """Statements and objects that plainly move no data between datasets."""
 
-from lineal.sql.cursor import Cursor, phrases, word_set
+from lineal.sql.cursor import Cursor, phrases
+from lineal.sql.word_sets import word_set
 
 _OBJECTS = word_set(
     "INDEX SCHEMA DATABASE SEQUENCE TYPE ROLE USER GROUP LOGIN EXTENSION DOMAIN AGGREGATE OPERATOR "

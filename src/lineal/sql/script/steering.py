@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from lineal.sql.cursor import Cursor, word_set
+from lineal.sql.cursor import Cursor
 from lineal.sql.failures import ParseFailure, unsupported
 from lineal.sql.passages import STRING
 from lineal.sql.query.context import Context
@@ -17,6 +17,7 @@ from lineal.sql.statements.declarations import declare
 from lineal.sql.statements.queries import WRITES, is_query
 from lineal.sql.statements.targets import Result, note_reads
 from lineal.sql.statements.variables import assign_row
+from lineal.sql.word_sets import word_set
 
 if TYPE_CHECKING:
     from lineal.sql.script.runner import Runner

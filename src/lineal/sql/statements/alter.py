@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lineal.model.datasets import Alteration, Column, Standing
-from lineal.sql.cursor import Cursor, Part, phrases, word_set
+from lineal.sql.cursor import Cursor, Part, phrases
 from lineal.sql.failures import unsupported
 from lineal.sql.flow import SAME, Field, Leaf
 from lineal.sql.passages import STRING
@@ -29,6 +29,7 @@ from lineal.sql.statements.targets import (
     table_name,
 )
 from lineal.sql.tables import Table
+from lineal.sql.word_sets import word_set
 
 _NOT_COLUMNS = phrases(
     "CONSTRAINT, PRIMARY KEY, FOREIGN KEY, INDEX, KEY, PARTITION, CHECK, UNIQUE, DEFAULT, "

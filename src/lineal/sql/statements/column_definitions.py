@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
-from lineal.sql.cursor import Cursor, phrases, word_set
+from lineal.sql.cursor import Cursor, phrases
 from lineal.sql.passages import NUMBER, STRING
 from lineal.sql.query.context import Context
 from lineal.sql.statements.targets import Name
+from lineal.sql.word_sets import word_set
 
 _ALWAYS_CONSTRAINTS = phrases(
     "CONSTRAINT, PRIMARY KEY, FOREIGN KEY, PERIOD FOR, SUPPLEMENTAL LOG, WATERMARK FOR, SCOPE FOR, "

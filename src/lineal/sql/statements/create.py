@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from sqlglot import exp
 
 from lineal.model.edges import Coverage
-from lineal.sql.cursor import Cursor, Part, phrases, word_set
+from lineal.sql.cursor import Cursor, Part, phrases
 from lineal.sql.failures import StatementError, unsupported
 from lineal.sql.flow import SAME, Field, Leaf
 from lineal.sql.ledger import Assignment
@@ -37,6 +37,7 @@ from lineal.sql.statements.targets import (
     table_name,
 )
 from lineal.sql.tables import Residue, Table
+from lineal.sql.word_sets import word_set
 
 KINDS = {
     "TABLE": "table",

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from lineal.sql.cursor import Cursor, phrases, word_set
+from lineal.sql.cursor import Cursor, phrases
 from lineal.sql.failures import unsupported
 from lineal.sql.flow import Field
 from lineal.sql.passages import NUMBER, STRING
@@ -32,6 +32,7 @@ from lineal.sql.statements.targets import (
     table_name,
 )
 from lineal.sql.statements.upserts import upsert
+from lineal.sql.word_sets import word_set
 
 # Runs EXEC or a nested write, and gives its result sets.
 RunNested = Callable[[Cursor], list[Result]]

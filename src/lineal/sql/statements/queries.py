@@ -1,6 +1,7 @@
 """Finds the query inside a statement."""
 
-from lineal.sql.cursor import Cursor, phrases, word_set
+from lineal.sql.cursor import Cursor, phrases
+from lineal.sql.word_sets import word_set
 
 QUERY_STARTS = word_set("SELECT WITH VALUES FROM TABLE PIVOT UNPIVOT")
 WRITES = word_set("INSERT REPLACE UPSERT UPDATE DELETE MERGE")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lineal.sql.cursor import Cursor, Part, phrases, word_set
+from lineal.sql.cursor import Cursor, Part, phrases
 from lineal.sql.failures import StatementError
 from lineal.sql.flow import Field, Gap
 from lineal.sql.naming import has_unknown
@@ -13,6 +13,7 @@ from lineal.sql.statements.selects import into_variables, names_variables
 from lineal.sql.statements.targets import Name, Result, Target, Value, begin_write, note_reads
 from lineal.sql.statements.variables import INTO, assign, variable_key
 from lineal.sql.tables import Table
+from lineal.sql.word_sets import word_set
 
 _FILLERS = phrases(
     "IF NOT EXISTS, INTO, OVERWRITE, TABLE, FROM, ONLY, IGNORE, ALL, FIRST, OR REPLACE, OR IGNORE, "

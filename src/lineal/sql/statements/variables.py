@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from lineal.sql.cursor import Cursor, word_set
+from lineal.sql.cursor import Cursor
 from lineal.sql.failures import ParseFailure
 from lineal.sql.flow import BY_POSITION, COMPUTED, GUESSED, SAME, Field
 from lineal.sql.naming import UNKNOWN_MARK
@@ -18,6 +18,7 @@ from lineal.sql.relations import Relation, Uniform
 from lineal.sql.state import Variable, bounded_texts
 from lineal.sql.statements.constants import possible_texts
 from lineal.sql.statements.targets import Name, Target, Value
+from lineal.sql.word_sets import word_set
 
 INTO = ("INTO", "BULK COLLECT INTO")
 COMPOUND_OPERATORS = word_set("+ - * / % | & ^")
