@@ -39,7 +39,7 @@ def test_the_public_api_is_listed():
     page = text(DOCS / "python.md")
     assert [name for name in lineal.__all__ if f"`{name}`" not in page] == []
     client = lineal.Lineal.__new__(lineal.Lineal)
-    for method in (name for name in vars(lineal.Lineal) if not name.startswith("_")):
+    for method in (name for name in dir(lineal.Lineal) if not name.startswith("_")):
         row = next(line for line in page.splitlines() if f"`{method}(" in line)
         for parameter in inspect.signature(getattr(client, method)).parameters:
             assert re.search(rf"\b{parameter}\b", row), (method, parameter)

@@ -10,6 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from lineal import access, graph
+from lineal.api.calls.history import HistoryCalls
+from lineal.api.calls.rerun import RerunCalls
+from lineal.api.calls.review import ReviewCalls
+from lineal.api.calls.rollback import RollbackCalls
 from lineal.api.questions import Operation
 from lineal.model.errors import LinealError
 from lineal.model.names import DEFAULT_SPACE
@@ -23,7 +27,7 @@ if TYPE_CHECKING:
     from lineal.api.scans import ScanReport
 
 
-class Lineal:
+class Lineal(ReviewCalls, HistoryCalls, RollbackCalls, RerunCalls):
     """One space of a store: a folder, a postgresql:// URL, or a Lineal server's http(s):// URL.
 
     The default is LINEAL_STORE, else `.lineal/` beside the nearest lineal.yml or in the working
@@ -55,7 +59,7 @@ class Lineal:
     usage_overview = Operation(lambda: graph.usage_overview.usage_overview)
     queries = Operation(lambda: graph.query_history.queries)
     unused_fields = Operation(lambda: graph.unused_fields.unused_fields)
-    query = Operation(lambda: graph.query.query)
+    query = Operation(lambda: graph.query.query, runs_sql=True)
     query_tables = Operation(lambda: graph.query.query_tables)
     set_aside = Operation(lambda: graph.ingest.set_aside)
 
@@ -175,7 +179,18 @@ class Lineal:
 
 
 def operations() -> dict[str, Operation[..., Any]]:
-    return {name: each for name, each in vars(Lineal).items() if isinstance(each, Operation)}
+    members = (member for holder in Lineal.__mro__ for member in vars(holder).items())
+    return {name: each for name, each in members if isinstance(each, Operation)}
+
+
+def acting_for(actor: str, location: str, space: str) -> Lineal:
+    """For a server, which opens its own store on behalf of a caller."""
+    from lineal.api.local import LocalDoor
+
+    lineal = Lineal(location, space=space)
+    lineal.close()
+    lineal._door = LocalDoor(location, space, actor)
+    return lineal
 
 
 def store_location(store: str | Path | None) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar, overload
 
 from lineal.model.people import Role
@@ -17,13 +17,18 @@ class Operation(Generic[_Request, _Result]):
     """A method of `Lineal`, given by a function that imports it.
 
     A viewer's gets a snapshot first, an admin's an `Admin`, and any other's an `Editor`.
+    An answer `runs_sql` if it runs or resolves SQL, which is too slow for a server's own threads.
+    Its request may be too long for a URL, and its result is not cut into pages.
     """
 
     def __init__(
         self,
         load: Callable[[], Callable[Concatenate[Any, _Request], _Result]],
         role: Role = "viewer",
+        *,
+        runs_sql: bool = False,
     ) -> None:
+        self.runs_sql = runs_sql
         self._load = load
         self.role = role
         self.name = ""
@@ -45,11 +50,6 @@ class Operation(Generic[_Request, _Result]):
         return f"/api/{self.name.replace('_', '-')}"
 
     @property
-    def runs_sql(self) -> bool:
-        """Users' SQL can be too long for a URL, and too slow for a server's own threads."""
-        return self.role == "viewer" and "sql" in self.signature.parameters
-
-    @property
     def is_read(self) -> bool:
         """Whether HTTP asks for it with GET."""
         return (self.role == "viewer" and not self.runs_sql) or not self.signature.parameters
@@ -64,10 +64,27 @@ class Operation(Generic[_Request, _Result]):
 
         @functools.wraps(self.function)
         def call(*args: _Request.args, **kwargs: _Request.kwargs) -> _Result:
-            result: _Result = client._door.call(
-                self, self.signature.bind(*args, **kwargs).arguments
-            )
-            return result
+            return self._perform(client, self.signature.bind(*args, **kwargs).arguments)
 
         vars(call)["__signature__"] = self.signature
         return call
+
+    def _perform(self, client: Any, arguments: Mapping[str, Any]) -> _Result:
+        result: _Result = client._door.call(self, arguments)
+        return result
+
+
+class Task(Operation[_Request, _Result]):
+    """Work on the project's files, databases or programs. Its function gets the `Lineal` first.
+
+    It runs where it is called, with the lineal.yml there, whatever the store. Asked over HTTP, it
+    runs on the server, for those who have its role.
+    """
+
+    @property
+    def is_read(self) -> bool:
+        return False
+
+    def _perform(self, client: Any, arguments: Mapping[str, Any]) -> _Result:
+        function: Callable[..., _Result] = self.function
+        return function(client, **arguments)

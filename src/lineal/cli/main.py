@@ -9,7 +9,20 @@ from typing import Annotated, Any
 
 import typer
 
-from lineal.cli import asking, consuming, curating, querying, reading, running, serving, using
+from lineal.cli import (
+    asking,
+    consuming,
+    curating,
+    history,
+    querying,
+    reading,
+    rerunning,
+    reviewing,
+    rolling_back,
+    running,
+    serving,
+    using,
+)
 from lineal.model.errors import LinealError
 from lineal.sql.limits import GC_THRESHOLDS
 
@@ -17,6 +30,10 @@ _FIRST_COLLECTION = 400_000
 _GROUPS: dict[str, list[Any]] = {
     "Read": [reading.init, reading.scan, reading.sql, asking.sources, curating.forget],
     "Ask": [asking.impact, asking.trace, asking.path, asking.show, asking.search],
+    "Change": [
+        *(*reviewing.COMMANDS, *history.COMMANDS),
+        *(*rolling_back.COMMANDS, *rerunning.COMMANDS),
+    ],
     "Usage": [using.usage, using.unused_fields, using.queries, querying.query],
     "Runs": [running.runs, running.jobs, running.set_aside, consuming.consume],
     "Review": [asking.health, asking.problems, asking.merges, asking.revisions, asking.export],

@@ -26,6 +26,8 @@ _Result = TypeVar("_Result")
 _TRUSTED_SECONDS = 0.5
 _QUERIES_AT_ONCE = 3
 _QUERIES_WAITING = 12
+_TASKS_AT_ONCE = 3
+_TASKS_WAITING = 6
 
 
 @contextmanager
@@ -49,6 +51,7 @@ class Service:
         self._callers: dict[str, tuple[Caller, float]] = {}
         self.workers = Workers()
         self.askers = Workers(_QUERIES_AT_ONCE, _QUERIES_WAITING)
+        self.doers = Workers(_TASKS_AT_ONCE, _TASKS_WAITING)
         self.scheduler = Scheduler(settings, listing)
         self.receiver = Receiver(settings, self.metrics)
 
@@ -56,6 +59,7 @@ class Service:
         self.receiver.close()
         self.workers.close()
         self.askers.close()
+        self.doers.close()
         self.scheduler.close()
         self._people.close()
 

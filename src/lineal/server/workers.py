@@ -14,8 +14,9 @@ from typing import Annotated, Any, ParamSpec, TypeVar
 import msgspec
 
 from lineal.access.callers import Caller
-from lineal.api.client import operations
+from lineal.api.client import acting_for, operations
 from lineal.api.local import LocalDoor
+from lineal.api.questions import Task
 from lineal.api.scans import ScanReport
 from lineal.graph.document import Graph
 from lineal.model.errors import LinealError, StoreUnavailableError
@@ -84,8 +85,12 @@ def _new_pool(most: int) -> ProcessPoolExecutor:
 def perform(
     location: str, space: str, caller: Caller, name: str, arguments: Mapping[str, Any]
 ) -> object:
+    operation = operations()[name]
+    if isinstance(operation, Task):
+        with acting_for(caller.name, location, space) as lineal:
+            return getattr(lineal, name)(**arguments)
     with closing(LocalDoor(location, space, caller.name, caller=caller)) as door:
-        return door.call(operations()[name], arguments)
+        return door.call(operation, arguments)
 
 
 def perform_as_json(

@@ -20,6 +20,8 @@ from lineal.sources.curated import (
     CuratedNamespace,
     CuratedType,
 )
+from lineal.sources.gates import Gate
+from lineal.sources.runners import Runner
 from lineal.sources.text_files import read_text
 from lineal.sources.yaml_files import Document
 
@@ -30,6 +32,7 @@ _VARIABLE = re.compile(r"\$\{(\w+)\}")
 class Connection(Struct, frozen=True, forbid_unknown_fields=True):
     url: str
     options: dict[str, Any] = {}
+    writable: bool = False
 
 
 class SourceEntry(SourceSettings, frozen=True, kw_only=True):
@@ -60,6 +63,8 @@ class Config(SourceSettings, frozen=True, kw_only=True):
     links: tuple[CuratedLink, ...] = ()
     merges: tuple[CuratedMerge, ...] = ()
     namespaces: tuple[CuratedNamespace, ...] = ()
+    diff: Gate = Gate()
+    runners: tuple[Runner, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

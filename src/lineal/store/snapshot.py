@@ -69,6 +69,10 @@ class Snapshot(Lookups):
         self.log = RunLog(self.tables)
         self.queries = QueryLog(self.tables)
 
+    def at(self, revision: int) -> "Snapshot":
+        """The same space at another revision, for as long as this snapshot is open."""
+        return Snapshot(self.tables.backend, self._connection, revision)
+
     def datasets(
         self, keys: Collection[DatasetKey] | None = None, columns: bool = False
     ) -> dict[DatasetKey, Dataset]:

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from starlette.concurrency import run_in_threadpool
 
 from lineal.api.client import operations
-from lineal.api.questions import Operation
+from lineal.api.questions import Operation, Task
 from lineal.server.paging import DEFAULT_PAGE_SIZE, page_type, paged
 from lineal.server.refusals import json_reply
 from lineal.server.routes.queries import add_query_routes
@@ -42,14 +42,15 @@ def operations_router() -> APIRouter:
             add_query_routes(router, operation)
             continue
         result = get_type_hints(operation.function)["return"]
-        is_answer = operation.role == "viewer"
+        is_task = isinstance(operation, Task)
+        is_answer = operation.role == "viewer" and not is_task
         router.add_api_route(
             operation.path,
             _answering(operation) if is_answer else _performing(operation),
             methods=["GET" if operation.is_read else "POST"],
             name=name,
             description=inspect.getdoc(operation.function),
-            tags=[_TAGS[operation.role]],
+            tags=["Tasks" if is_task else _TAGS[operation.role]],
             response_model=paged_type(result) if is_answer else result,
             openapi_extra=needs(operation.role),
         )
@@ -90,7 +91,10 @@ def _performing(operation: Operation[..., Any]) -> Endpoint:
             operation.name,
             dict(body or {}),
         )
-        if operation.role == "admin":
+        if isinstance(operation, Task):
+            await run_in_threadpool(service.receiver.settle, visit.space)
+            result = await service.doers.run(perform, *task)
+        elif operation.role == "admin":
             result = await run_in_threadpool(perform, *task)
             service.forget_callers()
         else:

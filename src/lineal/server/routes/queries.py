@@ -1,4 +1,4 @@
-"""Users' SQL over the graph. Its result is not cut into pages, and no revision can be asked for."""
+"""Answers that run SQL. Their results are not cut into pages, and no revision can be asked for."""
 
 import inspect
 from collections.abc import Mapping

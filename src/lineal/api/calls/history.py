@@ -1,0 +1,5 @@
+"""What has changed, and the graph as it was."""
+
+
+class HistoryCalls:
+    pass

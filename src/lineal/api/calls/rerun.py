@@ -1,0 +1,5 @@
+"""Running jobs again, and finding what to reuse."""
+
+
+class RerunCalls:
+    pass

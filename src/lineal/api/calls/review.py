@@ -1,0 +1,5 @@
+"""What a change would do."""
+
+
+class ReviewCalls:
+    pass

@@ -1,0 +1,5 @@
+"""Going back to an earlier state."""
+
+
+class RollbackCalls:
+    pass

@@ -1,0 +1,1 @@
+"""What a change does, what has changed, and how to get back."""

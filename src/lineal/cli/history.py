@@ -1,0 +1,5 @@
+"""Commands about what has changed."""
+
+from typing import Any
+
+COMMANDS: list[Any] = []

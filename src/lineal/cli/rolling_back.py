@@ -1,0 +1,5 @@
+"""Commands that go back to an earlier state."""
+
+from typing import Any
+
+COMMANDS: list[Any] = []

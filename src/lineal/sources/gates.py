@@ -1,0 +1,43 @@
+"""What lineal.yml asks of `lineal diff`."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+FailOn = Literal["breaking", "changes-rows", "changes-values", "never"]
+_Text = Annotated[str, Meta(pattern=r"\S", max_length=2_000)]
+
+
+class _Strict(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    pass
+
+
+class Rule(_Strict, frozen=True, kw_only=True):
+    """For the changes that touch or reach something with this tag or owner."""
+
+    fail_on: FailOn
+    tag: str = ""
+    owner: str = ""
+
+    def __post_init__(self) -> None:
+        if not (self.tag or self.owner):
+            raise ValueError("A rule needs a `tag` or an `owner`")
+
+
+class Waiver(_Strict, frozen=True, kw_only=True):
+    name: _Text
+    reason: _Text
+
+
+class PathAssertion(_Strict, frozen=True, kw_only=True):
+    source: _Text = field(name="from")
+    target: _Text = field(name="to")
+    exists: bool = True
+    reason: str = ""
+
+
+class Gate(_Strict, frozen=True, kw_only=True):
+    fail_on: FailOn = "breaking"
+    rules: tuple[Rule, ...] = ()
+    waivers: tuple[Waiver, ...] = ()
+    paths: tuple[PathAssertion, ...] = ()
