@@ -75,10 +75,16 @@ class Live(NamedTuple):
 
 
 class SchemaView:
-    """`answer` returns None where nothing is known."""
+    """`answer` returns None where nothing is known.
 
-    def __init__(self, answer: Callable[[Question], Any]) -> None:
+    Given a list as `sessions`, the resolver notes how its statements compute, and leaves it there.
+    """
+
+    def __init__(
+        self, answer: Callable[[Question], Any], sessions: list[Any] | None = None
+    ) -> None:
         self._answer = answer
+        self.sessions = sessions
         self.asked: dict[Question, Any] = {}
 
     def shape(self, key: DatasetKey, *, elsewhere: bool = False) -> Shape | None:

@@ -16,6 +16,7 @@ from lineal.sql.failures import StatementError, unknown_text
 from lineal.sql.inputs import Settings
 from lineal.sql.languages import language_of
 from lineal.sql.ledger import Finding, JobRecord, Ledger
+from lineal.sql.logic.notes import Notes
 from lineal.sql.naming import UNKNOWN_MARK, FullName, Naming
 from lineal.sql.parsing import Parser
 from lineal.sql.passages import STRING, Passage
@@ -66,6 +67,10 @@ class Session:
         self.query_target: FullName | None = None
         # A logged call did all that its routine does, wherever that is defined.
         self.is_logged = False
+        self.notes: Notes | None = None
+        if schemas.sessions is not None:
+            self.notes = Notes()
+            schemas.sessions.append(self)
 
     def report(self, code: Code, message: str, hint: str, at: int) -> None:
         if not self.frame.quiet:

@@ -29,7 +29,7 @@ class _WithOwnTable(SchemaView):
     def __init__(
         self, schemas: SchemaView, own: FullName, columns: tuple[ShapeColumn, ...]
     ) -> None:
-        super().__init__(schemas.ask)
+        super().__init__(schemas.ask, schemas.sessions)
         self._own = own.key
         self._shape = Shape(own.text, columns, open=True, derived=False)
 

@@ -11,6 +11,7 @@ from sqlglot import exp
 from lineal.model.problems import Code
 from lineal.sql.cursor import Cursor, Part
 from lineal.sql.flow import GUESSED, SAME, Field, Gap, Leaf
+from lineal.sql.logic.notes import Query
 from lineal.sql.naming import UNKNOWN_MARK, FullName, has_unknown, is_temporary_name
 from lineal.sql.query.scopes import Scope
 from lineal.sql.relations import Opening, Provider, Relation, Unknown
@@ -34,6 +35,8 @@ class Context:
     def __init__(self, session: Session, cursor: Cursor, resolve_query: ResolveQuery) -> None:
         self.session = session
         self.rules = session.rules
+        self.notes = session.notes
+        self.statement = cursor.copy()
         self.passage = cursor.passage
         self.base = cursor.passage.base
         self.start = cursor.at
@@ -58,7 +61,10 @@ class Context:
         self._undecided: list[_Undecided] = []
 
     def query(self, node: exp.Expr, scope: Scope | None, owner: str = "") -> Relation:
-        return self._resolve_query(self, node, scope, owner)
+        relation = self._resolve_query(self, node, scope, owner)
+        if self.notes:
+            self.notes.results[id(node)] = Query(node, scope or Scope(), relation)
+        return relation
 
     def key(self, identifier: exp.Expr) -> str:
         args = identifier.args

@@ -51,6 +51,8 @@ def reshape(ctx: Context, scope: Scope, group: int, node: exp.Expr) -> None:
     make = pivots.matched if isinstance(node, exp.MatchRecognize) else pivots.pivoted
     name = item_name(node)
     relation = renamed(ctx, make(ctx, source, node), name.columns)
+    if ctx.notes:
+        relation = ctx.notes.seat(scope, node, relation, True)
     del scope.items[group:]
     scope.rows.link(relation.rows)
     for entries in scope.named.values():
@@ -69,6 +71,9 @@ def _add_single(ctx: Context, scope: Scope, node: exp.Expr) -> None:
             *qualifiers, key = [ctx.fold(*part) for part in parts]
     else:
         relation = item_relation(ctx, scope, node, name)
+    if ctx.notes:
+        is_made = not (is_table_name(node) or isinstance(node.this, exp.Query))
+        relation = ctx.notes.seat(scope, node, relation, is_made)
     scope.rows.link(relation.rows)
     scope.add(key, relation, tuple(qualifiers))
 
@@ -143,6 +148,8 @@ def _merged(
     for key, name, at in shared:
         one, other = (columns.column_of(ctx, each, key, name, at).field for each in (left, right))
         scope.rows.link(one, JOIN | via, at).link(other, JOIN | via, at)
+        if ctx.notes:
+            ctx.notes.stand_for(join, one, other)
         for field in (one, other) if via == NAMED else ():
             ctx.note_named(field, at)
         fields.append(_shared_field(ctx, side, one, other, via, at))

@@ -7,6 +7,7 @@ from sqlglot import exp
 from lineal.sql.cursor import Cursor
 from lineal.sql.failures import unsupported
 from lineal.sql.flow import SAME, Field
+from lineal.sql.logic.notes import Query
 from lineal.sql.query.context import Context
 from lineal.sql.query.expressions import feed
 from lineal.sql.query.from_clause import add_item, reshape
@@ -41,7 +42,10 @@ def query(ctx: Context, node: exp.Expr, scope: Scope | None, owner: str) -> Rela
     add_item(ctx, inner, node.this if isinstance(node, exp.Pivot) else node)
     if isinstance(node, exp.Pivot):
         reshape(ctx, inner, 0, node)
-    return side_by_side(inner.items).with_rows(inner.rows)
+    relation = side_by_side(inner.items).with_rows(inner.rows)
+    if ctx.notes:
+        ctx.notes.selects[inner.rows] = Query(node, inner, relation)
+    return relation
 
 
 def with_scope(ctx: Context, clause: exp.Expr, outer: Scope | None) -> Scope:
@@ -118,9 +122,12 @@ def _values(ctx: Context, node: exp.Expr, scope: Scope, owner: str) -> Relation:
             if index == len(fields):
                 name = ctx.rules.values_columns.format(index, index + 1)
                 fields.append(Field(name, name, owner))
-            if not isinstance(value, exp.Literal):
+            if ctx.notes or not isinstance(value, exp.Literal):
                 feed(ctx, fields[index], value, SAME, scope)
-    return Relation(fields, Field())
+    rows = Field()
+    if ctx.notes:
+        feed(ctx, rows, exp.Literal.number(len(node.expressions)), SAME, scope)
+    return Relation(fields, rows)
 
 
 def _cells(row: exp.Expr) -> list[exp.Expr]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from lineal.sql.flow import BY_POSITION, FILTER, GROUP_BY, JOIN, NAMED, SAME, SORT, Field
+from lineal.sql.logic.notes import Query
 from lineal.sql.query import stars
 from lineal.sql.query.context import Context
 from lineal.sql.query.expressions import feed
@@ -45,6 +46,8 @@ def select(ctx: Context, node: exp.Expr, outer: Scope | None, owner: str) -> Rel
         relation.order = scope.items[0].order
     order_and_limit(ctx, scope, relation, node)
     ctx.last_select = scope
+    if ctx.notes:
+        ctx.notes.selects[scope.rows] = Query(node, scope, relation)
     is_value = args.get("kind") == "VALUE" and len(relation.columns) == 1
     return _value_table(ctx, relation) if is_value else relation
 
@@ -178,6 +181,10 @@ def order_and_limit(ctx: Context, scope: Scope, relation: Relation, node: exp.Ex
                     relation.order.link(column, SORT, ctx.at(ordered))
             else:
                 _add_key(ctx, scope, relation, relation.order, key, SORT, outputs_first=True)
+        if ctx.notes:
+            ctx.notes.orderings[relation.order] = Query(node, scope, relation)
+    if ctx.notes:
+        ctx.notes.orderings[scope.rows] = Query(node, scope, relation)
     limits = [limit for limit in (args.get("limit"), args.get("offset")) if limit]
     for limit in limits:
         for key in limit.expressions:
@@ -213,6 +220,8 @@ def _add_key(
         index, at = int(key.name) - 1, ctx.at(key)
         if 0 <= index < relation.certain:
             target.link(relation.columns[index], role | BY_POSITION, at)
+            if ctx.notes:
+                ctx.notes.stand_for(key, relation.columns[index])
         elif relation.openings:
             target.link(ctx.unknown_columns(relation, f"key {key.name} cannot be found", at), role)
         return
@@ -223,5 +232,7 @@ def _add_key(
         if output is not None and (outputs_first or unclaimed):
             target.link(output, role | NAMED, ctx.at(key))
             ctx.note_named(output, ctx.at(key))
+            if ctx.notes:
+                ctx.notes.stand_for(key, output)
             return
     feed(ctx, target, key, role, scope)

@@ -56,6 +56,8 @@ class _Stack:
 
     def add(self, operation: exp.Expr, branch: Relation) -> None:
         self._rows.link(branch.rows)
+        if self._ctx.notes:
+            self._ctx.notes.operations[self._rows].append(operation)
         if operation.args.get("by_name"):
             pairs = self._by_names(operation, branch)
         else:

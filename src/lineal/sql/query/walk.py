@@ -8,6 +8,7 @@ from typing import Any
 from sqlglot import exp
 
 from lineal.sql.flow import NAMED, OPAQUE, Field, Path, compose
+from lineal.sql.logic.notes import Fed, Notes
 from lineal.sql.nested_types import as_fields
 from lineal.sql.query.columns import Reference
 from lineal.sql.query.context import Context
@@ -36,10 +37,24 @@ class Walk:
     def run(self, node: exp.Expr, role: int) -> Field:
         handlers = self._handlers
         self.queue.append((node, role, ()))
+        if self.ctx.notes:
+            return self._run_noting(self.ctx.notes, node, role)
         for each, each_role, path in self.queue:
             handler = handlers[type(each)]
             if handler is not None:
                 handler(self, each, each_role, path)
+        return self.target
+
+    def _run_noting(self, notes: Notes, node: exp.Expr, role: int) -> Field:
+        inputs = self.target.inputs
+        first = len(inputs)
+        for each, each_role, path in self.queue:
+            notes.scopes[id(each)], start = self.scope, len(inputs)
+            if handler := self._handlers[type(each)]:
+                handler(self, each, each_role, path)
+            notes.links[id(each)] = inputs[start:]
+        made = range(first, len(inputs))
+        notes.feeds[self.target].append(Fed(node, role, made, self.scope.in_select_list))
         return self.target
 
     def feed(self, target: Field, node: exp.Expr, role: int, scope: Scope | None = None) -> Field:

@@ -91,6 +91,8 @@ class Runner:
         if not tokens:
             return None
         ctx = new_context(self.session, tokens)
+        if ctx.notes:
+            ctx.notes.statements.append((ctx.statement, self.session.frame))
         try:
             _check_nesting(tokens)
             handler(ctx, tokens.copy())

@@ -31,6 +31,8 @@ class ColumnDefinition(NamedTuple):
     description: str
     formula: Cursor | None
     generated: bool
+    # All that follows the type.
+    options: Cursor
 
 
 def is_constraint(item: Cursor) -> bool:
@@ -69,4 +71,5 @@ def column_definition(ctx: Context, item: Cursor) -> ColumnDefinition:
     expression = (
         formula.cut(formula.find(_AFTER_TYPE | {"STORED", "VIRTUAL"})) if computed else None
     )
-    return ColumnDefinition(name, kind, described.string() or "", expression or None, generated)
+    description = described.string() or ""
+    return ColumnDefinition(name, kind, description, expression or None, generated, item)

@@ -156,6 +156,8 @@ def _populate(
     options: Cursor,
 ) -> None:
     _describe(table, declaration, options)
+    if ctx.notes:
+        ctx.notes.options.update(((table, c.name.key), c.options) for c in declaration.columns)
     if relation is not None:
         fill(ctx, table, relation, table.at)
     elif shown := _shown_table(ctx, options):

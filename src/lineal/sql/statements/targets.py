@@ -12,6 +12,7 @@ from lineal.model.problems import Code
 from lineal.sql.cursor import Cursor, Part
 from lineal.sql.flow import BY_POSITION, COMPUTED, GUESSED, NAMED, SAME, Field, Leaf, same_subtype
 from lineal.sql.ledger import Assignment, Dependency, Write
+from lineal.sql.logic.notes import Written
 from lineal.sql.naming import has_unknown, is_temporary_name
 from lineal.sql.query.context import DECLARE_HINT, Context
 from lineal.sql.query.spelling import spelt_name
@@ -128,6 +129,8 @@ class Target:
             hint = "Correct the statement, or bring the tables' definitions up to date."
             gap = ctx.gap(Code.COLUMN_COUNT, message, hint, at, source.closed_tables)
             values += [Value(name, gap) for name in names]
+        elif ctx.notes and self.table is not None:
+            ctx.notes.unfilled = len(names) - len(source.columns)
         return values
 
     def _is_generated(self, column: Field) -> bool:
@@ -177,6 +180,9 @@ class Target:
                 self.ctx.session.current_job(self.ctx.start).sets.setdefault(leaf, at)
 
     def clear(self) -> None:
+        if self.ctx.notes and self.table is not None:
+            written = Written(self.table, self.ctx.statement, self.ctx.session.frame, (), Field())
+            self.ctx.notes.writes.append(written)
         if self.temporary in self.ctx.session.state.temporaries:
             self._write_temporary([], Field(), Residue(), True)
         elif self.table is not None and self.ctx.session.frame.job is not None:
@@ -288,6 +294,8 @@ def fill(ctx: Context, table: Table, relation: Relation, at: int) -> None:
     if relation.order is not None:
         rows.link(relation.order)
     write = record(ctx, table, assignments, rows, residue)
+    if ctx.notes:
+        ctx.notes.writes[-1].query = relation
     for passed in table.passes:
         dependency = write.sources.setdefault(passed, Dependency(at))
         dependency.effect = Effect.VALUES
@@ -314,6 +322,8 @@ def record(
 ) -> Write:
     write = begin_write(ctx, table)
     ctx.session.ledger.record(write, assignments, rows, residue)
+    if ctx.notes:
+        ctx.notes.writes[-1].assignments, ctx.notes.writes[-1].rows = assignments, rows
     if job := ctx.session.frame.job:
         for source, dependency in write.sources.items():
             job.reads.tables.setdefault(source, dependency.at)
@@ -326,6 +336,9 @@ def begin_write(ctx: Context, table: Table) -> Write:
         finding.table = finding.table or table
     if session.frame.job is not None:
         session.frame.job.writes.setdefault(table, ctx.start)
+    if notes := ctx.notes:
+        notes.writes.append(Written(table, ctx.statement, session.frame, unfilled=notes.unfilled))
+        notes.unfilled = 0
     return Write(table, session.job_name, session.frame.guessed)
 
 

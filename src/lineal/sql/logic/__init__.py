@@ -1,0 +1,1 @@
+"""What statements mean, in a form that can be compared."""
