@@ -43,7 +43,7 @@ def endpoint_of(address: Address, default: str) -> str:
 
 
 class Api:
-    """Only for requests that are safe to repeat.
+    """Send a request that is not safe to repeat with `attempts=1`.
 
     `credentials` gives headers for each request, so it can renew a token. `classify` tells what a
     refusal means, and `hints` replace the usual next steps.
@@ -77,13 +77,15 @@ class Api:
     def __exit__(self, *_: object) -> None:
         self._client.close()
 
-    def send(self, method: str, path: str, **arguments: Any) -> httpx.Response:
+    def send(
+        self, method: str, path: str, *, attempts: int = ATTEMPTS, **arguments: Any
+    ) -> httpx.Response:
         """A successful response. `path` may be a link from a reply; `arguments` are httpx's."""
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(_BROKEN)
             | tenacity.retry_if_result(lambda response: response.status_code in _BUSY),
             wait=_wait,
-            stop=tenacity.stop_after_attempt(ATTEMPTS),
+            stop=tenacity.stop_after_attempt(attempts),
             retry_error_callback=lambda state: state.outcome and state.outcome.result(),
         )
         try:

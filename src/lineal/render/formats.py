@@ -56,11 +56,11 @@ def to_mermaid(graph: Graph, *, columns: bool = False) -> str:
     """A flowchart of datasets or, with `columns`, of the columns inside them."""
     lines = ["flowchart LR"]
     for number, node in enumerate(graph.nodes):
-        label = _mermaid_text(_label(node))
+        label = mermaid_text(_label(node))
         if columns and node.columns:
             lines.append(f"  subgraph n{number}[{label}]")
             lines += [
-                f"    n{number}c{i}[{_mermaid_text(c.name)}]" for i, c in enumerate(node.columns)
+                f"    n{number}c{i}[{mermaid_text(c.name)}]" for i, c in enumerate(node.columns)
             ]
             lines.append("  end")
         else:
@@ -72,7 +72,7 @@ def to_mermaid(graph: Graph, *, columns: bool = False) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _mermaid_text(text: str) -> str:
+def mermaid_text(text: str) -> str:
     return '"' + re.sub(r"""[^\w .,/()@*+=?!'-]""", lambda char: f"#{ord(char[0])};", text) + '"'
 
 

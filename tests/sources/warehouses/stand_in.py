@@ -67,7 +67,7 @@ def stand_in(answer):
             reply = answer(request)
             _send(self, reply if isinstance(reply, Reply) else Reply(reply))
 
-        do_GET = do_POST = do_DELETE = respond
+        do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = respond
 
         def log_message(self, *_):
             pass
