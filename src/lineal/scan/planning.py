@@ -71,6 +71,10 @@ class Planner:
                     plans[plan.source.name, plan.only] = plan
         return list(plans.values())
 
+    def sources_at(self, project: Project, path: Path) -> list[Plan]:
+        """Under this project, whatever lineal.yml lies nearest."""
+        return list(self._source(project, path))
+
     def _plans_for(self, path: Path) -> Iterator[Plan]:
         project = find_project(path) or Project(working_project().root)
         if path in (project.root, project.config_file) and project.config_file.is_file():
