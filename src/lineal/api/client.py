@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import getpass
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -14,17 +15,19 @@ from lineal.api.calls.history import HistoryCalls
 from lineal.api.calls.rerun import RerunCalls
 from lineal.api.calls.review import ReviewCalls
 from lineal.api.calls.rollback import RollbackCalls
-from lineal.api.questions import Operation
+from lineal.api.questions import Operation, Task
 from lineal.model.errors import LinealError
 from lineal.model.names import DEFAULT_SPACE
 from lineal.model.sources import SourceSettings
 
 if TYPE_CHECKING:
     from lineal.api.local import LocalDoor
+    from lineal.api.past import PastDoor
     from lineal.api.recorded import Name
     from lineal.api.recording import Recording
     from lineal.api.remote import RemoteDoor
     from lineal.api.scans import ScanReport
+    from lineal.graph.times import When
 
 
 class Lineal(ReviewCalls, HistoryCalls, RollbackCalls, RerunCalls):
@@ -95,7 +98,7 @@ class Lineal(ReviewCalls, HistoryCalls, RollbackCalls, RerunCalls):
     ) -> None:
         location = store_location(store)
         self._folder = None if "://" in location else Path(location).expanduser().absolute()
-        self._door: LocalDoor | RemoteDoor
+        self._door: LocalDoor | RemoteDoor | PastDoor
         if is_server(location):
             from lineal.api.remote import RemoteDoor
 
@@ -114,6 +117,16 @@ class Lineal(ReviewCalls, HistoryCalls, RollbackCalls, RerunCalls):
 
     def close(self) -> None:
         self._door.close()
+
+    def as_of(self, when: When) -> Self:
+        """A read-only view of the space at a revision or a time, for as long as this is open."""
+        from lineal.api.past import PastDoor, refuse
+
+        view = copy.copy(self)
+        view._door = PastDoor(self._door, when)
+        changing = [name for name, each in operations().items() if not has_past(each)]
+        vars(view).update(dict.fromkeys((*changing, "scan", "watch", "record"), refuse))
+        return view
 
     def scan(
         self,
@@ -181,6 +194,12 @@ class Lineal(ReviewCalls, HistoryCalls, RollbackCalls, RerunCalls):
 def operations() -> dict[str, Operation[..., Any]]:
     members = (member for holder in Lineal.__mro__ for member in vars(holder).items())
     return {name: each for name, each in members if isinstance(each, Operation)}
+
+
+def has_past(operation: Operation[..., Any]) -> bool:
+    """`query` reads a copy of the store, which is kept of the present alone."""
+    is_answer = operation.role == "viewer" and not isinstance(operation, Task)
+    return is_answer and operation.name != "query"
 
 
 def acting_for(actor: str, location: str, space: str) -> Lineal:

@@ -22,10 +22,21 @@ if TYPE_CHECKING:
     from lineal.scan.leases import Lease
     from lineal.scan.updating import Progress
     from lineal.store.scans import ScanRow
+    from lineal.store.snapshot import Snapshot
     from lineal.store.writer import Writer
 
     # `collect`, with all but its keeper.
     Collect = partial[Delivery]
+
+
+def answer(
+    operation: Operation[..., Any], snapshot: Snapshot, /, as_of: str | None = None, **given: Any
+) -> Any:
+    if as_of is not None:
+        from lineal.graph import revisions
+
+        snapshot = revisions.as_of(snapshot, as_of)
+    return operation.function(snapshot, **given)
 
 
 class LocalDoor:
@@ -54,7 +65,7 @@ class LocalDoor:
             return self._administer(operation, arguments)
         if operation.role == "viewer":
             with self._store.read() as snapshot:
-                return operation.function(snapshot, **arguments)
+                return answer(operation, snapshot, **arguments)
         from lineal.graph.editor import Editor
 
         with self._store.write(self._on_wait) as writer:
@@ -85,6 +96,7 @@ class LocalDoor:
                 started, known = schedules.now(), writer.snapshot().sources()
                 report = self._scanned(writer, collect, started, jobs, progress)
                 results.record_schedules(writer.snapshot(), report.sources)
+                report.revision = writer.note_sources(self._actor, "change of schedule")
                 return report
         except LinealError as error:
             if known and not isinstance(error, StoreUnavailableError):

@@ -71,7 +71,8 @@ class RemoteDoor:
         if operation.is_read:
             whole = {"page_size": 0} if operation.role == "viewer" else {}
             return self._ask(operation.path, result, given | whole)
-        return self._ask(operation.path, result, body=given)
+        when = {"as_of": given.pop("as_of")} if "as_of" in given else {}
+        return self._ask(operation.path, result, when, given)
 
     def scan(self, collect: Collect, jobs: int | None, progress: Progress | None) -> ScanReport:
         from lineal.api.scans import ScanReport

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from lineal.cli import common
-from lineal.cli.common import ExportFormat, Format, GraphFormat, open_store
+from lineal.cli.common import ExportFormat, Format, GraphFormat, open_store, store_as_of
 from lineal.graph.walk import DEFAULT_LIMIT
 from lineal.model.errors import LinealError
 from lineal.model.names import DEFAULT_SPACE
@@ -41,6 +41,7 @@ def impact(
     depth: Depth = None,
     steps: common.Steps = False,
     limit: Limit = DEFAULT_LIMIT,
+    as_of: common.AsOf = None,
     store: common.Store = None,
     space: common.Space = None,
     output: common.Output = Format.TEXT,
@@ -48,7 +49,7 @@ def impact(
     """What depends on a dataset, column or job, and whom to tell."""
     from lineal.render.paths import impact_lines
 
-    with open_store(store, space) as lineal:
+    with store_as_of(store, space, as_of) as lineal:
         common.emit(
             lineal.impact(name, depth=depth, drop=drop, steps=steps, limit=limit),
             output,
@@ -61,6 +62,7 @@ def trace(
     depth: Depth = None,
     steps: common.Steps = False,
     limit: Limit = DEFAULT_LIMIT,
+    as_of: common.AsOf = None,
     store: common.Store = None,
     space: common.Space = None,
     output: common.Output = Format.TEXT,
@@ -68,7 +70,7 @@ def trace(
     """Where a dataset or column comes from."""
     from lineal.render.paths import trace_lines
 
-    with open_store(store, space) as lineal:
+    with store_as_of(store, space, as_of) as lineal:
         common.emit(lineal.trace(name, depth=depth, steps=steps, limit=limit), output, trace_lines)
 
 
@@ -76,6 +78,7 @@ def path(
     source: Annotated[str, typer.Argument(metavar="A", help="A dataset or column.")],
     target: Annotated[str, typer.Argument(metavar="B", help="Another one.")],
     steps: common.Steps = False,
+    as_of: common.AsOf = None,
     store: common.Store = None,
     space: common.Space = None,
     output: common.Output = Format.TEXT,
@@ -83,13 +86,14 @@ def path(
     """How data gets from one dataset or column to another."""
     from lineal.render.paths import route_lines
 
-    with open_store(store, space) as lineal:
+    with store_as_of(store, space, as_of) as lineal:
         common.emit(lineal.path(source, target, steps=steps), output, route_lines)
 
 
 def show(
     name: common.Name,
     steps: common.Steps = False,
+    as_of: common.AsOf = None,
     store: common.Store = None,
     space: common.Space = None,
     output: common.Output = Format.TEXT,
@@ -97,13 +101,14 @@ def show(
     """A dataset or column with its neighbours, tests and problems."""
     from lineal.render.reports import details_lines
 
-    with open_store(store, space) as lineal:
+    with store_as_of(store, space, as_of) as lineal:
         common.emit(lineal.show(name, steps=steps), output, details_lines)
 
 
 def search(
     words: Annotated[list[str], typer.Argument(metavar="WORD...", help="All of them must match.")],
     limit: common.ListLimit = 50,
+    as_of: common.AsOf = None,
     store: common.Store = None,
     space: common.Space = None,
     output: common.Output = Format.TEXT,
@@ -111,12 +116,13 @@ def search(
     """Find datasets, columns and jobs by name, description or tag."""
     from lineal.render.reports import search_lines
 
-    with open_store(store, space) as lineal:
+    with store_as_of(store, space, as_of) as lineal:
         common.emit(lineal.search(" ".join(words), limit=limit), output, search_lines)
 
 
 def health(
     top: Annotated[int, typer.Option("--top", min=1, help="How long the rankings are.")] = 10,
+    as_of: common.AsOf = None,
     store: common.Store = None,
     space: common.Space = None,
     output: common.Output = Format.TEXT,
@@ -124,7 +130,7 @@ def health(
     """Fan-in, fan-out, long chains, orphans and cycles."""
     from lineal.render.reports import health_lines
 
-    with open_store(store, space) as lineal:
+    with store_as_of(store, space, as_of) as lineal:
         common.emit(lineal.health(top=top), output, health_lines)
 
 
@@ -133,6 +139,7 @@ def problems(
         str | None, typer.Argument(metavar="[NAME]", help="Only this dataset's.")
     ] = None,
     strict: common.Strict = False,
+    as_of: common.AsOf = None,
     store: common.Store = None,
     space: common.Space = None,
     output: common.Output = Format.TEXT,
@@ -140,7 +147,7 @@ def problems(
     """What is unresolved, and the share of columns with complete lineage."""
     from lineal.render.reports import problems_lines
 
-    with open_store(store, space) as lineal:
+    with store_as_of(store, space, as_of) as lineal:
         found = lineal.problems(name)
     common.emit(found, output, problems_lines)
     raise typer.Exit(1 if strict and found.problems else 0)
@@ -157,12 +164,15 @@ def sources(
 
 
 def merges(
-    store: common.Store = None, space: common.Space = None, output: common.Output = Format.TEXT
+    as_of: common.AsOf = None,
+    store: common.Store = None,
+    space: common.Space = None,
+    output: common.Output = Format.TEXT,
 ) -> None:
     """Names that may be one dataset, and those that are."""
     from lineal.render.reports import merges_lines
 
-    with open_store(store, space) as lineal:
+    with store_as_of(store, space, as_of) as lineal:
         common.emit(lineal.merges(), output, merges_lines)
 
 
@@ -203,6 +213,7 @@ def export(
         ExportFormat | None,
         typer.Option("--format", help="Default: by the file's suffix, else json."),
     ] = None,
+    as_of: common.AsOf = None,
     store: common.Store = None,
     space: common.Space = None,
 ) -> None:
@@ -212,7 +223,7 @@ def export(
     if chosen in (ExportFormat.PNG, ExportFormat.PDF) and file is None and sys.stdout.isatty():
         message = f"{chosen.upper()} is binary, and would garble the terminal."
         raise LinealError(message, f"Add --output lineage.{chosen}.")
-    with open_store(store, space) as lineal:
+    with store_as_of(store, space, as_of) as lineal:
         if chosen is ExportFormat.OPENLINEAGE:
             from lineal.render.json_lines import to_json_lines
 

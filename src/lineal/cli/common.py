@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
@@ -78,6 +79,15 @@ ListLimit = Annotated[int, typer.Option("--limit", min=0, help="0 lists all.")]
 _WHEN = "A time, or how long ago: 30m, 12h, 7d, 2w."
 Since = Annotated[str | None, typer.Option("--since", help=_WHEN)]
 Until = Annotated[str | None, typer.Option("--until", help=_WHEN)]
+AsOf = Annotated[
+    str | None,
+    typer.Option(
+        "--as-of",
+        metavar="REVISION|TIME",
+        rich_help_panel=_WHERE,
+        help="As it was then: 12, 2026-01-31, 2026-01-31T09:30Z or 2d.",
+    ),
+]
 Steps = Annotated[
     bool, typer.Option("--steps", help="Also show the steps through CTEs and subqueries.")
 ]
@@ -122,6 +132,12 @@ def open_store(store: str | None, space: str | None) -> Lineal:
     return Lineal(
         store, space=space, on_wait=lambda: warn("Waiting for another scan or edit to finish…")
     )
+
+
+@contextmanager
+def store_as_of(store: str | None, space: str | None, when: str | None) -> Iterator[Lineal]:
+    with open_store(store, space) as lineal:
+        yield lineal if when is None else lineal.as_of(when)
 
 
 def warn(message: str) -> None:

@@ -1,7 +1,7 @@
 """The second half of a scan, where the store is: from a delivery to one revision."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lineal.model.errors import LinealError
 from lineal.model.facts import Definition
@@ -48,6 +48,8 @@ def deliver(writer: Writer, update: Update, delivery: Delivery, actor: str) -> S
         writer.queries.save_memberships(project, memberships)
     applied = update.apply(changes, actor, delivery.summary)
     writer.save_sources(delivery.sources, delivery.absorbed)
+    if moved := writer.note_sources(actor, delivery.summary):
+        applied = replace(applied, revision=moved)
     return Scanned(applied, origins, new_events)
 
 

@@ -102,6 +102,7 @@ class Scheduler:
     def _scans(self) -> Iterator[Scans]:
         with self._store.write(give_way) as writer:
             yield Scans(writer.snapshot())
+            writer.note_sources(_ACTOR, "change of schedule")
 
     def _next(self) -> Lease | None:
         listing = self._listing

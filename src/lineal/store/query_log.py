@@ -45,6 +45,7 @@ class QueryLog:
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
         self._connection = tables.connection
+        self._until: int | None = None
 
     def _rows(
         self,
@@ -67,10 +68,10 @@ class QueryLog:
     def tallies(
         self, shapes: Collection[int] | None = None, since: int | None = None
     ) -> list[Tally]:
-        if since is None:
+        if since is None and self._until is None:
             rows = self._rows(sa.select(schema.tallies), schema.tallies.c.shape_id, shapes)
         else:
-            rows = self._rows(totals().where(*_within(since)), _Q.shape_id, shapes)
+            rows = self._rows(totals().where(*_within(since, self._until)), _Q.shape_id, shapes)
         return [Tally(*row) for row in rows]
 
     def by_period(
@@ -81,7 +82,7 @@ class QueryLog:
         period = (_Q.at // sa.literal_column(str(length), sa.BigInteger)).label("period")
         own = _Q.shape_id.in_(numbers(shapes)), _Q.caller_id.in_(numbers(callers))
         query = sa.select(period, _sum(_Q.calls)).group_by(period)
-        query = query.where(*own, _Q.outcome != int(Outcome.FAILED), *_within(since))
+        query = query.where(*own, _Q.outcome != int(Outcome.FAILED), *_within(since, self._until))
         return [(number * length, count) for number, count in self._connection.execute(query)]
 
     def newest(

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -16,6 +17,7 @@ from lineal.model.runs import (
     RunKind,
     SetAside,
     Transfer,
+    microseconds,
 )
 from lineal.store import schema
 from lineal.store.run_history import RunHistory, happened
@@ -51,6 +53,7 @@ class RunLog:
         self._tables = tables
         self._execute = tables.connection.execute
         self.history = RunHistory(tables)
+        self._known: sa.ColumnElement[bool] = sa.true()
 
     def events(self, ids: Collection[str]) -> list[Event]:
         pages = (self._execute(_EVENTS_BY_ID, {"ids": chunk}).all() for chunk in chunks(ids))
@@ -108,7 +111,7 @@ class RunLog:
 
     def find_runs(self, wanted: RunFilter, limit: int, offset: int = 0) -> tuple[list[Run], int]:
         """A page of the runs that happened, newest first, and their number. A limit of 0 is all."""
-        condition = sa.and_(*_conditions(wanted))
+        condition = sa.and_(self._known, *_conditions(wanted))
         query = sa.select(runs).where(condition).order_by(runs.c.at.desc(), runs.c.id.desc())
         page = self._execute(query.limit(limit or None).offset(offset))
         return [Run(*row) for row in page], self._count(runs, condition)
@@ -200,7 +203,8 @@ def _newest(order: sa.ColumnElement[Any], condition: sa.ColumnElement[bool]) -> 
 
 class RunLogWriter(RunLog):
     def add_events(self, new: Collection[Event], source: str) -> None:
-        self._tables.insert(events, [(event.id, event.at, source, event.body) for event in new])
+        now = microseconds(datetime.now(UTC))
+        self._tables.insert(events, [(each.id, each.at, source, each.body, now) for each in new])
 
     def add_set_aside(self, messages: Collection[SetAside]) -> None:
         rows = {message.id: message for message in messages}

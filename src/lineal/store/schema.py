@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-HEAD = "0003"
+HEAD = "0004"
 
 metadata = sa.MetaData()
 
@@ -72,21 +72,27 @@ class Versioned:
         self.owner = self.fields[0]
         for fields in (self.owner, *indexes):
             names = fields.split()
-            sa.Index(f"ix_{name}_{names[0]}", *(self.live.c[each] for each in names))
-        sa.Index(f"ix_{name}_history_{self.owner}", self.history.c[self.owner])
+            for table in (self.live, self.history):
+                sa.Index(f"ix_{table.name}_{names[0]}", *table.c[*names])
 
 
 revisions = sa.Table(
     "revisions",
     metadata,
     sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
-    sa.Column("learnt_at", sa.DateTime(timezone=True), nullable=False),
+    sa.Column("learnt_at", sa.DateTime(timezone=True), nullable=False, index=True),
     sa.Column("happened_at", sa.DateTime(timezone=True)),
     *_columns("actor summary"),
 )
 
 sources = sa.Table(
     "sources", metadata, sa.Column("name", sa.Text, primary_key=True), *_columns("body")
+)
+# The sources as each revision saw them. A scan from another checkout changes only the table above.
+source_states = Versioned("source_states", "name body schedule timezone")
+# The last commit of each file that a revision changed.
+commits = plain_table(
+    metadata, "commits", "revision source file", "revision:int source file id author subject"
 )
 
 # Names and origins are never deleted, so that history can point at them.
@@ -161,9 +167,13 @@ links = Versioned("links", "name_id:int dataset_id:int reason")
 # Finds what has gone since a revision, where there can be millions of rows.
 for _past in (columns.history, column_edges.history):
     sa.Index(f"ix_{_past.name}_until", _past.c.until)
+# Finds what one revision did.
+for _table in (definitions, claims, datasets, dataset_edges):
+    for _bound in (_table.live.c.since, *_table.history.c["since", "until"]):
+        sa.Index(f"ix_{_bound.table.name}_{_bound.name}", _bound)
 
 # What pipelines reported. All but the events and what was set aside can be made again from them.
-events = plain_table(metadata, "events", "id", "id:code at:big? source body", "at")
+events = plain_table(metadata, "events", "id", "id:code at:big? source body learnt:big?", "at")
 set_aside = plain_table(metadata, "set_aside", "id", "id:code at:big source reason body")
 runs = plain_table(
     metadata,

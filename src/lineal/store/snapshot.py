@@ -62,16 +62,37 @@ class Snapshot(Lookups):
         if revision is not None and not 0 <= revision <= latest:
             raise LinealError(f"There is no revision {revision}.", f"The latest is {latest}.")
         self.revision: int = latest if revision is None else revision
-        is_past = self.revision != latest
+        self._is_past = is_past = self.revision != latest
         # The time tells apart two stores that were made in one place.
         memory = Memory() if is_past else recall((latest, learnt))
         super().__init__(Tables(backend, connection, revision if is_past else None), memory)
         self.log = RunLog(self.tables)
         self.queries = QueryLog(self.tables)
+        self.moment: int | None = None
 
-    def at(self, revision: int) -> "Snapshot":
-        """The same space at another revision, for as long as this snapshot is open."""
-        return Snapshot(self.tables.backend, self._connection, revision)
+    def at(self, revision: int, moment: int | None = None) -> "Snapshot":
+        """The same space at another revision, for as long as this snapshot is open.
+
+        With a `moment`, in microseconds, its runs and queries end there.
+        """
+        other = Snapshot(self.tables.backend, self._connection, revision)
+        if moment is not None:
+            from lineal.store.past_logs import PastQueryLog, PastRunLog
+
+            other.moment, other.log = moment, PastRunLog(other.tables, moment)
+            other.queries = PastQueryLog(other.tables, moment)
+        return other
+
+    def revision_at(self, time: datetime) -> int:
+        """The one that was current then, or 0 before the first."""
+        own = schema.revisions.c
+        query = sa.select(own.id).where(own.learnt_at <= time.astimezone(UTC))
+        found = self._connection.scalar(query.order_by(own.learnt_at.desc()).limit(1))
+        return min(found or 0, self.revision)
+
+    def revision_record(self, number: int) -> Revision:
+        query = sa.select(schema.revisions).where(schema.revisions.c.id == number)
+        return _revision(*self._connection.execute(query).one())
 
     def datasets(
         self, keys: Collection[DatasetKey] | None = None, columns: bool = False
@@ -332,13 +353,11 @@ class Snapshot(Lookups):
         table = schema.revisions
         query = sa.select(table).where(table.c.id <= self.revision).order_by(table.c.id.desc())
         rows = self._connection.execute(query.limit(limit or None).offset(offset))
-        return [
-            Revision(number, _in_utc(learnt), happened and _in_utc(happened), *rest)
-            for number, learnt, happened, *rest in rows
-        ]
+        return [_revision(*row) for row in rows]
 
     def sources(self) -> dict[str, Source]:
-        rows = self._connection.execute(sa.select(schema.sources))
+        table = self.tables.at_revision(schema.source_states) if self._is_past else schema.sources
+        rows = self._connection.execute(sa.select(table.c.name, table.c.body))
         return {name: msgspec.json.decode(body, type=Source) for name, body in rows}
 
     def named_by(self, sources: Collection[str]) -> int:
@@ -349,8 +368,9 @@ class Snapshot(Lookups):
         return self._connection.scalar(query.where(claims.c.origin_id.in_(own))) or 0
 
     def origin_keys(self) -> dict[str, set[str]]:
-        """The origins that each source has now."""
-        origins, live = schema.origins, schema.resolutions
+        """The origins that each source has."""
+        origins = schema.origins
+        live = self.tables.at_revision(schema.definitions) if self._is_past else schema.resolutions
         query = sa.select(*origins.c["source", "key"]).join(live, live.c.origin_id == origins.c.id)
         keys: dict[str, set[str]] = {}
         for source, key in self._connection.execute(query).all():
@@ -367,6 +387,10 @@ class Snapshot(Lookups):
     @cached_property
     def _rejected(self) -> set[tuple[DatasetKey, str, DatasetKey, str]]:
         return {rejection[:4] for rejection in self.rejections()}
+
+
+def _revision(number: int, learnt: datetime, happened: datetime | None, *rest: str) -> Revision:
+    return Revision(number, _in_utc(learnt), happened and _in_utc(happened), *rest)
 
 
 def _in_utc(time: datetime) -> datetime:

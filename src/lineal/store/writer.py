@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -26,6 +26,7 @@ from lineal.store.tables import Tables, chunks
 _needs = msgspec.json.Decoder(list[tuple[Question, str]])
 _routines = msgspec.json.Decoder(tuple[Routine, ...])
 _ORIGINS_AT_ONCE = 500
+_TICK = timedelta(microseconds=1)
 
 
 class Resolution(NamedTuple):
@@ -50,6 +51,8 @@ class Writer:
         self._tables = Tables(backend, connection)
         self.log = RunLogWriter(self._tables)
         self.queries = QueryWriter(self._tables)
+        self._revision: int | None = None
+        self._has_saved_sources = False
 
     def snapshot(self) -> Snapshot:
         """The graph with this transaction's changes so far."""
@@ -126,6 +129,30 @@ class Writer:
                 schema.sources.delete().where(schema.sources.c.name.in_(chunk))
             )
         self._tables.insert(schema.sources, [(s.name, to_json(s)) for s in changed])
+        self._has_saved_sources = True
+        if self._revision:
+            self._tables.replace(schema.source_states, self._source_states(), self._revision)
+
+    def note_sources(self, actor: str, summary: str) -> int | None:
+        """A source's new schedule or folder is a revision by itself. Returns this write's last."""
+        states = self._source_states()
+        old = self._tables.all(schema.source_states)
+        if not self._revision and any(_differs(row, states[row[0]]) for row in old):
+            self._add_revision(self.snapshot().revision + 1, actor, summary)
+        if self._revision:
+            self._tables.replace(schema.source_states, states, self._revision)
+        return self._revision
+
+    def _source_states(self) -> dict[Any, list[Row]]:
+        sources, scans = schema.sources, schema.scans
+        timing = (sa.func.coalesce(each, "") for each in scans.c["schedule", "timezone"])
+        query = sa.select(sources, *timing).outerjoin(scans, scans.c.source == sources.c.name)
+        states: dict[Any, list[Row]] = {r[0]: [] for r in self._tables.all(schema.source_states)}
+        return states | {row[0]: [tuple(row)] for row in self._connection.execute(query)}
+
+    def save_commits(self, rows: Sequence[Row]) -> None:
+        """For the revision just made: a source, a file, and a commit's id, author and subject."""
+        self._tables.insert(schema.commits, [(self._revision, *row) for row in rows])
 
     def apply(
         self,
@@ -158,15 +185,25 @@ class Writer:
             return None
         origins = _inverted(self._origin_ids)
         identity.refresh(self._tables, touched, self._name_ids, origins, revision)
+        self._add_revision(revision, actor, summary, happened_at)
+        if self._has_saved_sources:
+            self._tables.replace(schema.source_states, self._source_states(), revision)
+        return revision
+
+    def _add_revision(
+        self, revision: int, actor: str, summary: str, happened_at: datetime | None = None
+    ) -> None:
+        # A time must name one revision, even where writers' clocks differ.
+        earlier = [last.learnt_at + _TICK for last in self.snapshot().revisions(1, 0)]
         values = {
             "id": revision,
-            "learnt_at": datetime.now(UTC),
+            "learnt_at": max([datetime.now(UTC), *earlier]),
             "happened_at": happened_at,
             "actor": actor,
             "summary": summary,
         }
         self._connection.execute(schema.revisions.insert().values(values))
-        return revision
+        self._revision = revision
 
     def _rows(
         self, changes: list[tuple[OriginId, Outcome | None]]
@@ -200,6 +237,13 @@ class Writer:
             if outcome is not None
         ]
         self._tables.insert(table, rows)
+
+
+def _differs(old: Sequence[Any], new: list[Row]) -> bool:
+    def shown(state: Sequence[Any]) -> Row:
+        return msgspec.json.decode(state[1], type=Source).folder, *state[2:]
+
+    return any(shown(state) != shown(old) for state in new)
 
 
 def _inverted(ids: Mapping[Any, int]) -> dict[int, Any]:

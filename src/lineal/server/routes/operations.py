@@ -12,9 +12,11 @@ from starlette.concurrency import run_in_threadpool
 
 from lineal.api.client import operations
 from lineal.api.questions import Operation, Task
+from lineal.graph import revisions
+from lineal.graph.times import pinned_when
 from lineal.server.paging import DEFAULT_PAGE_SIZE, page_type, paged
 from lineal.server.refusals import json_reply
-from lineal.server.routes.queries import add_query_routes
+from lineal.server.routes.queries import AS_OF, add_query_routes
 from lineal.server.routing import needs, new_router, visit_of
 from lineal.server.signatures import Endpoint, request_model, signed
 from lineal.server.workers import perform
@@ -59,25 +61,33 @@ def operations_router() -> APIRouter:
 
 def _answering(operation: Operation[..., Any]) -> Endpoint:
     async def endpoint(
-        request: Request, page: int, page_size: int, revision: int | None, **arguments: Any
+        request: Request,
+        page: int,
+        page_size: int,
+        revision: int | None,
+        as_of: str | None,
+        **arguments: Any,
     ) -> Response:
         def answer(snapshot: Snapshot) -> Response:
+            snapshot = revisions.as_of(snapshot, when["as_of"]) if when else snapshot
             whole = operation.function(snapshot, **arguments)
             body, place = paged(whole, page, page_size, snapshot.revision)
             if page >= place.pages:
                 return json_reply(body)
             following = {"page": page + 1, "revision": snapshot.revision, "space": visit.space}
+            following |= when
             place.next = f"{operation.path}?{request.url.include_query_params(**following).query}"
             return json_reply(body, headers={"link": f'<{place.next}>; rel="next"'})
 
         visit = visit_of(request)
+        when = {} if as_of is None else {"as_of": pinned_when(as_of)}
         return await visit.service.read(visit.space, answer, revision)
 
     own = {
         name: (_IN_A_QUERY.get(each.annotation, each.annotation), each.default)
         for name, each in operation.signature.parameters.items()
     }
-    return signed(endpoint, own | _PAGING)
+    return signed(endpoint, own | _PAGING | AS_OF)
 
 
 def _performing(operation: Operation[..., Any]) -> Endpoint:

@@ -1,4 +1,4 @@
-"""Answers that run SQL. Their results are not cut into pages, and no revision can be asked for."""
+"""Answers that run SQL. Their results are not cut into pages."""
 
 import inspect
 from collections.abc import Mapping
@@ -8,11 +8,17 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel
 from starlette.concurrency import run_in_threadpool
 
+from lineal.api.client import has_past
 from lineal.api.questions import Operation
 from lineal.server.routing import needs, visit_of
 from lineal.server.service import own_empty_space
 from lineal.server.signatures import request_model, signed
 from lineal.server.workers import perform_as_json
+
+_WHEN = "As it was at a revision, an ISO 8601 time, or how long ago: 30m, 12h, 7d, 2w."
+AS_OF: dict[str, tuple[Any, Any]] = {
+    "as_of": (Annotated[str | None, Query(description=_WHEN)], None)
+}
 
 
 def add_query_routes(router: APIRouter, operation: Operation[..., Any]) -> None:
@@ -27,8 +33,8 @@ def add_query_routes(router: APIRouter, operation: Operation[..., Any]) -> None:
             body = await service.askers.run(perform_as_json, *task)
         return Response(body, media_type="application/json")
 
-    async def by_post(request: Request, body: BaseModel) -> Response:
-        return await answer(request, dict(body))
+    async def by_post(request: Request, body: BaseModel, **when: Any) -> Response:
+        return await answer(request, dict(body) | when)
 
     async def by_get(request: Request, **arguments: Any) -> Response:
         return await answer(request, arguments)
@@ -38,9 +44,10 @@ def add_query_routes(router: APIRouter, operation: Operation[..., Any]) -> None:
         name: (Annotated[each.annotation, Query()], each.default)
         for name, each in operation.signature.parameters.items()
     }
+    when = AS_OF if has_past(operation) else {}
     for method, name, endpoint in (
-        ("POST", operation.name, signed(by_post, body)),
-        ("GET", f"{operation.name}_by_url", signed(by_get, in_url)),
+        ("POST", operation.name, signed(by_post, body | when)),
+        ("GET", f"{operation.name}_by_url", signed(by_get, in_url | when)),
     ):
         router.add_api_route(
             operation.path,

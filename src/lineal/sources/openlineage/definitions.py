@@ -45,6 +45,7 @@ class JobLineage(_Record, kw_only=True):
     kind: str = "job"
     parent: str = ""
     owners: list[str] = []
+    schedule: str = ""
     is_dbt: bool = False
     is_declared: bool = False
     inputs: list[Endpoint] = []
@@ -93,6 +94,7 @@ def job_definition(
     lineage.kind = (facets.read(values, "jobType", facets.JobType) or facets.JobType()).kind
     lineage.parent = (descriptions.parent_job(values) or ("", ""))[1]
     lineage.owners = owners_in(values)
+    lineage.schedule = values.get(descriptions.SCHEDULE) or ""
     defines, reads = (
         tuple(sorted({named(*end.raw).key.leaf for end in side}))
         for side in (lineage.outputs, lineage.inputs)
