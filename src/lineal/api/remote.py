@@ -47,6 +47,7 @@ class _Refusal(msgspec.Struct):
 
 class RemoteDoor:
     def __init__(self, url: str, space: str | None, token: str | None, actor: str) -> None:
+        self._actor = actor
         headers = {ACTOR_HEADER: quote(actor, errors="replace")}
         if token:
             headers["authorization"] = f"Bearer {quote(token.strip(), errors='replace')}"
@@ -76,6 +77,7 @@ class RemoteDoor:
 
     def scan(self, collect: Collect, jobs: int | None, progress: Progress | None) -> ScanReport:
         from lineal.api.scans import ScanReport
+        from lineal.changes.history_commits import last_commits
         from lineal.scan.collecting import Holdings, Keeper
         from lineal.scan.results import sources_meant, storable
 
@@ -98,6 +100,8 @@ class RemoteDoor:
                 with suppress(LinealError):
                     self._ask("/api/scan/failure", dict, _since(began), failure)
             raise
+        sources = [s for s in delivery.sources if s.name in held.sources]
+        delivery.commits = last_commits(sources)
         options = _since(began) | ({"jobs": jobs} if jobs else {})
         return self._ask("/api/scan", ScanReport, options, delivery)
 

@@ -8,6 +8,8 @@ from typing import NamedTuple
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 RUN_ID_LENGTH = 36
+# Of the jobs under which reruns are recorded.
+RERUN_NAMESPACE = "lineal"
 
 
 def microseconds(time: datetime) -> int:

@@ -18,7 +18,7 @@ from lineal.sources.dbt.results import Result, Results, utc
 from lineal.sources.openlineage.folding import SAVED_FACET
 from lineal.sources.openlineage.intake import BadEventError, checked
 
-_JOB_NAMESPACE = "dbt"
+JOB_NAMESPACE = "dbt"
 _ID_NAMESPACE = uuid.uuid5(uuid.NAMESPACE_URL, PRODUCER)
 _HINT = "Run dbt again, or delete the file."
 _FAILURES_NAMED = 5
@@ -56,6 +56,10 @@ def events_of(file: Path, manifest: Manifest | None, settings: SourceSettings) -
             faults.append(f"{result.unique_id[:200] if result else 'metadata'}: {cause}")
     if faults:
         raise _misshapen(file, faults)
+
+
+def run_id_of(invocation: str, command: str, node: str) -> str:
+    return str(uuid.uuid5(_ID_NAMESPACE, f"{invocation} {command} {node}"))
 
 
 def _misshapen(file: Path, faults: list[str]) -> LinealError:
@@ -130,9 +134,8 @@ class _Invocation:
         return event
 
     def _reference(self, node: str) -> Json:
-        run_id = uuid.uuid5(_ID_NAMESPACE, f"{self._id} {self._whole.command} {node}")
-        job = {"namespace": _JOB_NAMESPACE, "name": node or self._job}
-        return {"run": {"runId": str(run_id)}, "job": job}
+        job = {"namespace": JOB_NAMESPACE, "name": node or self._job}
+        return {"run": {"runId": run_id_of(self._id, self._whole.command, node)}, "job": job}
 
 
 def _stamped(event: Json, kind: str, time: datetime) -> Event:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from lineal.model.names import DatasetKey
-from lineal.model.runs import RunKind, RunState
+from lineal.model.runs import RERUN_NAMESPACE, RunKind, RunState
 from lineal.sources.openlineage import facets, intake
 from lineal.sources.openlineage.folding import FoldedRun, Touched, is_reference
 from lineal.sources.openlineage.intake import Json
@@ -41,11 +41,16 @@ def job_registers(stamp: str, event: Json) -> Registers:
     }
     own = event["run"].get("facets") if event.get("run") else None
     if isinstance(own, dict):
-        if (parent := own.get("parent")) and is_reference(parent):
+        if (parent := own.get("parent")) and is_reference(parent) and not _is_lent(event, parent):
             registers[PARENT] = stamp, [parent["job"]["namespace"], parent["job"]["name"]]
         if schedule := _schedule(own.get("airflowDagRun") or own.get("airflow")):
             registers[SCHEDULE] = stamp, schedule
     return registers
+
+
+def _is_lent(event: Json, parent: Json) -> bool:
+    """A job does not become part of the rerun that once ran it."""
+    return bool(parent["job"]["namespace"] == RERUN_NAMESPACE != event["job"]["namespace"])
 
 
 def parent_job(values: Mapping[str, Any]) -> RawName | None:
