@@ -49,6 +49,13 @@ def find(snapshot: Snapshot, name: str) -> Found:
     raise NameLookupError(f"No dataset or column is named {name}.", hint, close)
 
 
+def matches(snapshot: Snapshot, name: str) -> list[Found]:
+    """All that a name can mean, for a program that gives names which the graph may lack."""
+    typed, _, namespace = name.rpartition(" in ")
+    found = _candidates(snapshot, name)
+    return found or (_in_namespace(snapshot, typed, namespace) if typed else [])
+
+
 def _in_namespace(snapshot: Snapshot, name: str, namespace: str) -> list[Found]:
     def is_there(key: DatasetKey) -> bool:
         return namespace in (key.namespace, *(each.name.namespace for each in snapshot.links(key)))

@@ -151,7 +151,7 @@ def _job_impact(
 
 
 def _impact(snapshot: Snapshot, namer: Namer, walked: Walk, drop: bool, steps: bool) -> Impact:
-    spots = _strongest(walked)
+    spots = strongest(walked)
     told = consequences(snapshot, namer, walked, [walked.start, *spots], drop)
     described = _describe(snapshot, namer, walked, spots, steps)
     return Impact(
@@ -177,7 +177,7 @@ def trace(
     """Everything upstream of a dataset or column, with the joins and filters on the way."""
     start = _spot(find(snapshot, name), Effect.VALUES)
     walked = walk(start, Tracing(snapshot, bool(start.column)), depth, limit)
-    return _describe(snapshot, _namer(snapshot, walked), walked, _strongest(walked), steps)
+    return _describe(snapshot, _namer(snapshot, walked), walked, strongest(walked), steps)
 
 
 def path(snapshot: Snapshot, source: str, target: str, *, steps: bool = False) -> Route:
@@ -222,7 +222,7 @@ def _place(spot: Spot) -> tuple[DatasetKey, str]:
     return spot.dataset, nested_name(spot.column, spot.path).lower() if spot.path else spot.column
 
 
-def _strongest(walked: Walk) -> list[Spot]:
+def strongest(walked: Walk) -> list[Spot]:
     """Each column or dataset once, by the strongest effect that reaches it; nearest first."""
     best = {_place(walked.start): walked.start}
     for spot in sorted(walked.depths, key=lambda spot: _STRONGEST_FIRST.index(spot.effect)):
@@ -248,7 +248,7 @@ def _describe(
     numbers: dict[Edge, int] = {}
     nodes = []
     for spot in spots:
-        node = _node(namer, spot, walked.depths[spot])
+        node = reached(namer, spot, walked.depths[spot])
         parent = walked.arrivals[spot][0].start
         node.parent = indexes.get(
             _place(parent), indexes.get((parent.dataset, "")) if parent != walked.start else None
@@ -259,7 +259,7 @@ def _describe(
     problems = snapshot.problems({spot.dataset for spot in (walked.start, *spots)})
     edges = [namer.edge(edge, steps) for edge in numbers]
     return Trace(
-        _node(namer, walked.start, 0), nodes, edges, namer.problems(problems), walked.truncated
+        reached(namer, walked.start, 0), nodes, edges, namer.problems(problems), walked.truncated
     )
 
 
@@ -278,7 +278,7 @@ def _add_columns(snapshot: Snapshot, hops: Collection[list[Edge]], everything: b
         hop[:] = [each for e in hop for each in (e, *between[e.source, e.target].values())]
 
 
-def _node(namer: Namer, spot: Spot, depth: int) -> Reached:
+def reached(namer: Namer, spot: Spot, depth: int) -> Reached:
     dataset = namer.datasets[spot.dataset]
     column = namer.column_fact(spot.dataset, spot.column)
     reason = (column.attributes.get("reason") if column else None) or dataset.attributes.get(

@@ -9,7 +9,13 @@ from lineal.sql.nested_types import may_be_wider
 from lineal.sql.query import columns, pivots
 from lineal.sql.query.context import Context
 from lineal.sql.query.expressions import feed
-from lineal.sql.query.from_items import is_table_name, item_relation, named_relation, table_parts
+from lineal.sql.query.from_items import (
+    is_table_name,
+    is_table_or_query,
+    item_relation,
+    named_relation,
+    table_parts,
+)
 from lineal.sql.query.item_names import item_name, renamed
 from lineal.sql.query.scopes import Mark, Scope
 from lineal.sql.relations import Relation, side_by_side
@@ -72,8 +78,7 @@ def _add_single(ctx: Context, scope: Scope, node: exp.Expr) -> None:
     else:
         relation = item_relation(ctx, scope, node, name)
     if ctx.notes:
-        is_made = not (is_table_name(node) or isinstance(node.this, exp.Query))
-        relation = ctx.notes.seat(scope, node, relation, is_made)
+        relation = ctx.notes.seat(scope, node, relation, not is_table_or_query(node))
     scope.rows.link(relation.rows)
     scope.add(key, relation, tuple(qualifiers))
 

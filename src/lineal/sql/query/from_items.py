@@ -42,6 +42,10 @@ def is_table_name(node: exp.Expr) -> bool:
     return isinstance(name, exp.Identifier | exp.Parameter | exp.DynamicIdentifier)
 
 
+def is_table_or_query(node: exp.Expr) -> bool:
+    return is_table_name(node) or isinstance(node, exp.Values) or isinstance(node.this, exp.Query)
+
+
 def table_parts(ctx: Context, node: exp.Expr) -> list[Part]:
     last = node.this
     if isinstance(last, exp.DynamicIdentifier):

@@ -169,6 +169,8 @@ def _add_column(ctx: Context, target: Target, column: ColumnDefinition, place: C
     if table is None:
         target.write([Value(column.name, Field())], Field())
         return
+    if ctx.notes:
+        ctx.notes.options[table, key] = column.options
     if not table.authority:
         table.alterations.append(Alteration("add", key, Column(key, name, column.type)))
     if key not in table.relation.by_key:

@@ -54,6 +54,7 @@ _AFTER_SELECT_LIST = phrases(
     "WHERE, GROUP BY, ORDER BY, LATERAL, LIMIT, HAVING, DISTRIBUTE BY, CLUSTER BY, SORT BY"
 )
 _FILE_FUNCTIONS = word_set("FILE S3 S3CLUSTER GCS HDFS URL")
+_MOST_NOTED_TOKENS = 20_000
 _LITERAL_WORDS = frozenset((STRING, NUMBER, *"(),-", "NULL", "TRUE", "FALSE", "VALUES"))
 
 
@@ -173,7 +174,8 @@ class _Insert:
         if body.take("FROM INFILE"):
             files.load(ctx, self._target, [body.string() or ""], self._names)
             return []
-        if body.sees("DEFAULT VALUES", "FORMAT") or _is_literal_rows(body):
+        is_noted = ctx.notes is not None and len(body) < _MOST_NOTED_TOKENS
+        if body.sees("DEFAULT VALUES", "FORMAT") or (_is_literal_rows(body) and not is_noted):
             self._target.note_named(self._names or ())
             return []
         if body.take("SET"):

@@ -1,0 +1,176 @@
+"""Goes through the datasets that changed, from the top down, and those that their shapes reach."""
+
+from collections.abc import Collection, Hashable
+from heapq import heappop, heappush
+
+from lineal.changes.failures import note_failures
+from lineal.changes.files import Files
+from lineal.changes.findings import Findings
+from lineal.changes.lost_names import LostNames
+from lineal.changes.meaning import compare_meaning
+from lineal.changes.pairs import Pair, Version
+from lineal.changes.records import Change
+from lineal.changes.records import ChangeKind as Kind
+from lineal.changes.routines import changed_routines
+from lineal.changes.shapes import compare_shapes
+from lineal.changes.sides import Side, is_defined
+from lineal.changes.texts import texts_of
+from lineal.model.names import DatasetKey, OriginId
+from lineal.model.severities import Severity
+from lineal.store.differences import changed_origins, made_by
+from lineal.store.snapshot import Snapshot
+
+
+class Grader:
+    """It must run on the resolver's deep stack. With `checks_new`, new datasets can fail too."""
+
+    def __init__(self, before: Snapshot, after: Snapshot, checks_new: bool) -> None:
+        terms: dict[Hashable, int] = {}
+        self.changed: set[OriginId] = set()
+        self.before = Side(before, after, self.changed, terms)
+        self.after = Side(after, after, self.changed, terms)
+        self.findings = Findings()
+        self._checks_new = checks_new
+        self._touched: set[DatasetKey] = set()
+        self._dropped: dict[DatasetKey, None] = {}
+        self._levels: dict[DatasetKey, int] = {}
+
+    def run(self, about: Collection[DatasetKey] | None = None) -> Findings:
+        before, after, findings = self.before, self.after, self.findings
+        moved = changed_origins(before.snapshot, after.snapshot)
+        self.changed.update(o for o in moved if before.definition(o) != after.definition(o))
+        files = Files(before, after, self.changed, findings)
+        unread = files.note_unreadable()
+        callers = changed_routines(before, after, self.changed, findings)
+        self._touched = self._made_by(self.changed, about) - unread
+        for side in (before, after):
+            side.regraded |= self._touched
+        self._dropped = dict.fromkeys(sorted(filter(self._is_dropped, self._touched)))
+        self._examine_all(
+            (self._touched | self._made_by(callers, about)) - self._dropped.keys(), unread
+        )
+        for key in self._dropped:
+            self._note_dataset(key, Kind.DATASET_DROPPED, "dropped")
+        lost = LostNames(before, after, self.changed)
+        for (key, column), cause in findings.gone.items():
+            name = Version(before, key).dataset.name
+            lost.blame((key, column), cause, f"{name}.{column}" if column else name)
+        files.note_failing_jobs()
+        findings.drop_those_of_the_broken()
+        return findings
+
+    def _made_by(
+        self, origins: set[OriginId], about: Collection[DatasetKey] | None
+    ) -> set[DatasetKey]:
+        wanted = None if about is None else self._around(about)
+        return {
+            key
+            for side in (self.before, self.after)
+            for key in map(side.key_of, made_by(side.snapshot, origins))
+            if (wanted is None or key in wanted) and not origins.isdisjoint(side.makers(key))
+        }
+
+    def _around(self, keys: Collection[DatasetKey]) -> set[DatasetKey] | None:
+        """With what they read. One that came or went may be any other's new name."""
+        versions = [Version(s, s.key_of(k)) for s in (self.before, self.after) for k in keys]
+        if len({is_defined(each.dataset) for each in versions}) > 1:
+            return None
+        return {key for each in versions for key in (each.key, *each.sources)}
+
+    def _is_dropped(self, key: DatasetKey) -> bool:
+        return is_defined(self.before.dataset(key)) and not is_defined(self.after.dataset(key))
+
+    def _examine_all(self, keys: set[DatasetKey], skipped: set[DatasetKey]) -> None:
+        queue, seen = sorted((self._level(key), key) for key in keys), keys | skipped
+        while queue:
+            key = heappop(queue)[1]
+            self._examine(key)
+            if self.findings.reshaped.get(key) or self.findings.retyped.get(key):
+                links = [*self.before.links_from(key), *self.after.links_from(key)]
+                for reader in {self.after.key_of(link.target) for link in links} - seen:
+                    seen.add(reader)
+                    if reader not in self._dropped and self.after.dataset(reader):
+                        heappush(queue, (self._level(reader), reader))
+
+    def _level(self, key: DatasetKey) -> int:
+        """The length of the longest way down to it."""
+        if key not in self._levels:
+            self._levels[key] = 0
+            links = self.after.links_into(key) if self.before.snapshot.revision else ()
+            self._levels[key] = max((self._level(link.source) + 1 for link in links), default=0)
+        return self._levels[key]
+
+    def _examine(self, key: DatasetKey) -> None:
+        new, earlier = Version(self.after, key), self.before.dataset(key)
+        is_new = is_defined(new.dataset) and not (is_defined(earlier) or self._was_written(key))
+        old_key = self._earlier_name(new) if is_new else key
+        for side in (self.before, self.after):
+            side.regraded.add(key)
+        pair = Pair(Version(self.before, old_key or key), new, self.findings, key in self._touched)
+        if old_key is None:
+            self._note_dataset(key, Kind.DATASET_ADDED, "added")
+            if self._checks_new:
+                note_failures(pair)
+            return
+        compare_shapes(pair)
+        if not note_failures(pair):
+            compare_meaning(pair)
+        if old_key != key or pair.shapes_above or pair.types_above or self._reads_renamed(pair):
+            self.findings.rebuilt.add(key)
+        if pair.is_touched and old_key == key and not pair.own:
+            self._note_rewording(pair)
+
+    def _was_written(self, key: DatasetKey) -> bool:
+        return bool(self.before.links_into(key))
+
+    def _reads_renamed(self, pair: Pair) -> bool:
+        return any((source, "") in self.after.renames for source in pair.new.sources)
+
+    def _earlier_name(self, new: Version) -> DatasetKey | None:
+        """That of a dropped dataset which was made in the same way, or had the same columns."""
+        for key in self._dropped:
+            old = Version(self.before, key)
+            if _is_renamed(old, new):
+                del self._dropped[key]
+                self.after.renames[new.key, ""] = key, ""
+                self._note_dataset(key, Kind.DATASET_RENAMED, f"renamed to {new.dataset.name}", new)
+                return key
+        return None
+
+    def _note_dataset(
+        self, key: DatasetKey, kind: Kind, verb: str, to: Version | None = None
+    ) -> None:
+        side = self.after if kind is Kind.DATASET_ADDED else self.before
+        dataset = Version(side, key).dataset
+        message = f"{(dataset.kind or 'dataset').replace('_', ' ').capitalize()} {verb}."
+        change = Change(dataset.name, None, Severity.SAFE, kind, message)
+        change.file, change.line = self.after.place(to.key) if to else side.place(key)
+        if to is not None:
+            change.before, change.after = dataset.name, to.dataset.name
+        finding = self.findings.add(change, (key, ""))
+        if kind is not Kind.DATASET_ADDED:
+            self.findings.gone[key, ""] = finding
+
+    def _note_rewording(self, pair: Pair) -> None:
+        origins = self.changed.intersection(self.after.makers(pair.key))
+        old, new = ([texts_of(s.definition(o)) for o in origins] for s in (self.before, self.after))
+        is_alone = all(len(self.after.studied(origin).logic) <= 1 for origin in origins)
+        if old != new and (is_alone or pair.old.making.words != pair.new.making.words):
+            pair.report(
+                None, Severity.SAFE, Kind.REFORMATTED, "Its text changed, and means the same."
+            )
+
+
+def _is_renamed(old: Version, new: Version) -> bool:
+    ids = {each.dataset.attributes.get("dbt_id") for each in (old, new)}
+    if len(ids) == 1 and None not in ids:
+        return True
+    if old.dataset.kind != new.dataset.kind or old.columns.keys().isdisjoint(new.columns):
+        return False
+    if not (old.making.is_query and new.making.is_query):
+        return [(c.key, c.type) for c in old.columns.values()] == [
+            (c.key, c.type) for c in new.columns.values()
+        ]
+    shared = old.columns.keys() & new.columns.keys()
+    is_alike = all(old.making.values(key) == new.making.values(key) for key in shared)
+    return is_alike and old.making.rows == new.making.rows

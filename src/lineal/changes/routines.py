@@ -1,0 +1,61 @@
+"""Functions whose text changed, and the datasets that call them."""
+
+import re
+from collections.abc import Set
+
+from lineal.changes.findings import Findings
+from lineal.changes.records import Casualty, Change, ChangeKind
+from lineal.changes.sides import Side
+from lineal.changes.texts import texts_of
+from lineal.model.jobs import Routine
+from lineal.model.names import DEFAULT_NAMESPACE, DatasetKey, OriginId, leaf_of
+from lineal.model.severities import Severity
+from lineal.sql.logic.wording import plain_words
+from lineal.store.differences import mentioning
+
+_DEFINES_ONE = re.compile(r"\b(?:function|macro|procedure|proc)\b", re.IGNORECASE)
+
+
+def changed_routines(
+    before: Side, after: Side, changed: Set[OriginId], findings: Findings
+) -> set[OriginId]:
+    """Gives the origins that may call one. A procedure's change shows in what it writes."""
+    old = _routines(before, changed)
+    new = _routines(after, changed) if old else {}
+    callers: set[OriginId] = set()
+    for name, (origin, routine) in old.items():
+        if name not in new:
+            _note_dropped(after, routine, before.file(routine.file, origin), findings)
+        elif plain_words(routine.text) != plain_words(new[name][1].text):
+            after.changed_routines.add(leaf_of(name))
+            callers |= mentioning(after.snapshot, leaf_of(name))
+    return callers
+
+
+def _routines(side: Side, changed: Set[OriginId]) -> dict[str, tuple[OriginId, Routine]]:
+    return {
+        routine.name.lower(): (origin, routine)
+        for origin in sorted(changed)
+        if any(map(_DEFINES_ONE.search, texts_of(side.definition(origin)).values()))
+        for routine in side.studied(origin).facts.routines
+    }
+
+
+def _note_dropped(after: Side, routine: Routine, file: str | None, findings: Findings) -> None:
+    leaf = leaf_of(routine.name)
+    change = Change(
+        routine.name, None, Severity.SAFE, ChangeKind.ROUTINE_CHANGED, "Routine dropped."
+    )
+    change.file, change.line = file, routine.line
+    finding = findings.add(change, (DatasetKey(DEFAULT_NAMESPACE, routine.name), ""))
+    for origin in sorted(mentioning(after.snapshot, leaf)):
+        studied = after.studied(origin)
+        called = {leaf_of(name) for job in studied.facts.jobs for name in job.calls}
+        callers = [key for key, logic in studied.logic.items() if leaf in logic.calls]
+        for key in callers:
+            if dataset := after.dataset(key):
+                reason = f"calls {routine.name}"
+                finding.breaks(Casualty(dataset.name, dataset.kind, reason, *after.place(key)), key)
+        if leaf in called and not callers:
+            where = after.file(origin.key, origin)
+            finding.breaks(Casualty(origin.key, "job", f"calls {routine.name}", where), None)
