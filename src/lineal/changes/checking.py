@@ -9,10 +9,10 @@ from lineal.changes.gating import Labels, apply_gate
 from lineal.changes.grading import Graded, conclude, extend
 from lineal.changes.outside import Ask, Outside
 from lineal.changes.records import ChangeKind, Diff
+from lineal.changes.scratch_store import scanned
 from lineal.changes.selector import smallest_selector
 from lineal.changes.spreading import labels_of
 from lineal.changes.states import States
-from lineal.changes.trials import scanned
 from lineal.model.datasets import Dataset
 from lineal.model.names import DatasetKey
 from lineal.sources.gates import Gate
