@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
+from lineal import changes
 from lineal.model.errors import LinealError, StoreUnavailableError
 from lineal.store.store import Store
 
@@ -37,6 +38,14 @@ def answer(
 
         snapshot = revisions.as_of(snapshot, as_of)
     return operation.function(snapshot, **given)
+
+
+def _keep_commits(writer: Writer, report: ScanReport, known: Mapping[str, Source]) -> None:
+    """A source's first scan is told as a whole, and asks git nothing."""
+    if report.revision and (again := known.keys() & report.sources):
+        now = writer.snapshot().sources()
+        if commits := changes.history_commits.last_commits(now[n] for n in again if n in now):
+            changes.history_commits.keep_commits(writer, commits)
 
 
 class LocalDoor:
@@ -95,6 +104,7 @@ class LocalDoor:
             with self._store.write(self._on_wait) as writer:
                 started, known = schedules.now(), writer.snapshot().sources()
                 report = self._scanned(writer, collect, started, jobs, progress)
+                _keep_commits(writer, report, known)
                 results.record_schedules(writer.snapshot(), report.sources)
                 report.revision = writer.note_sources(self._actor, "change of schedule")
                 return report
@@ -107,7 +117,10 @@ class LocalDoor:
     def take_delivery(self, delivery: Delivery, jobs: int | None, started: int) -> ScanReport:
         """The second half of a scan from afar."""
         with self._store.write(self._on_wait) as writer:
-            return self._scanned(writer, lambda _: delivery, started, jobs, None)
+            report = self._scanned(writer, lambda _: delivery, started, jobs, None)
+            if report.revision and delivery.commits:
+                changes.history_commits.keep_commits(writer, delivery.commits)
+            return report
 
     def scan_leased(self, collect: Collect, lease: Lease) -> ScanRow:
         """The scan and the end of its task are one transaction, so it is done once."""
@@ -117,7 +130,10 @@ class LocalDoor:
         with self._store.write(self._on_wait) as writer:
             scans = Scans(writer.snapshot())
             leases.held(scans, lease)
-            self._scanned(writer, collect, schedules.now(), None, None)
+            known = writer.snapshot().sources()
+            _keep_commits(
+                writer, self._scanned(writer, collect, schedules.now(), None, None), known
+            )
             return leases.finish(scans, lease, schedules.now())
 
     def note_failure(self, sources: Sequence[str], error: str, started: int) -> None:

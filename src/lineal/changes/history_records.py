@@ -29,7 +29,7 @@ class HistoryKind(StrEnum):
 class HistoryChange:
     """It is about a `dataset`, whose `id` it has, or a `job`, or a scanned `source`.
 
-    `detail` is the finer kind that `diff` would give it.
+    `detail` is the finer kind that `diff` would give it, and `breaks` names what it made fail.
     """
 
     kind: HistoryKind
@@ -43,6 +43,7 @@ class HistoryChange:
     before: str | None = None
     after: str | None = None
     detail: ChangeKind | None = None
+    breaks: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)

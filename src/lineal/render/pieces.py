@@ -52,6 +52,11 @@ def moment(time: datetime | None) -> str:
     return f"{time.astimezone():%Y-%m-%d %H:%M:%S}" if time else ""
 
 
+def exact_moment(time: datetime) -> str:
+    """Given to `--as-of`, it names the revision that was made then, whatever came that second."""
+    return time.astimezone().isoformat(" ", "milliseconds")
+
+
 def more(count: int) -> Iterator[Text]:
     if count > 0:
         yield text((f"… and {count:,} more: raise --limit.", "dim"))

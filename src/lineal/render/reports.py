@@ -187,6 +187,9 @@ def merges_lines(found: Merges) -> Lines:
 
 
 def revisions_lines(found: Revisions) -> Lines:
-    rows = [(str(r.revision), pieces.moment(r.learnt), r.actor, r.summary) for r in found.revisions]
+    rows = [
+        (str(r.revision), pieces.exact_moment(r.learnt), r.actor, r.summary)
+        for r in found.revisions
+    ]
     yield table(["revision", "when", "who", "what"], rows)
     yield from pieces.more(found.total - len(found.revisions))

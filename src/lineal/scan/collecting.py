@@ -60,6 +60,8 @@ class Delivery(Struct):
     memberships: dict[str, list[Membership]] = {}
     has_history: bool = False
     new_queries: int = 0
+    # By source and file: the id, author and subject of its last commit.
+    commits: dict[str, dict[str, tuple[str, str, str]]] = {}
 
 
 def collect(
