@@ -9,6 +9,19 @@ sources:
     database: shop
     schedule: 1h
 
+runners:
+  - type: dbt
+    project: dbt
+    program: ../../.venv-dbt/bin/dbt
+    arguments: [--profiles-dir, .]
+  - type: command
+    name: duckdb
+    jobs: [finance/*.sql]
+    command: [../../.venv/bin/python, run_sql.py, "{file}"]
+  - type: skip
+    jobs: [shop_nightly, shop_nightly.*, score_churn]
+    reason: The example's Airflow is made up.
+
 teams:
   finance: ["finance_*"]
   growth: ["growth_*"]

@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+# The kind of job that stands for whatever writes a dataset with no known job.
+UNKNOWN_JOB = "unknown"
+
 
 class StepState(StrEnum):
     PLANNED = "planned"
@@ -10,6 +13,7 @@ class StepState(StrEnum):
     UNCOVERED = "uncovered"
     # The user has said that it need not run, so what lies below it goes on.
     LEFT_OUT = "left-out"
+    RUNNING = "running"
     SUCCEEDED = "succeeded"
     FAILED = "failed"
     # It lies below a step that failed or is uncovered.
@@ -37,7 +41,8 @@ class RerunJob:
 
 @dataclass(slots=True)
 class RerunStep:
-    """`after` are the ids of the jobs that it waits for. `stand_ins` would do its work too.
+    """`after` are the ids of the jobs that it waits for. `stand_ins` would do its work too,
+    and `includes` are the ids of those whose work it does.
 
     `command` would run it alone, with variables as lineal.yml writes them. `reason` says why it
     did not or will not succeed. `duration` is in seconds.
@@ -47,6 +52,7 @@ class RerunStep:
     writes: list[str] = field(default_factory=list)
     after: list[str] = field(default_factory=list)
     stand_ins: list[RerunJob] = field(default_factory=list)
+    includes: list[str] = field(default_factory=list)
     state: StepState = StepState.PLANNED
     runner: str | None = None
     command: str | None = None
