@@ -15,7 +15,7 @@ def compare(snapshot: Snapshot, before: int | str, after: int | str | None = Non
     """What differs between two revisions or times, graded. `after` is by default now."""
     first = revision_given(snapshot, before)
     last = snapshot.revision if after is None else revision_given(snapshot, after)
-    step = Step(snapshot.at(first), snapshot.at(last, snapshot.moment))
+    step = Step(snapshot.at(first), snapshot if after is None else snapshot.at(last))
     diff = diff_between(step.before, step.after, f"revision {first}")
     names = {change.dataset for change in diff.changes}
     return Comparison(

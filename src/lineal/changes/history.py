@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
+from functools import lru_cache
 from itertools import islice
 
 from lineal.changes.history_curation import curation_changes
@@ -53,11 +54,12 @@ def history(
     if scope:
         numbers = sorted((n for n in scope.revisions() if n in numbers), reverse=True)
     found, passed = History(scope.name if scope else None, [], None, snapshot.revision), 0
+    at = lru_cache(maxsize=3)(snapshot.at)
     for number in numbers:
         if limit and (len(found.entries) == limit or passed == _MOST_PASSED):
             found.next = number
             break
-        entry = _entry(snapshot, number, scope)
+        entry = _entry(at(number - 1), at(number), scope)
         found.entries += [entry] if entry else []
         passed = 0 if entry else passed + 1
     return found
@@ -72,13 +74,12 @@ def _period(snapshot: Snapshot, since: int | str | None, until: int | str | None
     return range(last, max(first, 1) - 1, -1)
 
 
-def _entry(snapshot: Snapshot, number: int, scope: Scope | None) -> HistoryEntry | None:
-    sides = snapshot.at(number - 1), snapshot.at(number)
-    step = Step(*sides, scope.names, scope.origins) if scope else Step(*sides)
+def _entry(before: Snapshot, after: Snapshot, scope: Scope | None) -> HistoryEntry | None:
+    step = Step(before, after, scope.names, scope.origins) if scope else Step(before, after)
     changes, origins = _of_scope(step, scope) if scope else _of_all(step)
     if scope and not changes:
         return None
-    revision = snapshot.revision_record(number)
+    revision = after.revision_record(after.revision)
     if _UNDOING.match(revision.summary):
         changes.insert(0, HistoryChange(Kind.ROLLED_BACK, _sentence(revision.summary)))
     elif not changes and any(each.source == MANUAL_SOURCE for each in step.origins.values()):
@@ -116,8 +117,7 @@ def _of_scope(step: Step, scope: Scope) -> tuple[list[HistoryChange], list[int]]
     graded = None if step.size <= _MOST_GRADED_WHOLE else keys & step.old.keys()
     found = [*dataset_changes(step, graded), *curation_changes(step, keys)]
     found += passed_down(step, keys, found)
-    names = {each.name for key, each in step.new.items() if key in keys} | scope.jobs
-    changes = [c for c in found if scope.keeps(c, columns) or not names.isdisjoint(c.breaks)]
+    changes = [c for c in found if scope.keeps(c, columns) or scope.is_broken_by(c, step)]
     made = {n: {each.key.uuid for each in own} for n, own in step.outputs(step.origins).items()}
     origins = [n for n in made if scope.jobs or not made[n].isdisjoint(columns)]
     changes += (each for each in job_changes(step, origins) if scope.keeps_job(each))

@@ -51,7 +51,8 @@ class Scope:
         self._now = self._reached(snapshot)
 
     def revisions(self) -> set[int]:
-        return self._timeline.touching(self.names, self.origins)
+        timeline = self._timeline
+        return timeline.touching(self.names, self.origins) | timeline.losses(self.names)
 
     def columns(self, step: Step) -> dict[str, set[str]]:
         """By the id of each dataset that counts in this step."""
@@ -75,6 +76,12 @@ class Scope:
         new = change.after if change.kind is Kind.COLUMN_RENAMED else None
         names = {each.lower() for each in (change.column, new) if each}
         return not own.isdisjoint({*names, *(each.partition(".")[0] for each in names)})
+
+    def is_broken_by(self, change: HistoryChange, step: Step) -> bool:
+        if not change.breaks:
+            return False
+        known = step.after.datasets({each.key for each in self._now})
+        return not {*self.jobs, *(each.name for each in known.values())}.isdisjoint(change.breaks)
 
     def keeps_job(self, change: HistoryChange) -> bool:
         """What a job reads and writes is told of a dataset as its own change."""

@@ -104,9 +104,8 @@ class Step:
         return {o: [known[k] for k in sorted(known.keys() & keys)] for o, keys in found.items()}
 
     def _moved(self, table: Versioned, field: str) -> set[int]:
-        return self.timeline.moved(
-            table, field, *sorted((self.before.revision, self.after.revision))
-        )
+        first, last = sorted((self.before.revision, self.after.revision))
+        return self.timeline.moved(table, field, first, last)
 
 
 def _existing(snapshot: Snapshot, keys: Collection[DatasetKey]) -> dict[DatasetKey, Dataset]:

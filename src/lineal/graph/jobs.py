@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from lineal.graph.editor import Edited, Editor
+from lineal.graph.past_jobs import reported_jobs
 from lineal.graph.records import Namer
 from lineal.graph.reported import keys_of_reported, one_job
 from lineal.graph.runs import RunRecord, run_records
@@ -70,7 +71,7 @@ class JobDetails:
 
 def jobs(snapshot: Snapshot, *, top_level: bool = False) -> Jobs:
     """Every job, with the state of its newest run and the datasets that it reads and writes."""
-    listed = [job for job in snapshot.log.jobs().values() if job.listed]
+    listed = [job for job in reported_jobs(snapshot).values() if job.listed]
     found = _summaries(snapshot, listed, with_scanned=True)
     if top_level:
         ids = {each.id for each in found}
@@ -80,7 +81,7 @@ def jobs(snapshot: Snapshot, *, top_level: bool = False) -> Jobs:
 
 def job(snapshot: Snapshot, name: str) -> JobDetails:
     """One reported job, with its tasks, SQL and recent runs."""
-    every = snapshot.log.jobs()
+    every = reported_jobs(snapshot)
     own = every[one_job(snapshot, name)]
     children = [
         each

@@ -6,7 +6,7 @@ from datetime import datetime
 from lineal.graph.paging import page
 from lineal.graph.times import When, when_given
 from lineal.model.errors import LinealError
-from lineal.model.runs import microseconds
+from lineal.model.runs import Event, Run, Transfer, microseconds
 from lineal.store.snapshot import Snapshot
 
 
@@ -40,7 +40,14 @@ def as_of(snapshot: Snapshot, given: When) -> Snapshot:
     if number == 0 or number > snapshot.revision:
         raise _never(snapshot, when)
     time = snapshot.revision_record(number).learnt_at if isinstance(when, int) else when
-    return snapshot.at(number, microseconds(time))
+    return snapshot.at_moment(number, microseconds(time), _fold)
+
+
+def _fold(run_id: str, events: list[Event]) -> tuple[Run, list[Transfer]]:
+    from lineal.sources.openlineage.folding import FoldedRun, decoded
+    from lineal.sources.openlineage.measures import run_rows
+
+    return run_rows(FoldedRun(run_id, [decoded(event) for event in events]))
 
 
 def revision_given(snapshot: Snapshot, given: When) -> int:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from lineal.graph.past_jobs import reported_jobs
 from lineal.graph.record_counts import RecordCounts, record_counts
 from lineal.graph.reported import graph_keys
 from lineal.graph.runs import RunRecord, run_records
@@ -127,7 +128,7 @@ def run(snapshot: Snapshot, run_id: str) -> RunDetails:
     waits = facets.read(own, "jobDependencies", facets.JobDependencies) or facets.JobDependencies()
     query = facets.read(own, "externalQuery", facets.ExternalQuery)
     job = descriptions.values_of(
-        registers_of(snapshot.log.jobs([row.job_id])[row.job_id].registers)
+        registers_of(reported_jobs(snapshot, [row.job_id])[row.job_id].registers)
     )
     every = (own, of_job, *(each.facets for each in touched))
     return RunDetails(

@@ -118,4 +118,7 @@ def _edge_order(edge: EdgeRecord) -> tuple[str, ...]:
         edge.source_column or "",
         edge.target_column or "",
         edge.subtype or "",
+        edge.origin or "",
+        edge.job or "",
+        f"{edge.line or 0:9} {edge.column or 0:9} {edge.expression}",
     )

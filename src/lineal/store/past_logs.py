@@ -1,14 +1,14 @@
 """Runs and queries as they were at a past moment. Neither has revisions."""
 
 from collections import defaultdict
-from collections.abc import Collection, Generator, Iterable, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 import sqlalchemy as sa
 
 from lineal.model.queries import Outcome
-from lineal.model.runs import RUN_ID_LENGTH, Event, ReportedJob, Run, RunState, Transfer, number_of
+from lineal.model.runs import Event, ReportedJob, Run, Transfer, number_of
 from lineal.store import schema
 from lineal.store.query_log import QueryLog
 from lineal.store.run_history import happened
@@ -16,12 +16,15 @@ from lineal.store.run_log import RunFilter, RunLog
 from lineal.store.schema import events, reported_jobs, runs
 from lineal.store.tables import Tables
 
+Fold = Callable[[str, list[Event]], tuple[Run, list[Transfer]]]
+
 
 class PastRunLog(RunLog):
     """It has the events that had arrived by then."""
 
-    def __init__(self, tables: Tables, moment: int) -> None:
+    def __init__(self, tables: Tables, moment: int, fold: Fold) -> None:
         super().__init__(tables)
+        self._fold = fold
         # Older stores did not note when an event arrived.
         self._arrived = sa.func.coalesce(events.c.learnt, events.c.at, 0) <= moment
         self._own = (events.c.id >= runs.c.id) & (events.c.id < runs.c.id.concat("~"))
@@ -53,14 +56,9 @@ class PastRunLog(RunLog):
         return [event for event in found if event.id in known]
 
     def transfers(self, run_ids: Collection[str]) -> list[Transfer]:
-        """A run that has gone on since had not counted what it has now."""
-        now, then = super().runs(run_ids), self.runs(run_ids)
-        return [
-            each
-            if then[each.run_id] == now[each.run_id]
-            else each._replace(row_count=None, byte_count=None, file_count=None)
-            for each in super().transfers(then)
-        ]
+        states = list(self._states(list(super().runs(run_ids).values())))
+        stored = super().transfers([run.id for run, moved in states if moved is None])
+        return stored + [each for _, moved in states for each in moved or ()]
 
     def jobs(self, ids: Collection[int] | None = None) -> dict[int, ReportedJob]:
         table = self._tables.at_revision(schema.jobs)
@@ -91,24 +89,19 @@ class PastRunLog(RunLog):
         return query.limit(1).scalar_subquery()
 
     def _then(self, now: Iterable[Run]) -> list[Run]:
-        listed = list(now)
-        query = sa.select(runs.c.id, events.c.id, events.c.at).where(self._own, self._arrived)
-        stamps: dict[str, dict[str, int | None]] = defaultdict(dict)
-        for run_id, event_id, at in self._tables.select_in(
-            query, runs.c.id, [r.id for r in listed]
-        ):
-            stamps[run_id][event_id[RUN_ID_LENGTH:]] = at
-        return [_run_then(run, stamps[run.id]) for run in listed if run.id in stamps]
+        return [run for run, _ in self._states(list(now))]
 
-
-def _run_then(run: Run, stamps: dict[str, int | None]) -> Run:
-    if stamps.keys() >= set(run.basis.split()):
-        return run
-    run = run._replace(basis=" ".join(sorted(stamps)))
-    if run.ended is not None and run.ended in stamps.values():
-        return run
-    unknown: dict[str, Any] = dict.fromkeys(("ended", "rows_in", "rows_out"))
-    return run._replace(state=str(RunState.RUNNING), error="", checks=0, failed_checks=0, **unknown)
+    def _states(self, now: list[Run]) -> Iterator[tuple[Run, list[Transfer] | None]]:
+        """One that has gone on since is folded again, which also gives its transfers."""
+        query = sa.select(runs.c.id, events.c.id).where(self._own, self._arrived)
+        known = defaultdict(list)
+        for run_id, event_id in self._tables.select_in(query, runs.c.id, [r.id for r in now]):
+            known[run_id].append(event_id)
+        for run in (each for each in now if each.id in known):
+            if {run.id + stamp for stamp in run.basis.split()} <= set(known[run.id]):
+                yield run, None
+            else:
+                yield self._fold(run.id, self.events(known[run.id]))
 
 
 class PastQueryLog(QueryLog):

@@ -26,6 +26,7 @@ from lineal.store import schema
 from lineal.store.backends import Backend
 from lineal.store.lookups import Lookups
 from lineal.store.memory import Memory
+from lineal.store.past_logs import Fold, PastQueryLog, PastRunLog
 from lineal.store.query_log import QueryLog
 from lineal.store.rows import column_of, dataset_of
 from lineal.store.run_log import RunLog
@@ -70,17 +71,15 @@ class Snapshot(Lookups):
         self.queries = QueryLog(self.tables)
         self.moment: int | None = None
 
-    def at(self, revision: int, moment: int | None = None) -> "Snapshot":
-        """The same space at another revision, for as long as this snapshot is open.
+    def at(self, revision: int) -> "Snapshot":
+        """The same space at another revision, for as long as this snapshot is open."""
+        return Snapshot(self.tables.backend, self._connection, revision)
 
-        With a `moment`, in microseconds, its runs and queries end there.
-        """
-        other = Snapshot(self.tables.backend, self._connection, revision)
-        if moment is not None:
-            from lineal.store.past_logs import PastQueryLog, PastRunLog
-
-            other.moment, other.log = moment, PastRunLog(other.tables, moment)
-            other.queries = PastQueryLog(other.tables, moment)
+    def at_moment(self, revision: int, moment: int, fold: Fold) -> "Snapshot":
+        """Likewise, with only the runs and queries up to a moment, in microseconds."""
+        other = self.at(revision)
+        other.moment, other.log = moment, PastRunLog(other.tables, moment, fold)
+        other.queries = PastQueryLog(other.tables, moment)
         return other
 
     def revision_at(self, time: datetime) -> int:

@@ -1,6 +1,7 @@
 """Reads versioned tables at one revision, and replaces their rows by owner."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
@@ -19,6 +20,31 @@ def chunks(items: Collection[_Item]) -> Iterator[list[_Item]]:
     return (listed[start : start + CHUNK] for start in range(0, len(listed), CHUNK))
 
 
+# Building a statement costs several times as much as running a small one.
+@lru_cache(maxsize=256)
+def _rows_at(table: Versioned, revision: int | None) -> sa.FromClause:
+    if revision is None:
+        return table.live
+    live, past = table.live, table.history
+    held = (past.c.since <= revision) & (past.c.until > revision)
+    return sa.union_all(
+        sa.select(*live.c[*table.fields]).where(live.c.since <= revision),
+        sa.select(*past.c[*table.fields]).where(held),
+    ).subquery()
+
+
+@lru_cache(maxsize=256)
+def _reading(table: Versioned, revision: int | None, by: str = "") -> sa.Select[*tuple[Any, ...]]:
+    source = _rows_at(table, revision)
+    query = sa.select(*source.c[*table.fields])
+    return query.where(_is_wanted(source.c[by])) if by else query
+
+
+def _is_wanted(column: sa.ColumnElement[Any]) -> sa.ColumnElement[bool]:
+    """Given the list itself, `in_` would inspect each of its members."""
+    return column.in_(sa.bindparam("wanted", expanding=True))
+
+
 class Tables:
     def __init__(
         self, backend: Backend, connection: sa.Connection, revision: int | None = None
@@ -28,23 +54,15 @@ class Tables:
         self._revision = revision
 
     def at_revision(self, table: Versioned) -> sa.FromClause:
-        if self._revision is None:
-            return table.live
-        live, past = table.live, table.history
-        held = (past.c.since <= self._revision) & (past.c.until > self._revision)
-        return sa.union_all(
-            sa.select(*live.c[*table.fields]).where(live.c.since <= self._revision),
-            sa.select(*past.c[*table.fields]).where(held),
-        ).subquery()
+        return _rows_at(table, self._revision)
 
     def all(self, table: Versioned) -> Sequence[Sequence[Any]]:
-        return self.connection.execute(sa.select(*self.at_revision(table).c[*table.fields])).all()
+        return self.connection.execute(_reading(table, self._revision)).all()
 
     def where_in(
         self, table: Versioned, field: str, values: Collection[Any]
     ) -> list[Sequence[Any]]:
-        source = self.at_revision(table)
-        return self.select_in(sa.select(*source.c[*table.fields]), source.c[field], values)
+        return self._looked_up(_reading(table, self._revision, field), values) if values else []
 
     def select_in(
         self,
@@ -52,8 +70,11 @@ class Tables:
         column: sa.ColumnElement[Any],
         values: Collection[Any],
     ) -> list[Sequence[Any]]:
-        # Given the list itself, `in_` would inspect each of its members.
-        lookup = query.where(column.in_(sa.bindparam("wanted", expanding=True)))
+        return self._looked_up(query.where(_is_wanted(column)), values) if values else []
+
+    def _looked_up(
+        self, lookup: sa.Select[*tuple[Any, ...]], values: Collection[Any]
+    ) -> list[Sequence[Any]]:
         execute = self.connection.execute
         return [row for chunk in chunks(values) for row in execute(lookup, {"wanted": chunk}).all()]
 

@@ -1,6 +1,7 @@
 """Finds the revisions at which rows came or went, through indexes."""
 
 from collections.abc import Collection, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -64,10 +65,7 @@ class Timeline:
 
     def moved(self, table: Versioned, field: str, first: int, last: int) -> set[Any]:
         """The values in the rows that came or went after one revision, up to another."""
-        live, past = table.live.c, table.history.c
-        bounds = (live[field], live.since), (past[field], past.since), (past[field], past.until)
-        parts = (sa.select(value).where(at.between(first + 1, last)) for value, at in bounds)
-        return set(self._execute(sa.union(*parts)).scalars())
+        return set(self._execute(_moved(table, field), {"first": first, "last": last}).scalars())
 
     def makers(self, ids: Collection[int]) -> set[int]:
         """The origins that have ever defined or written these names."""
@@ -115,6 +113,15 @@ class Timeline:
             *self.bounds(schema.links, "name_id", ids),
             *self.bounds(schema.dataset_edges, "target_id", ids),
         }
+
+    def losses(self, ids: Collection[int]) -> set[int]:
+        """The revisions at which what these names read lost a column in use, or its definition."""
+        edges = self.spans(schema.dataset_edges, "target_id", ids, "source_id")
+        read = self._with_linked({span.row[0] for span in edges})
+        columns = self.spans(schema.columns, "name_id", read, "missing")
+        datasets = self.spans(schema.datasets, "name_id", read, "body")
+        bare = (span for span in datasets if not _says_something(span.row[0]))
+        return {span.since for span in (*bare, *(each for each in columns if each.row[0]))}
 
     def ever_upstream(self, ids: Collection[int]) -> set[int]:
         """Along the edges of all revisions together."""
@@ -167,6 +174,14 @@ class Timeline:
         """Those of this revision, by source and file."""
         query = sa.select(schema.commits).where(schema.commits.c.revision == self._last)
         return {(row[1], row[2]): row[3:] for row in self._execute(query)}
+
+
+@cache
+def _moved(table: Versioned, field: str) -> sa.CompoundSelect[Any]:
+    live, past = table.live.c, table.history.c
+    bounds = (live[field], live.since), (past[field], past.since), (past[field], past.until)
+    first, last = sa.bindparam("first", type_=sa.Integer), sa.bindparam("last", type_=sa.Integer)
+    return sa.union(*(sa.select(value).where(at > first, at <= last) for value, at in bounds))
 
 
 def _says_something(body: str) -> bool:
