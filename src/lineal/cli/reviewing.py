@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -77,7 +78,7 @@ def diff(
         found.notes.append("The store is empty, so the impact ends at these files.")
     _show(found, output)
     if post:
-        _post(found, path or "")
+        _post(found, Path(path or ".").resolve())
     raise typer.Exit(0 if found.passed else 1)
 
 
@@ -103,11 +104,13 @@ def _lines(found: Diff) -> Any:
     return diff_lines(found)
 
 
-def _post(found: Diff, key: str) -> None:
-    """The verdict stands whether or not it can be posted."""
+def _post(found: Diff, project: Path) -> None:
+    """The verdict stands whether or not it can be posted. Each project has its own comment."""
+    from lineal.changes.checkouts import repository_of
     from lineal.connections.forges import post_comment
     from lineal.render.diff_comment import to_markdown
 
+    key = project.relative_to(repository_of(project) or project.parent).as_posix()
     try:
         common.warn(f"Posted {post_comment(to_markdown(found), key)}")
     except LinealError as error:

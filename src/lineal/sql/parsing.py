@@ -45,7 +45,9 @@ def _tokenizer_class(dialect: str, more_quotes: tuple[str, ...]) -> type[Tokeniz
 
 
 class Parser:
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, parsed: set[int] | None = None) -> None:
+        """It adds the id of each token that it is given to `parsed`."""
+        self._parsed = parsed
         self._repairer = Repairer(rules)
         dialect = Dialect.get_or_raise(rules.parser or None)
         self._tokenizer = _tokenizer_class(rules.parser, rules.more_quotes)(dialect)
@@ -100,6 +102,8 @@ class Parser:
 
     def _parse(self, tokens: list[Token], words: list[str], cursor: Cursor) -> exp.Expr:
         """A statement that stays broken is reported where its repairs stopped."""
+        if self._parsed is not None:
+            self._parsed.update(map(id, tokens))
         tokens = self._repairer.disambiguated(tokens, words)
         for _ in range(_MAX_REPAIR_ROUNDS):
             self._parser.max_nodes = _NODES_PER_TOKEN * len(tokens)

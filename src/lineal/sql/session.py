@@ -52,7 +52,11 @@ class Session:
         self.schemas = schemas
         self.rules = rules_for(settings.dialect)
         self.language = language_of(self.rules)
-        self.parser = Parser(self.rules)
+        self.notes: Notes | None = None
+        if schemas.sessions is not None:
+            self.notes = Notes()
+            schemas.sessions.append(self)
+        self.parser = Parser(self.rules, self.notes.parsed if self.notes else None)
         self.naming = Naming(self.rules, settings)
         self.evidence = Evidence()
         self.ledger = Ledger(self.evidence)
@@ -67,10 +71,6 @@ class Session:
         self.query_target: FullName | None = None
         # A logged call did all that its routine does, wherever that is defined.
         self.is_logged = False
-        self.notes: Notes | None = None
-        if schemas.sessions is not None:
-            self.notes = Notes()
-            schemas.sessions.append(self)
 
     def report(self, code: Code, message: str, hint: str, at: int) -> None:
         if not self.frame.quiet:

@@ -79,6 +79,8 @@ class Notes:
     # By table and column, all that its definition says after the type.
     options: dict[tuple[Table, str], Cursor] = field(default_factory=dict)
     unfilled: int = 0
+    # The ids of the tokens that went into queries and expressions.
+    parsed: set[int] = field(default_factory=set)
 
     def stand_for(self, node: exp.Expr, *fields: Field) -> None:
         self.links.setdefault(id(node), []).extend((each, SAME, -1, ()) for each in fields)

@@ -95,7 +95,7 @@ class Logic:
         return tuple(
             (
                 write.rows and field(write.rows),
-                wording.manner(write),
+                wording.manner(notes, write),
                 wording.steering(notes, write),
             )
             for write in self._writes

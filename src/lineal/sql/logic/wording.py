@@ -16,8 +16,11 @@ _VERBS = WRITES | word_set(
     "OVERWRITE IGNORE MATCHED SOURCE CONFLICT NOTHING DUPLICATE TRUNCATE PARTITION DEFAULT"
 )
 _AROUND_ITS_TABLES = word_set("LEFT RIGHT FULL ANTI SEMI NOT ELSE DESC LIMIT TOP WHERE")
-_VALUES = frozenset((STRING, NUMBER, "NULL", "TRUE", "FALSE", "-"))
-_TOLD_BY_THE_FLOW = QUERY_STARTS | WRITES | word_set("CREATE ALTER DROP COMMENT TRUNCATE (")
+_VALUES = word_set("NULL TRUE FALSE + - * / < >") | {STRING, NUMBER}
+_TOLD_BY_THE_FLOW = QUERY_STARTS | WRITES | word_set("CREATE ALTER DROP COMMENT TRUNCATE DO (")
+_CALLS = ("EXEC", "EXECUTE", "CALL")
+_ROUTINES = ("PROCEDURE", "PROC", "FUNCTION", "TRIGGER")
+_OF_A_COPY = ("CLONE", "COPY")
 
 
 def plain_words(text: str) -> tuple[str, ...]:
@@ -35,45 +38,45 @@ def _word(cursor: Cursor, index: int) -> str:
     return word + cursor.passage.tokens[index].text if word in (STRING, NUMBER, '"') else word
 
 
-def manner(write: Written) -> tuple[str, ...]:
+def manner(notes: Notes, write: Written) -> tuple[str, ...]:
     """Whether it inserts, replaces or deletes, and the values that only its text holds."""
     statement = write.statement
     if write.rows is None:
         return words_of(statement)
-    if write.query is not None or statement.word in ("CREATE", "ALTER"):
-        return ()
-    return tuple(_manner(write))
+    if write.query is None and statement.word not in ("CREATE", "ALTER"):
+        return (*_verbs(statement), *_unparsed(notes, statement))
+    rest = statement.after(*_OF_A_COPY)
+    is_checked = "EXPECT" in statement.words[statement.index : statement.end]
+    return tuple(_unparsed(notes, statement if is_checked else rest))
 
 
-def _manner(write: Written) -> Iterator[str]:
-    statement, words = write.statement, write.statement.words
+def _verbs(statement: Cursor) -> Iterator[str]:
     verb = statement.from_(statement.find(WRITES))
     is_insert = verb.word in ("INSERT", "REPLACE", "UPSERT")
-    if is_insert and not write.assignments:
-        every = range(statement.index, statement.end)
-        yield from (_word(statement, index) for index in every if words[index] in _VALUES)
     if is_insert:
         yield str(len(verb.after("VALUES").before("ON", "RETURNING").items()))
-    for index in verb.positions():
-        if words[index] in _VERBS or (not is_insert and words[index] in _AROUND_ITS_TABLES):
-            yield words[index]
-        if words[index] in ("PARTITION", "LIMIT", "TOP", "CONFLICT") and verb.from_(index).peek():
-            following = verb.from_(index + 1)
-            if following.word == "(" or not is_insert:
-                yield from words_of(
-                    following.cut(following.passage.closers.get(index + 1, index + 1) + 1)
-                )
+        yield from words_of(verb.after("REPLACE WHERE").until("SELECT", "WITH", "VALUES"))
+    for word in map(verb.words.__getitem__, verb.positions()):
+        if word in _VERBS or (not is_insert and word in _AROUND_ITS_TABLES):
+            yield word
+
+
+def _unparsed(notes: Notes, statement: Cursor) -> Iterator[str]:
+    for index, token in enumerate(statement.tokens, statement.index):
+        if statement.words[index] in _VALUES and id(token) not in notes.parsed:
+            yield _word(statement, index)
 
 
 def steering(notes: Notes, write: Written) -> tuple[object, ...]:
-    """For a write inside a routine or a block: the conditions, calls and assignments around it."""
+    """The calls around a write and, in a routine or a block, its conditions and assignments."""
     frame = write.frame
-    if frame.job is None and not (frame.in_block or frame.conditional):
-        return ()
-    others = (
-        words_of(statement)
-        for statement, own in notes.statements
-        if own.job is frame.job and statement.word not in _TOLD_BY_THE_FLOW
-        if not is_inert(statement)
-    )
-    return frame.conditional, *dict.fromkeys(others)
+    is_inside = frame.job is not None or frame.in_block or frame.conditional
+    found = []
+    for statement, own in notes.statements:
+        is_own = is_inside and own.job is frame.job and statement.word not in _TOLD_BY_THE_FLOW
+        if statement.word in _CALLS or (is_own and not is_inert(statement)):
+            found.append(words_of(statement))
+        elif frame.job and statement.at <= frame.job.at <= statement.from_(statement.end).at:
+            header = statement.after(*_ROUTINES)
+            found.append(words_of(header.until("AS", "IS", "BEGIN", "DO", "COMMENT", STRING)))
+    return frame.conditional, *dict.fromkeys(found)
