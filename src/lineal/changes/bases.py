@@ -12,6 +12,7 @@ from lineal.model.errors import LinealError
 from lineal.scan.planning import Plan
 from lineal.sources.config import CONFIG_NAME, Project, absolute, config_folder, find_project
 from lineal.sources.dbt import artifacts
+from lineal.sources.dbt.reader import DbtReader
 
 
 @dataclass(slots=True)
@@ -20,15 +21,18 @@ class Base:
 
     label: str
     mirror: Mirror
+    named: Path
     places: list[Path]
     path: Path | None = None
     config: Path | None = None
     repository: Repository | None = None
-    # One that was named itself, and stands for a whole dbt project.
-    manifest: Path | None = None
+    # A dbt project or manifest that was named, and stands for the head's one project.
+    project_path: Path | None = None
     notes: list[str] = field(default_factory=list)
 
     def covers(self, root: Path) -> bool:
+        if self.project_path:
+            return root in self.places
         return any(root.is_relative_to(p) or p.is_relative_to(root) for p in self.places)
 
     def fill(self, heads: Collection[Plan]) -> None:
@@ -39,6 +43,16 @@ class Base:
             inside = [file for file in files if file.is_relative_to(self.repository.root)]
             shared.update(self.repository.ignored(inside))
         self.mirror.share(shared)
+        if self.project_path:
+            self.places = [self._dbt_root(heads)]
+
+    def _dbt_root(self, heads: Collection[Plan]) -> Path:
+        roots = [plan.root for plan in heads if plan.owner]
+        roots = [root for root in roots if root == self.named] or roots
+        if len(roots) != 1:
+            message = f"{self.label} is a dbt project or manifest, and the head has {len(roots)}."
+            raise LinealError(message, "Name the one to compare it with.")
+        return roots[0]
 
     def project(self, head: Project) -> Project:
         """With the head's lineal.yml, where it has none of its own."""
@@ -56,7 +70,7 @@ class Base:
 
 def base_at(base: str | Path, project: Project, place: Path, scratch: Path) -> Base:
     """A path that exists wins over a ref of the same name."""
-    found = Base(str(base), Mirror(scratch / "mirror"), [place])
+    found = Base(str(base), Mirror(scratch / "mirror"), place, [place])
     path = absolute(Path(base).expanduser())
     root = repository_of(place.resolve())
     if str(base) and path.exists():
@@ -103,6 +117,11 @@ def _from_commit(base: Base, repository: Repository, project: Project, copy: Pat
 
 def _from_path(base: Base, path: Path, project: Project, place: Path) -> None:
     base.path = path
+    if (root := config_folder(path)) and root != project.root:
+        base.config = root / CONFIG_NAME
+    if is_dbt(path) and not (place == project.root and (path / CONFIG_NAME).is_file()):
+        base.project_path, base.places = path, []
+        return
     if not place.exists() and not (path.is_dir() and place.parent.exists()):
         raise LinealError(f"{place} does not exist.", "Check the path.")
     if not place.exists() and not _counterpart(path, project, place):
@@ -116,8 +135,15 @@ def _from_path(base: Base, path: Path, project: Project, place: Path) -> None:
         base.places = [place]
     if real.exists():
         base.mirror.show(real, place, without=[place])
-    if (root := config_folder(real)) and root != project.root:
-        base.config = root / CONFIG_NAME
+
+
+def is_dbt(path: Path) -> bool:
+    manifest = artifacts.artifact_in(path, "manifest") if path.is_dir() else path
+    is_artifact = manifest is not None and (
+        artifacts.is_manifest(manifest)
+        or (manifest.name.startswith("manifest.json") and manifest == path)
+    )
+    return is_artifact or DbtReader().owns(path) is not None
 
 
 def _counterpart(path: Path, project: Project, place: Path) -> Path | None:

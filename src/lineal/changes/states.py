@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from msgspec import structs
 
-from lineal.changes.bases import Base, base_at
+from lineal.changes.bases import Base, base_at, is_dbt
 from lineal.changes.checkouts import repository_of
 from lineal.model.errors import LinealError
 from lineal.model.facts import Definition
@@ -16,10 +16,12 @@ from lineal.model.sources import Source, SourceSettings
 from lineal.scan.planning import Plan, Planner
 from lineal.scan.reading import Past, read_source
 from lineal.sources.config import Project, SourceEntry, absolute, find_project, working_project
+from lineal.sources.dbt.artifacts import manifest_of
 from lineal.sources.dbt.reader import READER as DBT
 from lineal.sources.protocol import Appetite
 from lineal.sources.registry import readers
 
+_EVENTS = "openlineage"
 _NO_PAST = Past(lambda _: None, {}, lambda _: None)
 
 
@@ -38,16 +40,21 @@ class States:
 def read_states(path: str | Path | None, base: str | Path, flags: SourceSettings) -> States:
     """Only what lies in `path` differs. The rest of its project is the head's on both sides."""
     project, named = _head(path)
-    place = readers()[DBT].owns(named) or named
+    if not (dbt := readers()[DBT].owns(named)) and is_dbt(named):
+        named = manifest_of(named) or named
+    place = dbt or readers()[DBT].owns(named) or named
     place = project.root if place == project.config_file else place
     with TemporaryDirectory(prefix="lineal-diff-") as scratch:
         found = base_at(base, project, place, Path(scratch))
         states = States({}, {}, [], found.label, project, found.notes)
         is_listed = place == project.root or any(map(place.is_relative_to, _places(project)))
         scope = project if is_listed else _around(project, place, found)
-        heads = _plans(scope, Planner({}, flags, found.path), named)
+        has_config = find_project(named) is not None
+        heads = _plans(scope, Planner({}, flags, found.path), has_config)
+        if place in heads and heads[place].owner:
+            heads[place].path = named
         found.fill(heads.values())
-        olds = _plans(found.project(scope), Planner({}, flags), None)
+        olds = _plans(found.project(scope), Planner({}, flags), has_config)
         olds = {found.mirror.original(root): plan for root, plan in olds.items()}
         for root in heads | olds:
             _add(states, heads.get(root), olds.get(root), root, found)
@@ -84,17 +91,16 @@ def _around(project: Project, place: Path, base: Base) -> Project:
     return Project(project.root, structs.replace(project.config, sources=entries))
 
 
-def _plans(project: Project, planner: Planner, named: Path | None) -> dict[Path, Plan]:
+def _plans(project: Project, planner: Planner, has_config: bool) -> dict[Path, Plan]:
     """By their roots, with only the files that hold code."""
-    paths = [project.config_file, *(_places(project) or [project.root])]
-    of_code = [reader for reader in readers().values() if reader.appetite is Appetite.CODE]
+    paths = [project.config_file] if has_config else []
+    paths += _places(project) or [project.root]
+    of_code = [r for n, r in readers().items() if r.appetite is Appetite.CODE and n != _EVENTS]
     plans: dict[Path, Plan] = {}
     for plan in (p for path in paths if path.exists() for p in planner.sources_at(project, path)):
         plan.files = [f for f in plan.files if any(r.accepts(f, f == plan.root) for r in of_code)]
         if not plan.owner or readers()[plan.owner] in of_code:
             plans.setdefault(plan.root, plan)
-    if named and (root := readers()[DBT].owns(named)) in plans:
-        plans[root].path = named
     return plans
 
 
@@ -103,7 +109,9 @@ def _add(states: States, head: Plan | None, old: Plan | None, root: Path, base: 
         old = head
     if head is None and old is None:
         return
-    if old is head:
+    if DBT in (head and head.owner, old and old.owner) and old is not head:
+        before, after = _read_dbt(head, old, base, states.notes)
+    elif old is head:
         before = after = _read(head)
     else:
         before, after = _read(old), _read(head)
@@ -125,6 +133,21 @@ def _gone(project: Project, old: Plan | None, root: Path, base: Base) -> Source:
 
 def _read(plan: Plan | None) -> list[Definition]:
     return read_source(plan, _NO_PAST).definitions if plan else []
+
+
+def _read_dbt(
+    head: Plan | None, old: Plan | None, base: Base, notes: list[str]
+) -> tuple[list[Definition], list[Definition]]:
+    from lineal.sources.dbt.pairing import read_pair
+    from lineal.sources.dbt.sides import side_at
+
+    old_side, new_side = (
+        side_at(plan.path, plan.settings) if plan and plan.owner else None for plan in (old, head)
+    )
+    if head and base.project_path:
+        old_side = side_at(base.project_path, (old or head).settings, is_base=True)
+    before, after = read_pair(old_side, new_side, notes)
+    return before if old_side else _read(old), after if new_side else _read(head)
 
 
 def _drop_rivals(states: States, place: Path) -> None:

@@ -23,7 +23,7 @@ def code_of(manifest: Manifest, item: Json) -> Code | None:
     macros = macro_digests(manifest, (item.get("depends_on") or {}).get("macros") or ())
     return Code(
         template=template,
-        compiled=compiled and _without_inlined(compiled, item).replace("\r\n", "\n"),
+        compiled=compiled and without_inlined(compiled, item).replace("\r\n", "\n"),
         first_line=(on_disk or "").count("\n", 0, max(position, 0)) + 1,
         outdated=resource == "model" and position < 0,
         python=item.get("language") == "python",
@@ -31,7 +31,7 @@ def code_of(manifest: Manifest, item: Json) -> Code | None:
         macros=macros,
         variables={k: v for k, v in manifest.variables.items() if macros or k in template},
         wrapper=_snapshot_columns(config_of(item)) if resource == "snapshot" else "",
-        templating=None if compiled is not None else _templating(manifest, item, template),
+        templating=None if compiled is not None else templating_of(manifest, item, template),
     )
 
 
@@ -72,7 +72,7 @@ def _ephemerals(manifest: Manifest, item: Json) -> dict[str, Relation]:
     return found
 
 
-def _without_inlined(compiled: str, item: Json) -> str:
+def without_inlined(compiled: str, item: Json) -> str:
     """dbt pastes each ephemeral model in. They are resolved once, as datasets of their own."""
     for cte in item.get("extra_ctes") or ():
         if sql := (cte.get("sql") or "").strip():
@@ -94,17 +94,20 @@ def _snapshot_columns(config: Json) -> str:
     return ", ".join(f"{value} as {names.get(name) or name}" for name, value in columns.items())
 
 
-def _templating(manifest: Manifest, item: Json, template: str) -> Templating:
+def templating_of(manifest: Manifest, item: Json, template: str) -> Templating:
     macros = _plain_macros(manifest, template, item.get("package_name"))
     words = set(re.findall(r"\w+", template + macros))
     others = (
-        *map(manifest.items.__getitem__, item.get("may_depend_on", ())),
+        *filter(None, map(manifest.items.get, item.get("may_depend_on", ()))),
         *manifest.parents(item),
     )
     tables = [other for other in others if other["resource_type"] in TABLE_RESOURCES]
     dialect = manifest.settings.dialect
+    tables.sort(key=lambda table: str(table.get("version")) == str(table.get("latest_version")))
+    versions = {f"{t['name']}.v{t['version']}": t for t in tables if t.get("version") is not None}
+    by_name = {dbt_name(table): table for table in tables} | versions
     return Templating(
-        relations={dbt_name(table): manifest.relation(table).name for table in tables},
+        relations={name: manifest.relation(table).name for name, table in by_name.items()},
         variables={name: value for name, value in manifest.variables.items() if name in words},
         macros=macros,
         target={"type": dialect} if dialect else {},

@@ -122,6 +122,10 @@ def _seed_columns(manifest: Manifest, item: Json, catalogued: _Columns) -> _Colu
     """The file's header is newer than any catalog."""
     if item["resource_type"] != "seed" or not (text := manifest.text_on_disk(item)):
         return ()
+    return header_columns(manifest, item, text, catalogued)
+
+
+def header_columns(manifest: Manifest, item: Json, text: str, catalogued: _Columns) -> _Columns:
     delimiter = str(config_of(item).get("delimiter") or ",")[0]
     first_line = text.partition("\n")[0][: csv.field_size_limit()]
     header = [name.strip() for name in next(csv.reader([first_line], delimiter=delimiter), [])]

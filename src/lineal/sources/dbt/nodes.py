@@ -35,6 +35,9 @@ class Templating(_Record, kw_only=True):
     variables: dict[str, Any] = {}
     macros: str = ""
     target: dict[str, str] = {}
+    # What dbt made of some stretches of the template, when it compiled another version of it.
+    known: dict[str, str] = {}
+    incremental: bool = True
 
 
 class Code(_Record, kw_only=True):

@@ -8,17 +8,21 @@ from typing import Any
 from lineal.model.errors import LinealError
 from lineal.model.sources import SourceSettings
 from lineal.sources.dbt.artifacts import Json, project_settings
+from lineal.sources.dbt.file_configs import (
+    constant,
+    folder_config,
+    inline_config,
+    layered,
+    listed,
+    mapping,
+    named,
+)
+from lineal.sources.dbt.file_links import Linker, generic_tests
+from lineal.sources.dbt.macros import macros_in
 from lineal.sources.text_files import read_text
 from lineal.sources.yaml_files import Document
 
-_STRING = r"""\s*['"]([^'"]+)['"]\s*"""
-_REF = re.compile(rf"\bref\s*\({_STRING}(?:,{_STRING})?[,)]")
-_SOURCE = re.compile(rf"\bsource\s*\({_STRING},{_STRING}\)")
-_CONFIG = re.compile(r"\bconfig\s*\((.*?)\)\s*-?\}\}", re.DOTALL)
-_OPTION = re.compile(r"""['"]?(\w+)['"]?\s*[=:]\s*(?:['"]([^'"]*)['"]|(\[[^\]]*\])|([Ff]alse))""")
-_MACRO = re.compile(r"\{%-?\s*macro\s+(\w+).*?\{%-?\s*endmacro\s*-?%\}", re.DOTALL)
 _SNAPSHOT = re.compile(r"\{%-?\s*snapshot\s+(\w+)\s*-?%\}(.*?)\{%-?\s*endsnapshot", re.DOTALL)
-_COMMENT = re.compile(r"\{#.*?#\}", re.DOTALL)
 
 
 class ProjectFiles:
@@ -29,20 +33,16 @@ class ProjectFiles:
         self._name = str(self._project.get("name") or folder.name)
         self._target = self._profile_target()
         self._database = settings.database or self._target_database()
-        self._schema = settings.schema or _constant(
+        self._schema = settings.schema or constant(
             self._target.get("schema") or self._target.get("dataset")
         )
         self._items: dict[str, Json] = {}
         self.failures: dict[str, LinealError] = {}
-        self._macros = {
-            f"macro.{self._name}.{match[1]}": {
-                "name": match[1],
-                "macro_sql": match[0],
-                "package_name": self._name,
-            }
-            for _, text in self._texts("macro", "*.sql")
-            for match in _MACRO.finditer(text)
-        }
+        ignored = read_text(folder / ".dbtignore") if (folder / ".dbtignore").is_file() else ""
+        self._ignored = [line.strip().strip("/") for line in ignored.splitlines()]
+        self._macros: Json = {}
+        for _, text in (*self._texts("macro", "*.sql"), *self._texts("test", "generic/**/*.sql")):
+            self._macros |= macros_in(text, self._name)
 
     def manifest(self) -> Json:
         for resource, pattern in (
@@ -60,7 +60,10 @@ class ProjectFiles:
         for resource in ("model", "seed", "snapshot"):
             for file, text in self._texts(resource, "*.y*ml"):
                 self._add_properties(file, text)
-        self._link()
+        self._items = {key: item for key, item in self._items.items() if self._is_enabled(item)}
+        linker = Linker(self._items, self._name)
+        for item in self._items.values():
+            linker.link(item)
         return {
             "metadata": {"project_name": self._name, "adapter_type": self._target.get("type")},
             "nodes": self._items,
@@ -70,20 +73,29 @@ class ProjectFiles:
     def _profile_target(self) -> Json:
         """Only names are taken, from the project's own profiles.yml: it may hold passwords."""
         file = self._folder / "profiles.yml"
-        profiles = _mapping(Document(read_text(file), file.name).data) if file.is_file() else {}
-        profile = _mapping(profiles.get(self._project.get("profile", "")))
-        outputs = _mapping(profile.get("outputs"))
-        return _mapping(outputs.get(profile.get("target", "")) or next(iter(outputs.values()), {}))
+        profiles = mapping(Document(read_text(file), file.name).data) if file.is_file() else {}
+        profile = mapping(profiles.get(self._project.get("profile", "")))
+        outputs = mapping(profile.get("outputs"))
+        return mapping(outputs.get(profile.get("target", "")) or next(iter(outputs.values()), {}))
 
     def _target_database(self) -> str:
         named = (self._target.get(key) for key in ("database", "dbname", "project", "catalog"))
-        file = _constant(self._target.get("path")) if self._target.get("type") == "duckdb" else ""
-        return _constant(next(filter(None, named), "")) or Path(file).stem
+        file = constant(self._target.get("path")) if self._target.get("type") == "duckdb" else ""
+        return constant(next(filter(None, named), "")) or Path(file).stem
 
     def _files(self, resource: str, pattern: str) -> Iterator[Path]:
         for name in self._project.get(f"{resource}-paths") or [f"{resource}s"]:
             if ".." not in Path(name).parts and not Path(name).is_absolute():
-                yield from sorted((self._folder / name).rglob(pattern))
+                yield from filter(self._is_read, sorted((self._folder / name).rglob(pattern)))
+
+    def _is_read(self, file: Path) -> bool:
+        path = file.relative_to(self._folder)
+        ignored = (p.match(each) for each in self._ignored if each for p in (path, *path.parents))
+        return not (file.name.startswith(".") or file.is_dir() or any(ignored))
+
+    def _is_enabled(self, item: Json) -> bool:
+        subject = self._items.get(item.get("attached_node", ""), item)
+        return subject.get("config", {}).get("enabled") is not False
 
     def _texts(self, resource: str, pattern: str) -> Iterator[tuple[Path, str]]:
         for file in self._files(resource, pattern):
@@ -106,61 +118,56 @@ class ProjectFiles:
         }
         return self._items[unique_id]
 
-    def _add_node(self, resource: str, name: str, file: Path, code: str) -> None:
-        config: Json = {"materialized": "view" if resource == "model" else resource}
-        config |= self._folder_config(resource, file) | _inline_config(code)
-        if config.get("enabled") is not False:
-            self._add(
-                *(resource, name, file),
-                raw_code=code,
-                config=config,
-                language="python" if file.suffix == ".py" else "sql",
-                alias=_constant(config.get("alias")) or name,
-                database=_constant(config.get("database")) or self._database,
-                schema=self._schema_for(config),
-            )
+    def _add_node(self, resource: str, name: str, file: Path, code: str) -> Json:
+        steps = (self._name, *file.relative_to(self._folder).with_suffix("").parts[1:])
+        config = folder_config(mapping(self._project.get(f"{resource}s")), steps)
+        language = "python" if file.suffix == ".py" else "sql"
+        item = self._add(resource, name, file, raw_code=code, language=language)
+        item["config"] = {"materialized": "view" if resource == "model" else resource} | config
+        self._configure(item, {})
+        return item
+
+    def _configure(self, item: Json, stated: Json) -> None:
+        """What the node's own file says outranks YAML."""
+        config = layered(layered(item["config"], stated), inline_config(item["raw_code"]))
+        version = f"_v{item['version']}" if "version" in item else ""
+        item["config"], item["schema"] = config, self._schema_for(config)
+        item["alias"] = constant(config.get("alias")) or item["name"] + version
+        item["database"] = constant(config.get("database")) or self._database
 
     def _schema_for(self, config: Json) -> str:
         """dbt joins the target's schema and a custom one, unless the project has its own rule."""
-        custom = _constant(config.get("schema"))
+        custom = constant(config.get("schema"))
         own_rule = f"macro.{self._name}.generate_schema_name" in self._macros
         joined = custom if own_rule and custom else "_".join(filter(None, (self._schema, custom)))
-        return _constant(config.get("target_schema")) or joined
-
-    def _folder_config(self, resource: str, file: Path) -> Json:
-        level = _mapping(self._project.get(f"{resource}s"))
-        config: Json = {}
-        for step in (self._name, *file.relative_to(self._folder).with_suffix("").parts[1:], ""):
-            plain = {
-                k.lstrip("+"): v
-                for k, v in level.items()
-                if k[:1] == "+" or not isinstance(v, dict)
-            }
-            tags = [*_listed(config.get("tags")), *_listed(plain.get("tags"))]
-            config |= plain | {"tags": tags}
-            level = _mapping(level.get(step))
-        return config
+        return constant(config.get("target_schema")) or joined
 
     def _add_properties(self, file: Path, text: str) -> None:
         try:
-            data = _mapping(Document(text, self._relative(file)).data)
+            data = mapping(Document(text, self._relative(file)).data)
         except LinealError as error:
             self.failures[self._relative(file)] = error
             return
-        for source in _named(data.get("sources")):
-            for table in _named(source.get("tables")):
+        for source in named(data.get("sources")):
+            for table in named(source.get("tables")):
                 item = self._add(
                     "source", f"{source['name']}.{table['name']}", file, source_name=source["name"]
                 )
-                item["name"], item["identifier"] = table["name"], _constant(table.get("identifier"))
-                item["database"] = _constant(source.get("database")) or self._database
-                item["schema"] = _constant(source.get("schema")) or source["name"]
+                item["name"], item["identifier"] = table["name"], constant(table.get("identifier"))
+                item["stated_identifier"] = table.get("identifier") or table["name"]
+                item["database"] = constant(source.get("database")) or self._database
+                item["schema"] = constant(source.get("schema")) or source["name"]
                 self._describe(item, table, file)
         for resource in ("model", "seed", "snapshot"):
-            for properties in _named(data.get(f"{resource}s")):
-                if item := self._items.get(f"{resource}.{self._name}.{properties['name']}", {}):
+            for properties in named(data.get(f"{resource}s")):
+                if resource == "snapshot" and "relation" in properties:
+                    code = f"select * from {{{{ {properties['relation']} }}}}"
+                    self._add_node(resource, properties["name"], file, code)
+                if properties.get("versions"):
+                    self._add_versions(properties, file)
+                elif item := self._items.get(f"{resource}.{self._name}.{properties['name']}", {}):
                     self._describe(item, properties, file)
-        for exposure in _named(data.get("exposures")):
+        for exposure in named(data.get("exposures")):
             fields = {
                 key: exposure.get(key) for key in ("type", "owner", "url", "description", "tags")
             }
@@ -168,72 +175,47 @@ class ProjectFiles:
                 "exposure",
                 exposure["name"],
                 file,
-                refers_in=str(exposure.get("depends_on")),
+                refers_in=" ".join(map(str, listed(exposure.get("depends_on")))),
                 **fields,
             )
 
+    def _add_versions(self, properties: Json, file: Path) -> None:
+        name, prefix = properties["name"], f"model.{self._name}."
+        versions = [each for each in map(mapping, listed(properties["versions"])) if "v" in each]
+        numbers = sorted((each["v"] for each in versions), key=lambda v: (len(str(v)), str(v)))
+        for version in versions:
+            number, latest = version["v"], properties.get("latest_version", numbers[-1])
+            stems = (version.get("defined_in"), f"{name}_v{number}", number == latest and name)
+            if key := next((k for s in stems if (k := f"{prefix}{s}") in self._items), None):
+                item = self._items[f"{prefix}{name}.v{number}"] = self._items.pop(key)
+                item |= {"unique_id": f"{prefix}{name}.v{number}", "name": name}
+                item |= {"version": number, "latest_version": latest}
+                self._describe(item, _of_version(properties, version), file)
+
     def _describe(self, item: Json, properties: Json, file: Path) -> None:
-        item["config"] = item.get("config", {}) | _mapping(properties.get("config"))
+        if item["resource_type"] == "source":
+            item["config"] = mapping(properties.get("config"))
+        else:
+            self._configure(item, mapping(properties.get("config")))
         item["description"] = str(properties.get("description") or "")
-        item["meta"], item["tags"] = _mapping(properties.get("meta")), properties.get("tags")
-        item["columns"] = {column["name"]: column for column in _named(properties.get("columns"))}
-        if item["resource_type"] != "source":
-            item["alias"] = _constant(item["config"].get("alias")) or item["alias"]
-        for name, column in item["columns"].items():
-            for test in _listed(column.get("data_tests") or column.get("tests")):
-                kind = str(next(iter(test), "") if isinstance(test, dict) else test)
-                self._add(
-                    *("test", f"{kind}_{item['name']}_{name}", file),
-                    test_metadata={"name": kind},
-                    column_name=name,
-                    attached_node=item["unique_id"],
-                )
-
-    def _link(self) -> None:
-        tables = {
-            i["name"]: key
-            for key, i in self._items.items()
-            if i["resource_type"] in ("model", "seed", "snapshot")
-        }
-        for item in list(self._items.values()):
-            text = _COMMENT.sub(
-                "", item.get("raw_code") or item.get("refers_in", "").replace("\\", "")
-            )
-            refs = [tables.get(second or first, "") for first, second in _REF.findall(text)]
-            sources = [
-                f"source.{self._name}.{source}.{table}" for source, table in _SOURCE.findall(text)
-            ]
-            item["depends_on"] = {"nodes": [*refs, *sources, item.get("attached_node", "")]}
-            # For a name that a loop hands to ref().
-            item["may_depend_on"] = sorted(
-                tables[word] for word in tables.keys() & set(re.findall(r"\w+", text))
-            )
+        item["meta"], item["tags"] = mapping(properties.get("meta")), properties.get("tags")
+        item["columns"] = {column["name"]: column for column in named(properties.get("columns"))}
+        for name, fields in generic_tests(item, properties):
+            names = (name, *(f"{name}_{number}" for number in range(2, 1000)))
+            free = next((n for n in names if f"test.{self._name}.{n}" not in self._items), name)
+            self._add("test", free, file, **fields)
 
 
-def _inline_config(code: str) -> Json:
-    options = [option for call in _CONFIG.findall(code) for option in _OPTION.findall(call)]
-    return {
-        name: False if false else re.findall(_STRING, listed) if listed else text
-        for name, text, listed, false in options
-    }
-
-
-def _constant(value: Any) -> str:
-    """Nothing for a value that is itself a template."""
-    return "" if value is None or "{" in str(value) else str(value)
-
-
-def _mapping(value: Any) -> Json:
-    return {str(key): item for key, item in value.items()} if isinstance(value, dict) else {}
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value] if value else []
-
-
-def _named(value: Any) -> list[Json]:
-    return [
-        each | {"name": str(each["name"])}
-        for each in _listed(value)
-        if isinstance(each, dict) and "name" in each
+def _of_version(properties: Json, version: Json) -> Json:
+    """A version has the model's columns, unless it includes or excludes some."""
+    stated = [*map(mapping, listed(version.get("columns")))]
+    rule: Json = next((each for each in stated if "name" not in each), {})
+    included, excluded = rule.get("include", "all"), listed(rule.get("exclude"))
+    inherited = [
+        column
+        for column in named(properties.get("columns"))
+        if (included in ("all", "*") or column["name"] in listed(included))
+        and column["name"] not in excluded
     ]
+    config = layered(mapping(properties.get("config")), mapping(version.get("config")))
+    return properties | version | {"columns": [*inherited, *named(stated)], "config": config}

@@ -40,7 +40,7 @@ class DbtReader(BaseReader):
             return path
         if path.name == PROJECT_FILE:
             return path.parent
-        manifest = _manifest_meant_by(path)
+        manifest = manifest_meant_by(path)
         if manifest is None and is_results(path):
             project = path.parent.parent if path.parent.name == "target" else path.parent
             return project if (project / PROJECT_FILE).is_file() else path
@@ -66,7 +66,7 @@ class DbtReader(BaseReader):
 
     def read(self, location: Location) -> Iterator[Definition | Event]:
         folder = location.folder if (location.folder / PROJECT_FILE).is_file() else None
-        file = _manifest_meant_by(location.path)
+        file = manifest_meant_by(location.path)
         named = [location.path] if is_results(location.path) else []
         if named and file is None and folder is None:
             yield Definition(_ONLY_RUNS, READER, {})
@@ -108,7 +108,7 @@ class DbtReader(BaseReader):
         return NodeResolver(msgspec.convert(definition.content, Node), schemas).facts()
 
 
-def _manifest_meant_by(path: Path) -> Path | None:
+def manifest_meant_by(path: Path) -> Path | None:
     """The file itself, the one beside another artefact, or the one in a folder that dbt wrote."""
     if path.is_dir():
         written_by_dbt = (
@@ -152,13 +152,7 @@ def _definitions(
         if node.code is not None and node.code.compiled is None and not node.code.python:
             _carry_over(node, location.previous(node.id), manifest)
             uncompiled += node.code.compiled is None and node.resource != "test"
-        content = msgspec.to_builtins(node, str_keys=True)
-        msgspec.convert(content, Node)
-        sources = (*node.parents, *(formula.source for formula in node.formulas))
-        defines = () if node.resource == "test" else (_plain_name(node.relation),)
-        yield Definition(
-            node.id, READER, content, defines, tuple(dict.fromkeys(map(_plain_name, sources)))
-        )
+        yield definition_of(node)
     if uncompiled:
         why = "`dbt parse` and `dbt test` write none" if file else "dbt has not written a manifest"
         message = f"No compiled SQL for {uncompiled} of the models ({why}); their Jinja is read."
@@ -172,6 +166,15 @@ def _definitions(
             f"{file.name} is older than these models, which it lacks: {', '.join(unlisted[:5])}."
         )
         yield Definition("(out of date)", READER, {"message": message, "file": unlisted[0]})
+
+
+def definition_of(node: Node) -> Definition:
+    content = msgspec.to_builtins(node, str_keys=True)
+    msgspec.convert(content, Node)
+    sources = (*node.parents, *(formula.source for formula in node.formulas))
+    defines = () if node.resource == "test" else (_plain_name(node.relation),)
+    reads = tuple(dict.fromkeys(map(_plain_name, sources)))
+    return Definition(node.id, READER, content, defines, reads)
 
 
 def _carry_over(node: Node, previous: Definition | None, manifest: Manifest) -> None:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from lineal.sources.dbt.nodes import Templating
+from lineal.sources.dbt.spans import filled
 from lineal.sql.naming import UNKNOWN_MARK
 from lineal.sql.templates import Rendered, render
 
@@ -10,8 +11,9 @@ from lineal.sql.templates import Rendered, render
 def render_model(template: str, context: Templating, own_name: str) -> Rendered:
     """An unknown macro may stand for any columns, so it is marked as more than a value."""
 
-    def ref(*names: Any, **_: Any) -> str:
-        return context.relations.get(str(names[-1]), UNKNOWN_MARK)
+    def ref(*names: Any, v: Any = None, version: Any = None) -> str:
+        latest = context.relations.get(str(names[-1]), UNKNOWN_MARK)
+        return context.relations.get(f"{names[-1]}.v{version or v}", latest)
 
     def source(source_name: Any, table: Any) -> str:
         return context.relations.get(f"{source_name}.{table}", UNKNOWN_MARK)
@@ -29,9 +31,9 @@ def render_model(template: str, context: Templating, own_name: str) -> Rendered:
         "config": lambda *_, **__: "",
         "this": own_name,
         # The incremental branch reads all that the full one does, and more.
-        "is_incremental": lambda: True,
+        "is_incremental": lambda: context.incremental,
         "execute": True,
         "target": context.target,
     }
-    sql, doubts = render(context.macros + template, names)
+    sql, doubts = render(context.macros + filled(template, context.known), names)
     return Rendered(sql.replace(UNKNOWN_MARK, f"{UNKNOWN_MARK}macro"), doubts)
