@@ -31,6 +31,9 @@ export const queryClient: QueryClient = new QueryClient({
 export interface Place {
   space: string;
   canEdit: boolean;
+  role?: string;
+  /** Set in the past, where every answer is as of it. */
+  revision?: number;
 }
 
 export const PlaceContext = createContext<Place>({ space: "default", canEdit: false });
@@ -46,19 +49,26 @@ interface Options {
   steady?: boolean;
 }
 
-export function question<Op extends Operation>(space: string, op: Op, query: Query<Op>) {
+export function question<Op extends Operation>({ space, revision }: Place, op: Op, own: Query<Op>) {
+  const query = { revision, ...own };
   return { queryKey: [space, op, query], queryFn: () => ask(op, { ...query, space }) };
 }
 
 export function useAnswer<Op extends Operation>(op: Op, query: Query<Op>, options: Options = {}) {
   const isLive = options.live && !isOffline;
   return useQuery<Answer<Op>>({
-    ...question(usePlace().space, op, query),
+    ...question(usePlace(), op, query),
     enabled: options.enabled ?? true,
     refetchInterval: isLive ? LIVE_MS : false,
     staleTime: isLive || options.fresh ? 0 : Infinity,
     placeholderData: options.steady ? keepPreviousData : undefined,
   });
+}
+
+/** An answer that the server works out from SQL. It is asked by POST, and knows only the present. */
+export function useWorked<Op extends Operation>(op: Op, body: Body<Op>, enabled = true) {
+  const { space } = usePlace();
+  return useQuery({ queryKey: [space, op, body], queryFn: () => send(op, space, body), enabled });
 }
 
 export function useEdit<Op extends Operation>(op: Op) {

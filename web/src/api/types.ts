@@ -1,6 +1,6 @@
 import type { components, operations } from "./schema";
 
-type Schemas = components["schemas"];
+export type Schemas = components["schemas"];
 type Json<T> = T extends { content: { "application/json": infer Body } } ? Body : never;
 
 export type Operation = keyof operations;
@@ -10,8 +10,12 @@ export type Answer<Op extends Operation> = operations[Op]["responses"] extends {
 export type Query<Op extends Operation> = NonNullable<operations[Op]["parameters"]["query"]>;
 export type Body<Op extends Operation> = Partial<Json<operations[Op]["requestBody"]>>;
 
-export type Outline = Schemas["Outline"];
-export type Dependency = Schemas["Dependency"];
+export type Presence = "added" | "removed";
+/** Set where two revisions are drawn as one. `lastSeen` is the one that has what was removed. */
+type Marked = { change?: Presence; lastSeen?: number };
+
+export type Outline = Schemas["Outline"] & Marked;
+export type Dependency = Schemas["Dependency"] & Marked;
 export type Job = Schemas["JobSummary"];
 export type Run = Schemas["RunRecord"];
 export type Edge = Schemas["EdgeRecord"];

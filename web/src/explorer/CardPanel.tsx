@@ -3,9 +3,10 @@ import { ImpactButton } from "../impact/ImpactButton";
 import { neighbours } from "../model/atlas";
 import { stateOf } from "../model/statuses";
 import { useWorld } from "../model/world";
+import { PresenceChip } from "../past/marks";
 import { href } from "../shell/route";
 import { ago, duration, number, spoken } from "../ui/format";
-import { DatasetLink, JobLink } from "../ui/links";
+import { datasetAddress, DatasetLink, JobLink } from "../ui/links";
 import { Facts } from "../ui/Page";
 import { StateChip } from "../ui/states";
 import { usePasted } from "./details";
@@ -25,6 +26,7 @@ export function CardPanel({ card }: { card: Card }) {
       <Facts
         of={{
           Type: spoken(subject.kind),
+          Change: dataset?.change && <PresenceChip change={dataset.change} />,
           Status: state && <StateChip state={state} />,
           "Last run": run?.time && (
             <a href={href("runs", run.run_id)}>
@@ -41,11 +43,13 @@ export function CardPanel({ card }: { card: Card }) {
         <div className="row">
           <a
             className="button"
-            href={dataset ? href("datasets", card.id, { tab: "lineage" }) : href("jobs", card.id)}
+            href={
+              dataset ? datasetAddress(atlas, card.id, { tab: "lineage" }) : href("jobs", card.id)
+            }
           >
             Open
           </a>
-          <ImpactButton of={card.id} />
+          {dataset?.change !== "removed" && <ImpactButton of={card.id} />}
         </div>
       )}
       <Members title="Upstream" ids={job?.input_ids ?? neighbours(atlas, card.id, "up")} />

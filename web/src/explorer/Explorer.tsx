@@ -8,7 +8,10 @@ import { drawn, type Drawing } from "../graph/drawing";
 import type { Selection } from "../graph/selection";
 import { useArrangement } from "../graph/useArrangement";
 import { useDragged } from "../graph/useDragged";
+import { IN_THE_PAST } from "../model/statuses";
 import { useWorld } from "../model/world";
+import { useMoment } from "../past/moment";
+import { TimeButton } from "../past/TimeBar";
 import { setParams, useRoute } from "../shell/route";
 import { Failure, Notice, Waiting } from "../ui/Notice";
 import { Segmented } from "../ui/Segmented";
@@ -43,7 +46,12 @@ const LOCAL_SETTINGS = [
   "impact",
   "drop",
   "adding",
+  "at",
+  "against",
+  "rerun",
 ];
+// While only these change, the time slider keeps each card in its place.
+const UNSHAPING = ["at", "against", "node", "edge", "colour", "search", "impact", "drop", "rerun"];
 
 interface Props {
   selection: Selection;
@@ -56,21 +64,25 @@ interface Props {
 export function Explorer({ selection: given, name, tools }: Props) {
   const world = useWorld();
   const { space, params } = useRoute();
+  const { isSliding } = useMoment();
   const isPasted = usePasted() !== null;
-  const view = params.get("view") ?? "graph";
+  const hasRuns = !isPasted && world.statuses !== IN_THE_PAST;
+  const asked = params.get("view") ?? "graph";
+  const view = asked === "timeline" && !hasRuns ? "graph" : asked;
   const direction: Direction = params.get("direction") === "TB" ? "TB" : "LR";
   const colouring =
     (params.get("colour") as Colouring | null) ??
-    (world.statuses.runs.size ? "status" : "category");
+    (world.statuses.runs.size && !isSliding ? "status" : "category");
   const { scene, selection, path, error, isWaiting } = useScene(given);
   const anchor = useRef<string>(null);
   const actions = useActions(anchor);
-  const layout = useArrangement(scene, direction);
+  const without = (names: string[]) => [...params].filter(([key]) => !names.includes(key)).join();
+  const { layout, room } = useArrangement(scene, direction, isSliding ? without(UNSHAPING) : null);
   const dragged = useDragged(
     [space, name, direction, params.get("group"), params.get("column")].join(" "),
   );
 
-  const subject = [...params].filter(([key]) => !LOCAL_SETTINGS.includes(key)).join();
+  const subject = `${without(LOCAL_SETTINGS)} ${room}`;
   const isSettled = !isWaiting && !layout.isPlaceholderData;
   const fresh = useMemo(
     () =>
@@ -104,7 +116,7 @@ export function Explorer({ selection: given, name, tools }: Props) {
     );
   }
 
-  const views = VIEWS.filter(([key]) => !isPasted || key !== "timeline");
+  const views = VIEWS.filter(([key]) => hasRuns || key !== "timeline");
   return (
     <div className="explorer" aria-busy={!isSettled || layout.isPending}>
       <div className="toolbar">
@@ -125,6 +137,7 @@ export function Explorer({ selection: given, name, tools }: Props) {
         />
         {tools}
         <span className="grow" />
+        {!isPasted && <TimeButton />}
         <DisplayMenu {...{ direction, colouring }} selection={given} />
         <ExportMenu {...{ name, colouring, connections }} drawing={shown?.drawing} />
       </div>

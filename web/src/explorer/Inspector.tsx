@@ -1,4 +1,5 @@
 import { X } from "lucide-react";
+import { PlaceContext, usePlace } from "../api/hooks";
 import type { Scene, Wire } from "../graph/scene";
 import type { Atlas } from "../model/atlas";
 import { useWorld } from "../model/world";
@@ -14,7 +15,10 @@ export function Inspector({ scene }: { scene: Scene }) {
   const wire =
     scene.wires.find((each) => each.id === params.get("edge")) ??
     undrawn(atlas, params.get("edge") ?? "");
+  const place = usePlace();
   if (!card && !wire) return null;
+  // The evidence for a wire that was removed is in the revision that has it.
+  const revision = wire?.links.length === 1 ? wire.links[0]?.lastSeen : undefined;
   return (
     <aside className="inspector" aria-label="Details">
       <button
@@ -25,7 +29,9 @@ export function Inspector({ scene }: { scene: Scene }) {
       >
         <X aria-hidden size={16} />
       </button>
-      {wire ? <WirePanel key={wire.id} wire={wire} /> : card && <CardPanel card={card} />}
+      <PlaceContext value={revision === undefined ? place : { ...place, revision, canEdit: false }}>
+        {wire ? <WirePanel key={wire.id} wire={wire} /> : card && <CardPanel card={card} />}
+      </PlaceContext>
     </aside>
   );
 }

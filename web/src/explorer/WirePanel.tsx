@@ -5,6 +5,7 @@ import type { Edge } from "../api/types";
 import type { Wire } from "../graph/scene";
 import { volumesOf } from "../graph/volumes";
 import { useWorld } from "../model/world";
+import { PresenceChip } from "../past/marks";
 import { setParams } from "../shell/route";
 import { counted } from "../ui/format";
 import { DatasetLink } from "../ui/links";
@@ -45,6 +46,11 @@ export function WirePanel({ wire }: { wire: Wire }) {
         <ArrowDown role="img" aria-label="feeds" size={14} />
         <DatasetLink id={target} name={jobName(target)} column={wire.targetRow} />
       </div>
+      {link?.change && (
+        <p>
+          <PresenceChip change={link.change} />
+        </p>
+      )}
       {volumes}
       {link ? (
         <Between source={source} target={target} />

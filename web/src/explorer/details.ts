@@ -14,21 +14,25 @@ export interface Pasted {
 export const PastedContext = createContext<Pasted | null>(null);
 export const usePasted = () => use(PastedContext);
 
-type Shown = { data?: Answer<"show"> };
-const datasetsIn = (results: Shown[]) => results.flatMap((each) => each.data?.dataset ?? []);
+type Shown = { data?: Answer<"show">; isPending: boolean };
+const datasetsIn = (results: Shown[]) => ({
+  fetched: results.flatMap((each) => each.data?.dataset ?? []),
+  isPending: results.some((each) => each.isPending),
+});
 
-export function useColumns(ids: string[]): Map<string, Column[]> {
-  const { space } = usePlace();
+export function useColumns(ids: string[]) {
+  const place = usePlace();
   const pasted = usePasted();
-  const queries = (pasted ? [] : ids).map((name) => question(space, "show", { name }));
-  const fetched = useQueries({ queries, combine: datasetsIn });
+  const queries = (pasted ? [] : ids).map((name) => question(place, "show", { name }));
+  const { fetched, isPending } = useQueries({ queries, combine: datasetsIn });
   const nodes = pasted?.graph.nodes ?? fetched;
   const key = ids.join();
-  return useMemo(
-    () =>
+  const columns = useMemo(
+    (): Map<string, Column[]> =>
       new Map(nodes.filter((node) => key.includes(node.id)).map((node) => [node.id, node.columns])),
     [nodes, key],
   );
+  return { columns, isPending };
 }
 
 /** Pasted SQL shows all of its columns until one is chosen. */

@@ -1,12 +1,15 @@
 import { useMemo, type RefObject } from "react";
 import type { Actions } from "../graph/CardNode";
 import type { Card } from "../graph/scene";
+import { useWorld } from "../model/world";
 import { currentParams, href, setParams, toggleParam } from "../shell/route";
+import { datasetAddress } from "../ui/links";
 import { usePasted } from "./details";
 
 /** What a card's buttons do. `anchor` gets the card that should stay in place meanwhile. */
 export function useActions(anchor: RefObject<string | null>): Actions {
   const isPasted = usePasted() !== null;
+  const { atlas } = useWorld();
   return useMemo(() => {
     function append(name: string, value: string, card: string) {
       anchor.current = card;
@@ -15,7 +18,7 @@ export function useActions(anchor: RefObject<string | null>): Actions {
     return {
       addressOf({ role, id }: Card) {
         if (isPasted || role === "group" || role === "rest") return undefined;
-        return role === "job" ? href("jobs", id) : href("datasets", id, { tab: "lineage" });
+        return role === "job" ? href("jobs", id) : datasetAddress(atlas, id, { tab: "lineage" });
       },
       toggleColumns(card) {
         anchor.current = card.id;
@@ -34,5 +37,5 @@ export function useActions(anchor: RefObject<string | null>): Actions {
         setParams({ column: currentParams().get("column") === name ? null : name, edge: null });
       },
     };
-  }, [anchor, isPasted]);
+  }, [anchor, isPasted, atlas]);
 }

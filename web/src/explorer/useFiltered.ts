@@ -10,7 +10,8 @@ export function useFiltered() {
   const { params } = useRoute();
   const ids = useMemo(() => [...filtered(world, params).ids].join(), [world, params]);
   const selection = useMemo(() => ({ ids: new Set(ids ? ids.split(",") : []) }), [ids]);
-  const [shown, all] = [selection.ids.size, world.atlas.datasets.size];
+  const present = [...world.atlas.datasets.values()].filter((each) => each.change !== "removed");
+  const [shown, all] = [present.filter(({ id }) => selection.ids.has(id)).length, present.length];
   return {
     selection,
     summary: (shown < all ? `${number(shown)} of ` : "") + counted(all, "dataset"),

@@ -5,6 +5,7 @@ import { withColumns, withPath } from "../graph/paths";
 import type { Selection } from "../graph/selection";
 import { MOST_CARDS, stage } from "../graph/staging";
 import { useWorld } from "../model/world";
+import { useMoment } from "../past/moment";
 import { useRoute } from "../shell/route";
 import { useColumns, usePath } from "./details";
 
@@ -15,10 +16,13 @@ const SHAPING = ["group", "jobs", "job", "hide", "toggled", "more", "rows"];
 export function useScene(given: Selection) {
   const { atlas } = useWorld();
   const { params } = useRoute();
+  const { isSliding } = useMoment();
   const { path, error, isWaiting } = usePath(params.get("column"), !params.has("rows"));
   const gaps = [...(path?.ids ?? [])].filter((id) => atlas.datasets.get(id)?.partial).slice(0, 20);
-  const columns = useColumns(
-    [...new Set([...params.getAll("open"), ...gaps])].filter((id) => atlas.datasets.has(id)),
+  const { columns, isPending } = useColumns(
+    [...new Set([...params.getAll("open"), ...gaps])].filter(
+      (id) => atlas.datasets.has(id) && atlas.datasets.get(id)?.change !== "removed",
+    ),
   );
   // As text, so that choosing a card or a wire does not stage everything again.
   const shaping = new URLSearchParams(
@@ -50,5 +54,5 @@ export function useScene(given: Selection) {
   }, [atlas, given, path, shaping]);
 
   const scene = useMemo(() => withColumns(staged, columns), [staged, columns]);
-  return { scene, selection, path, error, isWaiting };
+  return { scene, selection, path, error, isWaiting: isWaiting || (isSliding && isPending) };
 }

@@ -10,6 +10,7 @@ import "@xyflow/react/base.css";
 import { Maximize, RotateCcw, ZoomIn, ZoomOut } from "lucide-react";
 import { useCallback, useMemo, useRef, useState, type RefObject } from "react";
 import { useWorld } from "../model/world";
+import { badgeOf, PRESENCES } from "../past/marks";
 import { setParams, useRoute } from "../shell/route";
 import { counted } from "../ui/format";
 import type { Direction } from "./arrange";
@@ -69,7 +70,8 @@ function Flow({ drawing, subject, direction, colouring, focus, start, dragged, a
           card,
           paint: paintOf(card, colouring, world),
           icon: world.atlas.icons.get(card.kind),
-          columns: dataset?.columns ?? 0,
+          columns: (dataset?.change !== "removed" && dataset?.columns) || 0,
+          badge: badgeOf(world.atlas, card.members),
           remark: dataset?.dropped
             ? "No longer exists"
             : dataset?.partial
@@ -192,7 +194,8 @@ function Flow({ drawing, subject, direction, colouring, focus, start, dragged, a
 }
 
 function minimapColour(node: Node) {
-  const { paint, card } = node.data as Partial<CardData>;
+  const { paint, card, badge } = node.data as Partial<CardData>;
+  if (badge) return `var(--${badge.change ? PRESENCES[badge.change].colour : "text"})`;
   return !card ? "transparent" : card.isDim ? "var(--line)" : `var(--${paint?.colour ?? "wire"})`;
 }
 

@@ -1,6 +1,7 @@
 import type { Node, NodeProps } from "@xyflow/react";
 import { ChevronDown, ChevronUp, Maximize2, Minimize2, TriangleAlert } from "lucide-react";
 import { createContext, memo, use, useState } from "react";
+import type { Presence } from "../api/types";
 import type { Side } from "../model/atlas";
 import { counted, number } from "../ui/format";
 import { KindIcon } from "../ui/kinds";
@@ -26,6 +27,7 @@ export type CardData = {
   icon?: string;
   columns: number;
   remark?: string;
+  badge?: { change?: Presence; text: string };
   isFocus: boolean;
   isChosen: boolean;
   followed?: string;
@@ -42,12 +44,14 @@ export const CardNode = memo(function CardNode({ data }: NodeProps<Node<CardData
   const classes = [
     "card",
     card.role,
+    data.badge?.change,
     paint && "painted",
     card.isDim && "dim",
     isFocus && "focus",
     isChosen && "chosen",
   ];
   const title = <Middle text={card.title} />;
+  const badge = data.badge && <span className="card-change">{data.badge.text}</span>;
   const look = {
     className: classes.filter(Boolean).join(" "),
     style: paint && tone(paint.colour === "yellow" ? "yellow-fill" : paint.colour),
@@ -57,6 +61,7 @@ export const CardNode = memo(function CardNode({ data }: NodeProps<Node<CardData
     return (
       <div {...look}>
         <FarTitle {...data} />
+        {badge}
       </div>
     );
   const Chevron = card.rows?.length ? ChevronUp : ChevronDown;
@@ -75,6 +80,7 @@ export const CardNode = memo(function CardNode({ data }: NodeProps<Node<CardData
         {remark && <Remark text={remark} size={14} />}
         {paint?.state && <StateIcon state={paint.state} />}
       </div>
+      {badge}
       <div className="card-subtitle">
         {card.role === "rest" ? (
           <button type="button" className="card-button" onClick={() => actions.reveal(card)}>

@@ -1,5 +1,7 @@
 import { TriangleAlert } from "lucide-react";
 import { useWorld } from "../model/world";
+import { EITHER, PresenceChip } from "../past/marks";
+import { counted } from "../ui/format";
 import { KindIcon } from "../ui/kinds";
 import { StateIcon } from "../ui/states";
 import { WIRE_LOOKS, wireColour, type Paint } from "./colouring";
@@ -16,8 +18,26 @@ export function Legend({ paints, scene }: { paints: Paint[]; scene: Scene }) {
     lit.some((wire) => wire.effect === effect),
   );
   const sides = (["up", "down"] as const).filter((side) => lit.some((wire) => wire.side === side));
+  const members = scene.cards.flatMap((card) => card.members.map((id) => atlas.datasets.get(id)));
+  const links = new Set(scene.wires.flatMap((wire) => wire.links));
   return (
     <ul className="legend" aria-label="Legend">
+      {EITHER.map((change) => {
+        const datasets = members.filter((each) => each?.change === change).length;
+        const wired = [...links].filter((each) => each.change === change).length;
+        const counts = [
+          datasets && counted(datasets, "dataset"),
+          wired && counted(wired, "dependency", "dependencies"),
+        ].filter(Boolean);
+        return (
+          counts.length > 0 && (
+            <li key={change}>
+              <PresenceChip change={change} />
+              {counts.join(", ")}
+            </li>
+          )
+        );
+      })}
       {distinct.map(({ label, colour, state, kind }) => (
         <li key={label}>
           {state ? (

@@ -1,6 +1,7 @@
 // A card's colour always comes with words that say the same.
 import { stateOf } from "../model/statuses";
 import type { World } from "../model/world";
+import { changeOf, PRESENCES } from "../past/marks";
 import { duration, spoken } from "../ui/format";
 import { kindColour } from "../ui/kinds";
 import { lookOf, STATES } from "../ui/states";
@@ -54,8 +55,11 @@ export function paintOf(
   );
 }
 
-export const wireColour = (wire: Pick<Wire, "side">) =>
-  wire.side === "up" ? "blue" : wire.side === "down" ? "green" : "wire";
+export function wireColour({ side, links = [] }: Partial<Wire>) {
+  const change = changeOf(links);
+  if (change) return PRESENCES[change].colour;
+  return side === "up" ? "blue" : side === "down" ? "green" : "wire";
+}
 
 export const WIRE_LOOKS: Record<string, { label: string; dashes?: string }> = {
   values: { label: "Values flow" },

@@ -6,7 +6,7 @@ import { portOf, type Card, type Scene, type Wire } from "./scene";
 export interface Drawing {
   scene: Scene;
   boxes: Map<string, Box>;
-  lines: { wire: Wire; path: string; head: string }[];
+  lines: { wire: Wire; path: string; head: string; middle: Point }[];
 }
 
 const HEAD = 6;
@@ -61,10 +61,13 @@ export function drawn(
         ? []
         : (arrangement.bends.get(`${wire.source} > ${wire.target}`) ?? []);
     const head = isAcross ? `m0 -3.5l${tip} 3.5l${-tip} 3.5z` : `m-3.5 0l3.5 ${tip}l3.5 ${-tip}z`;
+    const points = [start, ...bends, end];
+    const [left, right] = points.slice(bends.length >> 1) as [Point, Point];
     return [
       {
         wire,
-        path: curve([start, ...bends, end], isAcross, isBack),
+        path: curve(points, isAcross, isBack),
+        middle: { x: (left.x + right.x) / 2, y: (left.y + right.y) / 2 },
         head: `M${at(end)}${head}`,
       },
     ];

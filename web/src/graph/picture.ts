@@ -1,5 +1,6 @@
 // The drawing as a file of its own: SVG, and from that PNG and PDF.
 import type { World } from "../model/world";
+import { badgeOf, changeOf, PRESENCES } from "../past/marks";
 import { paintOf, WIRE_LOOKS, wireColour, type Colouring } from "./colouring";
 import { bounds, type Drawing } from "./drawing";
 import { MOST_ROWS, portOf, textWidth } from "./scene";
@@ -83,7 +84,7 @@ export function pictureOf(
     add("rect", { ...box, rx: 14, fill: colour("raised"), stroke: colour("line") });
     write(frame.title, box.x + 16, box.y + 26, box.width - 32, 13, "muted");
   }
-  for (const { wire, path, head } of lines) {
+  for (const { wire, path, head, middle } of lines) {
     const ink = colour(wire.isDim ? "line" : wireColour(wire));
     add("path", {
       d: path,
@@ -93,6 +94,11 @@ export function pictureOf(
       "stroke-dasharray": WIRE_LOOKS[wire.effect]?.dashes,
     });
     add("path", { d: head, fill: ink });
+    const change = changeOf(wire.links);
+    if (!change) continue;
+    add("circle", { cx: middle.x, cy: middle.y, r: 8, fill: ink });
+    const centred = { "text-anchor": "middle" };
+    write(PRESENCES[change].sign, middle.x, middle.y + 4.5, 16, 14, "surface", centred);
   }
   for (const card of scene.cards) {
     const box = boxes.get(card.id) ?? whole;
@@ -107,6 +113,9 @@ export function pictureOf(
     write(card.title, left, box.y + 22, room, 13, card.isDim ? "muted" : "text", {
       "font-weight": 600,
     });
+    const badge = badgeOf(world.atlas, card.members);
+    const ink = badge?.change ? PRESENCES[badge.change].colour : "text";
+    if (badge) write(badge.text, left, box.y - 4, room, 11, ink, { "font-weight": 600 });
     const remark = paint?.text ?? paint?.label ?? "";
     write(card.subtitle, left, box.y + 40, room - textWidth(remark, "11px") - 4, 11, "muted");
     if (paint) write(remark, right, box.y + 40, room, 11, paint.colour, { "text-anchor": "end" });

@@ -14,6 +14,9 @@ export interface Statuses {
   volumes: Map<string, Volume>;
 }
 
+/** Today's runs say nothing about an earlier graph. */
+export const IN_THE_PAST: Statuses = { runs: new Map(), volumes: new Map() };
+
 export const volumeKey = (job: string, role: string, dataset: string) =>
   `${job} ${role} ${dataset}`;
 
@@ -37,6 +40,7 @@ export function statusesOf(atlas: Atlas, activity: Answer<"activity">["jobs"]): 
 
 /** Undefined for a dataset that no job is known to write. */
 export function stateOf(atlas: Atlas, statuses: Statuses, id: string): string | undefined {
+  if (statuses === IN_THE_PAST) return undefined;
   return (
     statuses.runs.get(id)?.state ??
     (atlas.jobs.has(id) || atlas.writers.has(id) ? "NEW" : undefined)

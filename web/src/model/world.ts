@@ -5,6 +5,7 @@ import { statusesOf, type Statuses } from "./statuses";
 export interface World {
   atlas: Atlas;
   statuses: Statuses;
+  revision?: number;
 }
 
 const nothing = atlasOf({ datasets: [], dependencies: [], icons: {} }, []);

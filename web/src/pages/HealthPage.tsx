@@ -2,6 +2,7 @@ import { ChevronRight } from "lucide-react";
 import { useAnswer } from "../api/hooks";
 import { isOffline } from "../api/offline";
 import type { Answer } from "../api/types";
+import { Drift } from "../changes/Drift";
 import { Bar } from "../ui/Bar";
 import { counted } from "../ui/format";
 import { Loaded } from "../ui/Notice";
@@ -39,6 +40,7 @@ function Report({ long_chains: chains, orphans, cycles, ...health }: Health) {
           { label: "Cycles", value: cycles.length },
         ]}
       />
+      <Drift />
       <div className="panels even">
         <Section title="Highest fan-out" note="Datasets built directly from it">
           <Degrees degrees={health.fan_out} />

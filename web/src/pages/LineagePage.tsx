@@ -3,12 +3,21 @@ import { Filters } from "../explorer/Filters";
 import { useFiltered } from "../explorer/useFiltered";
 import { MOST_CARDS } from "../graph/staging";
 import { useWorld } from "../model/world";
+import { Compared } from "../past/Compared";
 import { setParams, useRoute } from "../shell/route";
 import { Page } from "../ui/Page";
 import { Segmented } from "../ui/Segmented";
 import { Chip } from "../ui/states";
 
 export function LineagePage() {
+  return (
+    <Compared>
+      <WholeSpace />
+    </Compared>
+  );
+}
+
+function WholeSpace() {
   const { selection, summary } = useFiltered();
   const job = useWorld().atlas.jobs.get(useRoute().params.get("job") ?? "");
   const marks = (

@@ -3,12 +3,14 @@ import { useEffect, useMemo, useState } from "react";
 import { usePlace } from "../api/hooks";
 import { send } from "../api/transport";
 import type { Answer } from "../api/types";
+import { Similar } from "../changes/Similar";
 import { PastedContext, type Pasted } from "../explorer/details";
 import { Explorer } from "../explorer/Explorer";
 import { atlasOf } from "../model/atlas";
 import { statusesOf } from "../model/statuses";
 import { WorldContext } from "../model/world";
 import { setParams, useRoute } from "../shell/route";
+import { Dialog } from "../ui/Dialog";
 import { Loaded, Notice } from "../ui/Notice";
 import { Page } from "../ui/Page";
 import { Chip } from "../ui/states";
@@ -33,7 +35,8 @@ group by c.region;
 /** The text stays in this tab and out of the URL, since SQL can be long and can hold secrets. */
 export function ScratchPage() {
   const { space } = usePlace();
-  const dialect = useRoute().params.get("dialect") ?? "generic";
+  const { params } = useRoute();
+  const dialect = params.get("dialect") ?? "generic";
   const [typed, setTyped] = useState(() => sessionStorage.getItem(DRAFT) ?? SAMPLE);
   const [sql, setSql] = useState(typed);
   useEffect(() => {
@@ -67,7 +70,14 @@ export function ScratchPage() {
     <Page
       title="Scratch SQL"
       marks={<span className="muted">Nothing here is stored.</span>}
-      actions={dialects}
+      actions={
+        <>
+          <button type="button" className="button" onClick={() => setParams({ similar: "" })}>
+            Find similar pipelines
+          </button>
+          {dialects}
+        </>
+      }
     >
       <div className="scratch">
         <div className="scratch-editor">
@@ -88,6 +98,17 @@ export function ScratchPage() {
         </div>
         <Loaded answer={answer}>{(pasted) => <Drawn pasted={pasted} />}</Loaded>
       </div>
+      {params.has("similar") && (
+        <Dialog
+          label="Similar pipelines"
+          header={<h2 className="grow">Similar pipelines</h2>}
+          onClose={() => setParams({ similar: null })}
+        >
+          <div className="dialog-body">
+            <Similar to={{ sql: typed, dialect }} />
+          </div>
+        </Dialog>
+      )}
     </Page>
   );
 }

@@ -4,6 +4,7 @@ import { PlaceContext } from "../api/hooks";
 import { isOffline } from "../api/offline";
 import { ApiError, ask, token } from "../api/transport";
 import type { Answer } from "../api/types";
+import { useMoment } from "../past/moment";
 import { Loaded } from "../ui/Notice";
 import { href, useRoute } from "./route";
 import { Sidebar } from "./Sidebar";
@@ -28,8 +29,12 @@ export function App() {
 function SignedIn({ session }: { session: Answer<"session"> }) {
   const { space, page, id } = useRoute();
   const role = session.spaces.find((each) => each.name === space)?.role;
-  const canEdit = !isOffline && (role === "editor" || role === "admin");
-  const place = useMemo(() => ({ space, canEdit }), [space, canEdit]);
+  const { at: revision } = useMoment();
+  const canEdit = !isOffline && revision === undefined && (role === "editor" || role === "admin");
+  const place = useMemo(
+    () => ({ space, canEdit, role, revision }),
+    [space, canEdit, role, revision],
+  );
   useEffect(() => {
     const names = session.spaces.map((each) => each.name);
     const home = names.includes(session.space) ? session.space : (names[0] ?? session.space);

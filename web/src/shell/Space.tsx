@@ -1,23 +1,40 @@
 import { useEffect, useMemo } from "react";
 import { queryClient, useAnswer, usePlace } from "../api/hooks";
+import { isOffline } from "../api/offline";
 import { ApiError } from "../api/transport";
+import { RerunDialog } from "../changes/RerunDialog";
+import { RollbackDialog } from "../changes/RollbackDialog";
+import { UndoDialog } from "../changes/UndoDialog";
 import { ImpactDialog } from "../impact/ImpactDialog";
 import { atlasOf } from "../model/atlas";
-import { statusesOf } from "../model/statuses";
-import { WorldContext } from "../model/world";
+import { IN_THE_PAST, statusesOf } from "../model/statuses";
+import { WorldContext, type World } from "../model/world";
 import { Welcome } from "../pages/Welcome";
+import { useMoment } from "../past/moment";
+import { TimeBar } from "../past/TimeBar";
 import { Failure, Notice, Waiting } from "../ui/Notice";
 import { PAGES } from "./pages";
 import { useRoute } from "./route";
 import { Search } from "./Search";
 
 export function Space() {
+  const { world, latest, error } = useLiveWorld();
+  const { isSliding } = useMoment();
+  return (
+    <>
+      {isSliding && latest !== undefined && <TimeBar latest={latest} />}
+      <Content world={world} error={error} />
+    </>
+  );
+}
+
+function Content({ world, error }: { world: World | undefined; error: Error | null }) {
   const { page, id, params } = useRoute();
-  const { world, error } = useLiveWorld();
+  const { isSliding } = useMoment();
   const isNew = error instanceof ApiError && error.refusal.error === "empty-space";
   const isEmpty = world ? !world.atlas.datasets.size && !world.atlas.jobs.size : isNew;
   const found = PAGES.find((each) => each.path === page);
-  if (isEmpty && !found?.standsAlone) return <Welcome />;
+  if (isEmpty && !isSliding && !found?.standsAlone) return <Welcome />;
   const Shown = id ? found?.One : found?.All;
   if (!world && !found?.standsAlone) return error ? <Failure error={error} /> : <Waiting />;
   const content = (
@@ -29,6 +46,11 @@ export function Space() {
       )}
       {Shown ? <Shown key={id} id={id} /> : <Notice title="There is no such page" />}
       {params.has("impact") && <ImpactDialog />}
+      {!isOffline && params.has("rollback") && (
+        <RollbackDialog key={params.getAll("rollback").join()} />
+      )}
+      {!isOffline && params.has("undo") && <UndoDialog key={params.get("undo")} />}
+      {!isOffline && params.has("rerun") && <RerunDialog key={params.get("rerun")} />}
       {params.has("search") && <Search />}
     </>
   );
@@ -37,10 +59,10 @@ export function Space() {
 
 /** Only the runs are asked for again and again. They tell when all else is out of date. */
 function useLiveWorld() {
-  const { space } = usePlace();
-  const activity = useAnswer("activity", {}, { live: true });
-  const overview = useAnswer("overview", {});
-  const jobs = useAnswer("jobs", {});
+  const { space, revision: at } = usePlace();
+  const activity = useAnswer("activity", { revision: undefined }, { live: true });
+  const overview = useAnswer("overview", {}, { steady: true });
+  const jobs = useAnswer("jobs", {}, { steady: true });
   const atlas = useMemo(
     () => overview.data && jobs.data && atlasOf(overview.data, jobs.data.jobs),
     [overview.data, jobs.data],
@@ -50,6 +72,8 @@ function useLiveWorld() {
   const hasFailed = overview.isError || jobs.isError;
   const isBehind =
     revision !== undefined &&
+    at === undefined &&
+    !overview.isPlaceholderData &&
     (hasFailed ||
       (atlas &&
         (revision > (overview.data?.revision ?? 0) ||
@@ -63,9 +87,11 @@ function useLiveWorld() {
     };
     void queryClient.invalidateQueries(others, { cancelRefetch: false });
   }, [checkedAt, space]);
-  const world = useMemo(
-    () => atlas && running && { atlas, statuses: statusesOf(atlas, running) },
-    [atlas, running],
-  );
-  return { world, error: activity.error ?? overview.error ?? jobs.error };
+  const shown = overview.data?.revision;
+  const world = useMemo(() => {
+    if (!atlas || !running) return undefined;
+    const statuses = at === undefined || at === revision ? statusesOf(atlas, running) : IN_THE_PAST;
+    return { atlas, statuses, revision: shown };
+  }, [atlas, running, at, revision, shown]);
+  return { world, latest: revision, error: activity.error ?? overview.error ?? jobs.error };
 }

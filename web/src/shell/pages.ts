@@ -5,6 +5,7 @@ import {
   Cog,
   Database,
   HeartPulse,
+  History,
   Plug,
   ScrollText,
   SquareTerminal,
@@ -14,6 +15,8 @@ import {
 } from "lucide-react";
 import type { ComponentType } from "react";
 import { isOffline } from "../api/offline";
+import { ChangesPage } from "../changes/ChangesPage";
+import { ComparePage } from "../changes/ComparePage";
 import { ConsolePage } from "../pages/console/ConsolePage";
 import { DatasetPage } from "../pages/dataset/DatasetPage";
 import { DatasetsPage } from "../pages/DatasetsPage";
@@ -40,6 +43,7 @@ interface Section {
 }
 
 const NEEDING_A_SERVER: Section[] = [
+  { path: "changes", label: "Changes", Icon: History, All: ChangesPage, One: ComparePage },
   { path: "usage", label: "Usage", Icon: ChartColumn, All: UsagePage },
   { path: "queries", label: "Queries", Icon: ScrollText, All: QueriesPage },
   { path: "sources", label: "Sources", Icon: Plug, All: SourcesPage, standsAlone: true },

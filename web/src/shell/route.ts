@@ -48,10 +48,17 @@ export function useRoute(): Route {
   return useMemo(() => parse(hash), [hash]);
 }
 
-/** The address of a page, in the current space unless another is given. */
+/** Runs, usage and sources are not kept by revision. */
+export const hasPast = (page: string) =>
+  ["lineage", "datasets", "health", "problems"].includes(page);
+
+/** The address of a page, in the current space and moment unless another space is given. */
 export function href(page: string, id = "", settings: Settings = {}, space?: string) {
-  const params = changed(new URLSearchParams(), settings);
-  return format({ space: space ?? parse(location.hash).space, page, id, params });
+  const here = parse(location.hash);
+  const staysThen = !space && hasPast(page) && hasPast(here.page);
+  const moment = [...here.params].filter(([name]) => staysThen && ["at", "against"].includes(name));
+  const params = changed(new URLSearchParams(moment), settings);
+  return format({ space: space ?? here.space, page, id, params });
 }
 
 /** The address of the current view with other settings. Null removes one. */

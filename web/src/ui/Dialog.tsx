@@ -4,17 +4,19 @@ import { useEffect, useRef, type ReactNode } from "react";
 interface Props {
   label: string;
   header?: ReactNode;
+  isWide?: boolean;
   onClose: () => void;
   children: ReactNode;
 }
 
-export function Dialog({ label, header, onClose, children }: Props) {
+export function Dialog({ label, header, isWide, onClose, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   useEffect(() => dialog.current?.showModal(), []);
   const close = () => dialog.current?.close();
   return (
     <dialog
       ref={dialog}
+      className={isWide ? "wide" : undefined}
       aria-label={label}
       onClose={onClose}
       onClick={(event) => event.target === dialog.current && close()}

@@ -9,7 +9,7 @@ const TOKEN = new RegExp(`(--.*)|('[^']*')|\\b(${KEYWORDS})\\b`, "gi");
 /** From and to, as offsets in the text. */
 export type Span = readonly [number, number];
 
-function coloured(text: string): ReactNode[] {
+export function coloured(text: string): ReactNode[] {
   const parts: ReactNode[] = [];
   let end = 0;
   for (const match of text.matchAll(TOKEN)) {

@@ -1,5 +1,7 @@
+import type { Atlas } from "../model/atlas";
 import { useWorld } from "../model/world";
-import { href } from "../shell/route";
+import { PresenceChip } from "../past/marks";
+import { href, type Settings } from "../shell/route";
 import { KindIcon } from "./kinds";
 import { Middle } from "./Middle";
 
@@ -11,6 +13,12 @@ interface Props {
   tab?: string;
 }
 
+/** The page of a dataset that was removed is that of a revision which has it. */
+export function datasetAddress(atlas: Atlas, id: string, settings: Settings) {
+  const at = atlas.datasets.get(id)?.lastSeen;
+  return href("datasets", id, at === undefined ? settings : { ...settings, at: String(at) });
+}
+
 export function DatasetLink({ id, name, column, tab }: Props) {
   const { atlas } = useWorld();
   const dataset = atlas.datasets.get(id ?? "");
@@ -19,14 +27,15 @@ export function DatasetLink({ id, name, column, tab }: Props) {
   return (
     <a
       className="row"
-      href={href(
-        "datasets",
+      href={datasetAddress(
+        atlas,
         dataset.id,
         column ? { tab: "lineage", column: `${dataset.id}.${column}` } : { tab },
       )}
     >
       <KindIcon kind={dataset.kind} icon={atlas.icons.get(dataset.kind)} size={14} />
       <Middle text={text} />
+      <PresenceChip change={dataset.change} />
     </a>
   );
 }

@@ -1,7 +1,9 @@
+import type { Presence } from "../api/types";
 import { WIRE_LOOKS } from "../graph/colouring";
 import type { Path } from "../graph/paths";
 import type { Selection } from "../graph/selection";
 import type { Atlas } from "../model/atlas";
+import { PresenceChip } from "../past/marks";
 import { setParams } from "../shell/route";
 import { Grid } from "../ui/Grid";
 import { DatasetLink } from "../ui/links";
@@ -22,6 +24,7 @@ export interface Connection {
   effect: string;
   learnt: string;
   how: string;
+  change?: Presence;
 }
 
 /** Those of a column's path if one is followed, else all between the selected datasets. */
@@ -58,13 +61,25 @@ export function connectionsOf(
       effect: link.traced ? link.effect : "unknown",
       learnt: link.learnt.join(", "),
       how: link.jobs.join(", "),
+      change: link.change,
     }));
 }
 
 export function asCells(rows: Connection[]) {
+  const isMarked = rows.some((row) => row.change);
+  const ifMarked = (cell?: string) => (isMarked ? [cell] : []);
   return [
-    ["source", "source_column", "target", "target_column", "effect", "learnt", "how"],
-    ...rows.map(({ source, target, effect, learnt, how }) => [
+    [
+      "source",
+      "source_column",
+      "target",
+      "target_column",
+      "effect",
+      "learnt",
+      "how",
+      ...ifMarked("change"),
+    ],
+    ...rows.map(({ source, target, effect, learnt, how, change }) => [
       source.name,
       source.column,
       target.name,
@@ -72,9 +87,16 @@ export function asCells(rows: Connection[]) {
       effect,
       learnt,
       how,
+      ...ifMarked(change),
     ]),
   ];
 }
+
+const CHANGE = {
+  title: "Change",
+  width: "90px",
+  cell: (row: Connection) => <PresenceChip change={row.change} />,
+};
 
 export function Connections({ rows }: { rows: Connection[] }) {
   if (!rows.length)
@@ -91,6 +113,7 @@ export function Connections({ rows }: { rows: Connection[] }) {
             cell: (row) => <DatasetLink {...row.source} />,
           },
           { title: "To", width: "minmax(0, 3fr)", cell: (row) => <DatasetLink {...row.target} /> },
+          ...(rows.some((row) => row.change) ? [CHANGE] : []),
           { title: "Effect", width: "120px", cell: (row) => WIRE_LOOKS[row.effect]?.label },
           {
             title: "How",

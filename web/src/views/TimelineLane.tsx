@@ -17,7 +17,7 @@ interface Props {
 }
 
 export function TimelineLane({ job, newest, scale, top }: Props) {
-  const asked = question(usePlace().space, "runs", {
+  const asked = question(usePlace(), "runs", {
     job: job.id,
     since: scale.since,
     limit: MOST_RUNS,

@@ -1,12 +1,16 @@
-import { useAnswer } from "../../api/hooks";
+import { useAnswer, usePlace } from "../../api/hooks";
 import { isOffline } from "../../api/offline";
+import { HistoryTab } from "../../changes/HistoryTab";
+import { RerunButton } from "../../changes/RerunDialog";
+import { Similar } from "../../changes/Similar";
 import { ImpactButton } from "../../impact/ImpactButton";
 import { stateOf } from "../../model/statuses";
 import { useWorld } from "../../model/world";
+import { Compared } from "../../past/Compared";
 import { href, useRoute } from "../../shell/route";
 import { spoken } from "../../ui/format";
 import { KindIcon } from "../../ui/kinds";
-import { Loaded } from "../../ui/Notice";
+import { Loaded, Notice } from "../../ui/Notice";
 import { Page } from "../../ui/Page";
 import { Chip, StateChip } from "../../ui/states";
 import { DatasetRuns } from "../runs/DatasetRuns";
@@ -15,13 +19,24 @@ import { ColumnsTab } from "./ColumnsTab";
 import { LineageTab } from "./LineageTab";
 import { OverviewTab } from "./OverviewTab";
 
-const TABS = ["overview", "columns", "runs", ...(isOffline ? [] : ["usage"]), "lineage"];
+const TABS = ["overview", "columns", "runs", "usage", "lineage", "history", "similar"];
+const NEEDING_A_SERVER = ["usage", "history", "similar"];
+const ID = /^[\da-f-]{36}$/;
+const ONLY_NOW = ["runs", "usage", "similar"];
 
 /** `id` may also be a name, or an id from before a merge. */
 export function DatasetPage({ id: given }: { id: string }) {
-  const { atlas, statuses } = useWorld();
-  const tab = useRoute().params.get("tab") ?? "overview";
-  const answer = useAnswer("show", { name: given });
+  const { atlas, statuses, revision: drawn } = useWorld();
+  const { revision } = usePlace();
+  const hidden = isOffline ? NEEDING_A_SERVER : revision === undefined ? [] : ONLY_NOW;
+  const tabs = TABS.filter((each) => !hidden.includes(each));
+  const asked = useRoute().params.get("tab");
+  const tab = tabs.find((each) => each === asked) ?? "overview";
+  // The time slider passes revisions that lack it, and the server need not be asked about those.
+  const isAbsent = revision !== undefined && ID.test(given) && !atlas.datasets.has(given);
+  const query = { name: given, revision: revision === undefined ? undefined : drawn };
+  const answer = useAnswer("show", query, { steady: true, enabled: !isAbsent });
+  if (isAbsent) return <Notice title="This dataset did not exist then" />;
   return (
     <Loaded answer={answer}>
       {(details) => {
@@ -41,10 +56,15 @@ export function DatasetPage({ id: given }: { id: string }) {
             title={name}
             icon={<KindIcon kind={kind} icon={icon} size={20} />}
             marks={marks}
-            actions={<ImpactButton of={id} isPrimary />}
+            actions={
+              <>
+                <RerunButton of={id} />
+                <ImpactButton of={id} isPrimary />
+              </>
+            }
           >
             <nav className="tabs" aria-label="Tabs">
-              {TABS.map((each) => (
+              {tabs.map((each) => (
                 <a
                   key={each}
                   href={href("datasets", id, { tab: each })}
@@ -55,13 +75,19 @@ export function DatasetPage({ id: given }: { id: string }) {
               ))}
             </nav>
             {tab === "lineage" ? (
-              <LineageTab id={id} name={name} />
+              <Compared>
+                <LineageTab id={id} name={name} />
+              </Compared>
             ) : (
               <div className="page-body">
                 {tab === "columns" ? (
                   <ColumnsTab dataset={details.dataset} />
                 ) : tab === "runs" ? (
                   <DatasetRuns id={id} />
+                ) : tab === "history" ? (
+                  <HistoryTab id={id} />
+                ) : tab === "similar" ? (
+                  <Similar to={{ name: id }} />
                 ) : tab === "usage" ? (
                   <UsageTab id={id} columns={details.dataset.columns.map((each) => each.name)} />
                 ) : (

@@ -2,6 +2,7 @@ import { Pencil } from "lucide-react";
 import { useState } from "react";
 import { useEdit, usePlace } from "../../api/hooks";
 import type { Answer } from "../../api/types";
+import { Drift } from "../../changes/Drift";
 import { neighbours } from "../../model/atlas";
 import { useWorld } from "../../model/world";
 import { href } from "../../shell/route";
@@ -47,6 +48,7 @@ export function OverviewTab({ details }: { details: Details }) {
         <Neighbours id={dataset.id} side="up" />
         <Neighbours id={dataset.id} side="down" />
       </div>
+      <Drift id={dataset.id} />
       {problems.length > 0 && (
         <section className="panel stack" aria-label="Problems">
           <h2>What could not be resolved</h2>

@@ -1,6 +1,7 @@
 import { Waypoints } from "lucide-react";
 import { useAnswer } from "../../api/hooks";
 import type { Answer, Job } from "../../api/types";
+import { RerunButton } from "../../changes/RerunDialog";
 import { ImpactButton } from "../../impact/ImpactButton";
 import { useWorld } from "../../model/world";
 import { href } from "../../shell/route";
@@ -56,6 +57,7 @@ function Actions({ id }: { id: string }) {
         <Waypoints aria-hidden size={14} />
         View in graph
       </a>
+      <RerunButton of={id} />
       <ImpactButton of={id} isPrimary />
     </div>
   );

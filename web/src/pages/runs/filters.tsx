@@ -7,7 +7,7 @@ export const RUN_STATES = ["COMPLETE", "RUNNING", "FAIL", "ABORT"];
 
 /** Another filter means another list, which starts at its first page. */
 export const setFilter = (name: string, value: string) =>
-  setParams({ [name]: value || null, offset: null });
+  setParams({ [name]: value || null, offset: null, until: null });
 
 export function StateFilter({ states }: { states: string[] }) {
   return (
