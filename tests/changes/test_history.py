@@ -211,3 +211,17 @@ def test_two_revisions_compare_either_way(sales, cli):
         json.loads(cli("history", "--from", "3", "--format", "json").out)["diff"]["changes"] == []
     )
     assert cli("history", "--from", "9").status == cli("history", "--to", "1").status == 2
+
+
+def test_a_procedure_that_writes_nothing_has_a_history_too(local):
+    write(
+        {
+            "sql/p.sql": "".join(
+                f"CREATE PROCEDURE {p}() BEGIN SELECT {p} FROM t; END;" for p in "ab"
+            )
+        }
+    )
+    local.scan("sql")
+    edit(local, "p.sql", "SELECT a", "SELECT c")
+    assert (2, "transformation-modified", "a") in told(local.history())
+    assert (2, "transformation-modified", "b") not in told(local.history())

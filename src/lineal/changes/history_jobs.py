@@ -7,8 +7,12 @@ from typing import Any
 from lineal.changes.history_records import HistoryChange
 from lineal.changes.history_records import HistoryKind as Kind
 from lineal.changes.history_step import Step
+from lineal.changes.sides import Side
 from lineal.model.facts import EVENTS_SOURCE, MANUAL_SOURCE
+from lineal.model.names import OriginId
 from lineal.model.queries import QUERIES_SOURCE
+from lineal.sql.limits import with_deep_stack
+from lineal.sql.logic.wording import plain_words
 from lineal.store import schema
 from lineal.store.snapshot import Snapshot
 from lineal.store.timeline import Timeline
@@ -61,10 +65,26 @@ def job_changes(step: Step, origins: Collection[int]) -> Iterator[HistoryChange]
             (Kind.STEP_ADDED, "New job.") if is_new else (Kind.STEP_REMOVED, "The job is gone.")
         )
         yield HistoryChange(kind, words, job=name)
+    if scanned := {step.origins[new[job]] for job in old.keys() & new.keys() if not job[0]}:
+        for name in with_deep_stack(lambda: _rewritten(step, scanned)):
+            yield HistoryChange(Kind.TRANSFORMATION_MODIFIED, "Its SQL changed.", job=name)
     kept = {new[job]: job[1] for job in old.keys() & new.keys() if job[0] and old[job] == new[job]}
     yield from _reported(
         step, {n: job for n, job in kept.items() if step.origins[n].source == EVENTS_SOURCE}
     )
+
+
+def _rewritten(step: Step, origins: set[OriginId]) -> list[str]:
+    """The procedures and functions whose words differ."""
+    old, new = (
+        {
+            routine.name: plain_words(routine.text)
+            for origin in origins
+            for routine in Side(side, step.after, origins, {}).studied(origin).facts.routines
+        }
+        for side in (step.before, step.after)
+    )
+    return sorted(name for name in old.keys() & new.keys() if old[name] != new[name])
 
 
 def _is_dataset(step: Step, row: Any) -> bool:

@@ -26,4 +26,4 @@ def _then(snapshot: Snapshot, job: ReportedJob) -> ReportedJob:
     registers = {n: entry for n, entry in registers_of(job.registers).items() if entry[0] <= newest}
     for stamp, data in (each for each in events if each[1].get("job")):
         absorb(registers, job_registers(stamp, data))
-    return job._replace(registers=msgspec.json.encode(registers).decode())
+    return job._replace(registers=msgspec.json.encode(registers, order="sorted").decode())

@@ -1,7 +1,7 @@
 """Times as people give them."""
 
 import re
-from datetime import UTC, date, datetime, timedelta
+from datetime import MAXYEAR, MINYEAR, UTC, date, datetime, timedelta
 
 from lineal.model.errors import LinealError
 from lineal.model.runs import microseconds, time_of
@@ -40,6 +40,8 @@ def when_given(given: When, start: bool = False) -> int | datetime:
         return time_of(time_given(text) or 0)
     try:
         time = datetime.fromisoformat(text)
+        # In the first and last years there is no room for a zone's offset.
+        time = time.replace(year=min(max(time.year, MINYEAR + 1), MAXYEAR - 1))
         return (time if start else time + _length(text) - _TICK).astimezone(UTC)
     except (ValueError, OverflowError):
         hint = "Write it like 12, 2026-01-31 or 2026-01-31T09:30Z, or as 30m, 12h, 7d or 2w ago."

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
+from textwrap import wrap
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -21,6 +22,7 @@ from lineal.render.pieces import BLANK, counted, exact_moment, heading, name, pl
 _MOST_CHANGES = 25
 _SHORT_DIFF = 24
 _LONGEST_LINE = 300
+_SIDE_WIDTH = 76
 _SIGN_STYLES = {"+": "green", "-": "red", "@": "dim"}
 
 Lines = Iterator[RenderableType]
@@ -115,5 +117,10 @@ def drift_lines(found: Drift, sql: bool = False) -> Lines:
         yield from (BLANK, text(name(each.name), (f"  {place(each.file, each.line)}", "dim")))
         yield from (text(f"  {words}") for words in each.differences)
         if sql and each.code_sql and each.database_sql:
-            sides = (own.expandtabs(4).splitlines() for own in (each.code_sql, each.database_sql))
+            sides = map(_folded, (each.code_sql, each.database_sql))
             yield table(["code", "database"], zip_longest(*sides))
+
+
+def _folded(sql: str) -> list[str]:
+    """Some catalogs give a view on one line."""
+    return [part for line in sql.expandtabs(4).splitlines() for part in wrap(line, _SIDE_WIDTH)]
