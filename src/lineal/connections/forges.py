@@ -80,7 +80,7 @@ class _Request(rest.Api, ABC):
     def error(self, failure: Failure, cause: object) -> DatabaseError:
         is_refusal = failure in (Failure.SIGN_IN, Failure.PRIVILEGE, Failure.MISSING)
         error = DatabaseError(
-            f"The comment was not posted: {super().error(failure, cause).message}",
+            super().error(failure, cause).message,
             self.refusal_hint if is_refusal else "Run the job again once the server answers.",
         )
         error.failure = failure
@@ -160,7 +160,7 @@ def _is_lost(error: BaseException) -> bool:
 
 def _variable(name: str, hint: str = "The CI sets it: pass it on to this command.") -> str:
     if not (value := os.environ.get(name, "").strip()):
-        raise LinealError(f"The comment was not posted: {name} is not set.", hint)
+        raise LinealError(f"{name} is not set.", hint)
     return value
 
 
@@ -169,5 +169,5 @@ def _pull_number() -> int:
         event = msgspec.json.decode(Path(_variable("GITHUB_EVENT_PATH")).read_bytes())
         return int(event["pull_request"]["number"])
     except (OSError, ValueError, LookupError, TypeError):
-        message = "The comment was not posted: GITHUB_EVENT_PATH names no pull request's event."
+        message = "GITHUB_EVENT_PATH names no pull request's event."
         raise LinealError(message, "Run the workflow `on: pull_request`.") from None

@@ -13,7 +13,7 @@ from lineal.render.pieces import counted, place
 
 # GitHub takes 65,536 characters, and posting adds a marker.
 MOST_BYTES = 60_000
-_LIST_LENGTHS = (50, 20, 8, 3, 1)
+_LIST_LENGTHS = (50, 15, 4, 1, 0)
 _IN_SIGHT, _MOST_NODES, _LONGEST_LABEL, _LONGEST_COMMAND = 5, 12, 60, 4000
 _ALL = "`lineal diff --format json` lists all"
 
@@ -163,7 +163,7 @@ def _rest(items: Sequence[object], most: int) -> list[str]:
 
 
 def _names(names: Sequence[str], most: int) -> str:
-    return diffs.listed([code(name) for name in names], most)
+    return diffs.listed([*map(code, names[:most]), *names[most:]], most)
 
 
 def _name(dataset: str, column: str | None) -> str:
