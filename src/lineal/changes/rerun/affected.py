@@ -39,6 +39,7 @@ class _Affected:
         for work, depth in self._touched():
             self._depths.setdefault(work, depth)
         makers = self._subject.makers(works)
+        self._lacks_maker = not (makers or downstream_only)
         if downstream_only:
             self._depths = {w: depth for w, depth in self._depths.items() if w not in makers}
         else:
@@ -117,6 +118,8 @@ class _Affected:
         return found
 
     def _notes(self) -> Iterator[str]:
+        if self._lacks_maker:
+            yield f"No known job makes {self._subject.name}, so it stays as it is."
         rebuilt = {key: work for work in self._depths for key in work.writes}
         for key in sorted(rebuilt):
             left = self._works.writers[key] - self._depths.keys() - set(rebuilt[key].ancestors())

@@ -34,6 +34,10 @@ class Draft:
         facts = resolve_script([text], settings, view.SchemaView(self._answer), _QUERY)
         self.problems: list[Problem] = facts.problems
         self.profile = self._profile(facts)
+        if facts.problems or not self.profile.sources:
+            # Jinja that needs dbt can hide the query, but not what it refers to.
+            referred = (self._known(name.lower()) for name in self._refs)
+            self.profile.sources |= {dataset.key for dataset in referred if dataset}
         if not self.profile.sources and not self.profile.columns:
             cause = f" {facts.problems[0].message}" if facts.problems else ""
             hint = "Give a query, a dbt model or a CREATE TABLE, and its --dialect."

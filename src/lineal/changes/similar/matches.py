@@ -62,7 +62,8 @@ def _add_shared(match: SimilarMatch, scorer: Scorer, namer: Namer, profile: Prof
 def _reasons(match: SimilarMatch, subject: Profile) -> Iterator[str]:
     if match.sources:
         yield f"Reads {_part(match.sources, len(subject.sources), 'source')}."
-    if roots := [name for name in match.root_sources if name not in match.sources]:
+    roots = [name for name in match.root_sources if name not in match.sources]
+    if roots and len(match.sources) < len(subject.sources):
         yield f"Goes back to the same {_listed(roots)}."
     if match.source_columns:
         short = [".".join(name.split(".")[-2:]) for name in match.source_columns]

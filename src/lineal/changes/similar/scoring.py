@@ -13,6 +13,8 @@ from lineal.store.snapshot import Snapshot
 _SHARES = {"sources": 2.0, "roots": 1.0, "source_columns": 2.0, "columns": 3.0, "logic": 2.0}
 # What a match has on top counts against it less than what it lacks.
 _SURPLUS = 0.3
+# The most that a match can score where the subject's SQL could not be read.
+_BY_SOURCES_ALONE = 0.3
 _LEVELS_BELOW_ROOTS = 2
 
 
@@ -56,9 +58,9 @@ class Scorer:
         return sorted(points, key=lambda key: (-round(points[key], 6), key))
 
     def learn(self, profiles: dict[DatasetKey, Profile]) -> None:
-        """Logic has no index, so the shortlist tells how common it is."""
+        """The shortlist tells how common those things are that no index holds in this form."""
         for key, profile in profiles.items():
-            for facet in ("logic", "roots"):
+            for facet in ("logic", "roots", "columns"):
                 for thing in self.shared(facet, profile):
                     self._having[facet][thing].add(key)
 
@@ -77,7 +79,7 @@ class Scorer:
                 surplus = _SURPLUS * (len(theirs) - len(both)) * weight / len(own)
                 shared += self._share(facet) * self._weights(facet, both)
                 whole += self._share(facet) * (weight + surplus)
-        return shared / whole
+        return shared / whole * (1 if self._subject.columns else _BY_SOURCES_ALONE)
 
     def weight(self, facet: str, thing: Hashable) -> float:
         having = len(self._having[facet].get(thing, ())) or 1
