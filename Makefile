@@ -50,7 +50,7 @@ format: .venv/ready format-web
 screenshots: web example
 	$(BIN)/python -m docs.screenshots
 
-benchmark: web .venv/ready .venv-peers/ready
+benchmark: web .venv/ready .venv-peers/ready .venv-parrant/ready
 	$(BIN)/python -m compileall -q src
 	$(BIN)/python -m benchmarks.run
 
@@ -107,6 +107,11 @@ $(APP): $(MODULES) web/package.json $(WEB_FILES)
 .venv-peers/ready: benchmarks/requirements.txt
 	$(PYTHON) -m venv .venv-peers
 	.venv-peers/bin/pip install --quiet --requirement $<
+	touch $@
+
+.venv-parrant/ready: benchmarks/parrant-requirements.txt
+	$(PYTHON) -m venv .venv-parrant
+	.venv-parrant/bin/pip install --quiet --requirement $<
 	touch $@
 
 DBT_FILES := $(shell find $(addprefix $(SHOP)/dbt/,models macros seeds snapshots tests) -type f)

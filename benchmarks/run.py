@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks import bi_files, drawing, logs, serving
+from benchmarks import bi_files, diffs, drawing, logs, serving
 from benchmarks.measuring import (
     LARGEST_SAMPLE,
     LINEAL,
@@ -131,6 +131,7 @@ def extremes(work: Path) -> Iterator[Figure]:
 BENCHMARKS: list[Callable[[Path], Iterator[Figure]]] = [
     resolving,
     dbt_scan,
+    diffs.dbt_diff,
     impact,
     cores,
     extremes,

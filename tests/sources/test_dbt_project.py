@@ -156,7 +156,7 @@ def test_dbt_parse_keeps_what_was_known_of_unchanged_models(shop, local):
     edit(
         "dbt/models/marts/daily_revenue.sql",
         "sum(amount_usd) as revenue",
-        "{{ dbt.safe_cast('amount_usd', 'int') }} as revenue",
+        "{{ adapter.quote('amount_usd') }} as revenue",
     )
     dbt("dbt", "parse")
     report = local.scan("dbt")

@@ -122,17 +122,15 @@ def _from_path(base: Base, path: Path, project: Project, place: Path) -> None:
     if is_dbt(path) and not (place == project.root and (path / CONFIG_NAME).is_file()):
         base.project_path, base.places = path, []
         return
-    if not place.exists() and not (path.is_dir() and place.parent.exists()):
-        raise LinealError(f"{place} does not exist.", "Check the path.")
     if not place.exists() and not _counterpart(path, project, place):
         raise LinealError(f"{place} does not exist.", "Check the path.")
     real = _counterpart(path, project, place) or path
     if real.exists() and place.exists() and real.is_dir() != place.is_dir():
         if real.is_dir():
             raise LinealError(f"{path} has no {place.name}.", "Give --base the earlier file.")
-        if not (place := _namesake(real, place)):
+        if not (namesake := _namesake(real, place)):
             raise LinealError(f"{path} is a file, and the head is a folder.", "Name two of a kind.")
-        base.places = [place]
+        place, base.places = namesake, [namesake]
     if real.exists():
         base.mirror.show(real, place, without=[place])
 

@@ -9,8 +9,6 @@ from lineal.sources.dbt.manifest import TABLE_RESOURCES, Manifest, config_of, db
 from lineal.sources.dbt.nodes import Code, Relation, Templating
 
 _BUILT_IN_TESTS = ("unique", "not_null", "accepted_values", "relationships")
-# A macro that uses these needs dbt itself, or a warehouse.
-_NEEDS_DBT = re.compile(r"\b(?:return\s*\(|adapter\.|run_query|statement\s*\(|graph\.)")
 
 
 def code_of(manifest: Manifest, item: Json) -> Code | None:
@@ -95,10 +93,12 @@ def _snapshot_columns(config: Json) -> str:
 
 
 def templating_of(manifest: Manifest, item: Json, template: str) -> Templating:
-    macros = _plain_macros(manifest, template, item.get("package_name"))
+    macros = manifest.library.needed_by(template, item.get("package_name"))
     words = set(re.findall(r"\w+", template + macros))
+    named_in_macros = set(re.findall(r"['\"](\w+)['\"]\s*\)", macros))
     others = (
         *filter(None, map(manifest.items.get, item.get("may_depend_on", ()))),
+        *(each for each in manifest.items.values() if each["name"] in named_in_macros),
         *manifest.parents(item),
     )
     tables = [other for other in others if other["resource_type"] in TABLE_RESOURCES]
@@ -112,16 +112,3 @@ def templating_of(manifest: Manifest, item: Json, template: str) -> Templating:
         macros=macros,
         target={"type": dialect} if dialect else {},
     )
-
-
-def _plain_macros(manifest: Manifest, template: str, package: str | None) -> str:
-    macros = (macro for macro in manifest.macros.values() if macro.get("package_name") == package)
-    own = {macro["name"]: macro["macro_sql"] for macro in macros}
-    used: dict[str, str] = {}
-    queue = [template]
-    for text in queue:
-        for name in sorted(own.keys() & set(re.findall(r"(\w+)\s*\(", text)) - used.keys()):
-            if not _NEEDS_DBT.search(own[name]):
-                used[name] = own[name]
-                queue.append(own[name])
-    return "".join(used.values())

@@ -1,11 +1,13 @@
 """A manifest's nodes, how they depend on each other, and the project's files behind them."""
 
+from functools import cached_property
 from hashlib import md5
 from pathlib import Path
 
 from lineal.model.errors import LinealError
 from lineal.model.sources import SourceSettings
 from lineal.sources.dbt.artifacts import Json, project_settings, project_variables
+from lineal.sources.dbt.macros import Library
 from lineal.sources.dbt.nodes import Relation
 from lineal.sources.sql_files import sql_settings
 from lineal.sources.text_files import read_text
@@ -45,6 +47,10 @@ class Manifest:
         packages = {item.get("package_name", "") for item in self.items.values()}
         by_hash = {md5(p.encode(), usedforsecurity=False).hexdigest(): p for p in packages}
         return str(metadata.get("project_name") or by_hash.get(metadata.get("project_id"), ""))
+
+    @cached_property
+    def library(self) -> Library:
+        return Library(self.macros, self.project, self.settings.dialect)
 
     def relation(self, item: Json) -> Relation:
         resource = item["resource_type"]

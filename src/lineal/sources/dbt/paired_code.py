@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import product
 
 from msgspec import structs
 
@@ -15,6 +16,7 @@ from lineal.sql.naming import UNKNOWN_MARK
 
 _ENVIRONMENT = ("is_incremental", "env_var", "run_started_at", "invocation_id", "this", "now")
 _OF_A_RUN = re.compile(r"\d{4}-\d\d-\d\d[ T][\d:]{8}\.\d+|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){4}\w{8}\b")
+_TARGET_NAME = re.compile(r"""target\.name\s*(?:[=!]=|(?:not\s+)?in)\s*[\[(]?\s*['"](\w+)""")
 _ONLY_A_TABLE = re.compile(r"\{\{-?\s*(?:(?:ref|source)\s*\([^()]*\)|this)\s*-?\}\}")
 
 
@@ -59,12 +61,14 @@ class CodePairer:
 
     def _pair_changed(self, old: Node, new: Node, before: Code, after: Code) -> None:
         """Compiled SQL can miss an edit, or show the two environments along with it."""
-        is_equal = before.compiled == after.compiled
-        if is_equal or self._is_environmental(after.template, after.template):
+        fits = [outputs(c.template, c.compiled or "") is not None for c in (before, after)]
+        is_behind = before.compiled == after.compiled or (
+            not fits[1] and outputs(before.template, after.compiled or "") is not None
+        )
+        if is_behind or self._is_environmental(after.template, after.template):
             codes = self._as_templates(old, new)
             (first, sure), (second, also_sure) = (_rendered(code) for code in codes)
-            fit = all(outputs(c.template, c.compiled or "") is not None for c in (before, after))
-            if first != second if is_equal else sure and also_sure and fit:
+            if first != second if is_behind else sure and also_sure and all(fits):
                 old.code, new.code = codes
 
     def _differs_by_environment(self, before: Code, after: Code) -> bool:
@@ -96,23 +100,25 @@ class CodePairer:
         return _uses_target(text) or not self._environment.isdisjoint(jinja_words(text))
 
     def _as_templates(self, old: Node, new: Node) -> tuple[Code, Code]:
-        codes = self.as_template(old, self._base), self.as_template(new, self._head)
-        if any("is_incremental" in code.template for code in codes) and (
-            _rendered(codes[0]) == _rendered(codes[1])
-        ):
-            full = _as_first_built(codes[0]), _as_first_built(codes[1])
-            return codes if _rendered(full[0]) == _rendered(full[1]) else full
-        return codes
+        """Under the first kind of run in which the two differ, so that no branch hides an edit."""
+        codes = self._as_template(old, self._base, new), self._as_template(new, self._head, old)
+        both = codes[0].template + codes[1].template
+        targets = dict.fromkeys(_TARGET_NAME.findall(both))
+        runs = product([*targets, "default"], (True, False)[: 1 + ("is_incremental" in both)])
+        pairs = [(_in_run(codes[0], *run), _in_run(codes[1], *run)) for run in runs]
+        unequal = (p for p in pairs if len(pairs) > 1 and _rendered(p[0]) != _rendered(p[1]))
+        return next(unequal, pairs[0])
 
-    def as_template(self, node: Node, state: State) -> Code:
-        assert node.code is not None
+    def _as_template(self, node: Node, state: State, twin: Node) -> Code:
+        assert node.code is not None and twin.code is not None
         code, known = node.code, {}
         for builder in (self._base, self._head):
             unsure = builder.stale | (self._by_variables if builder is state else self.changed)
             for stretch, sql in _compiled_stretches(builder, node.id, code.template, unsure):
                 for name, relation in code.ephemerals.items():
                     sql = re.sub(rf"(?i)\b{name}\b", relation.name.replace("\\", r"\\"), sql)
-                known[stretch] = sql
+                if stretch in twin.code.template or not _TARGET_NAME.search(stretch):
+                    known[stretch] = sql
         templating = templating_of(state.manifest, state.items[node.id], code.template)
         templating.known = known
         return structs.replace(code, compiled=None, templating=templating)
@@ -150,9 +156,11 @@ def _uses_target(text: str) -> bool:
     return "target" in jinja_words(re.sub(r"target\s*\.\s*type", "", text))
 
 
-def _as_first_built(code: Code) -> Code:
+def _in_run(code: Code, target: str, incremental: bool) -> Code:
     assert code.templating is not None
-    return structs.replace(code, templating=structs.replace(code.templating, incremental=False))
+    named = code.templating.target | {"name": target}
+    templating = structs.replace(code.templating, target=named, incremental=incremental)
+    return structs.replace(code, templating=templating)
 
 
 def _rendered(code: Code) -> tuple[list[str], bool]:

@@ -119,7 +119,7 @@ class Refresher:
             if old.get("test_metadata") and self._is_in_files(old):
                 subject = subject_of(self._old, old, self._old.parents(old)) or {}
                 known[_test_mark(old, subject.get("unique_id"))].append(old)
-        tests = {}
+        tests: dict[str, Json] = {}
         for stated in self._stated.values():
             if "test_metadata" in stated and stated["attached_node"] in items:
                 same = known[_test_mark(stated, stated["attached_node"])]
@@ -147,7 +147,7 @@ class Refresher:
 
 def _unwritten_parents(old: Json, linker: Linker) -> list[str]:
     """Those that a macro or a loop named, and that the new text may well have too."""
-    written = {"raw_code": old.get("raw_code"), "language": old.get("language")}
+    written: Json = {"raw_code": old.get("raw_code"), "language": old.get("language")}
     linker.link(written)
     parents = (old.get("depends_on") or {}).get("nodes") or () if old.get("raw_code") else ()
     names = {each.split(".")[2] for each in written["depends_on"]["nodes"] if each[0] == "m"}
@@ -171,7 +171,7 @@ def _test_mark(test: Json, subject: str | None) -> str:
 
 def _columns(old: Json, stated: Json) -> Json:
     known = {name.strip('"`'): column for name, column in old.items()}
-    columns = {}
+    columns: Json = {}
     for name, column in stated.items():
         columns[name] = known.get(name.strip('"`'), column)
         if not is_computed(column.get("data_type")):

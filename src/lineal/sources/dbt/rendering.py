@@ -1,7 +1,13 @@
 """Renders a model that dbt has not compiled, as far as ref, source, var and config allow."""
 
-from typing import Any
+import re
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any, NoReturn
 
+from jinja2 import Environment, TemplateSyntaxError
+
+from lineal.sources.dbt.macros import DISPATCHED
 from lineal.sources.dbt.nodes import Templating
 from lineal.sources.dbt.spans import filled
 from lineal.sql.naming import UNKNOWN_MARK
@@ -34,6 +40,52 @@ def render_model(template: str, context: Templating, own_name: str) -> Rendered:
         "is_incremental": lambda: context.incremental,
         "execute": True,
         "target": context.target,
+        **_macro_names(context.macros),
     }
     sql, doubts = render(context.macros + filled(template, context.known), names)
     return Rendered(sql.replace(UNKNOWN_MARK, f"{UNKNOWN_MARK}macro"), doubts)
+
+
+def has_syntax_error(template: str) -> bool:
+    try:
+        Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"]).parse(template)
+    except TemplateSyntaxError:
+        return True
+    return False
+
+
+class _ReturnedError(ValueError):
+    """dbt's `return` ends a macro with a value."""
+
+
+def _return(value: Any) -> NoReturn:
+    raise _ReturnedError(value)
+
+
+def _macro_names(macros: str) -> dict[str, Any]:
+    defined: dict[tuple[str, str], Callable[..., Any]] = {}
+
+    def caller(key: tuple[str, str]) -> Callable[..., Any]:
+        def call(*args: Any, **kwargs: Any) -> Any:
+            try:
+                return defined[key](*args, **kwargs)
+            except _ReturnedError as returned:
+                return returned.args[0]
+
+        return call
+
+    spaces: dict[str, dict[str, Any]] = {"": {}, DISPATCHED: {}}
+    for space, name in re.findall(r"_define\('(\w*)', '(\w+)'", macros):
+        spaces.setdefault(space, {})[name] = caller((space, name))
+    dispatched = spaces.pop(DISPATCHED)
+
+    def dispatch(macro_name: str, *_: Any, **__: Any) -> Any:
+        return dispatched.get(macro_name, lambda *_, **__: UNKNOWN_MARK)
+
+    return {
+        **spaces.pop(""),
+        **{space: SimpleNamespace(**names) for space, names in spaces.items()},
+        "adapter": SimpleNamespace(dispatch=dispatch),
+        "return": _return,
+        "_define": lambda space, name, macro: defined.update({(space, name): macro}),
+    }

@@ -16,7 +16,7 @@ from lineal.sources.dbt.artifacts import REBUILD_HINT
 from lineal.sources.dbt.nodes import Code, Formula, Node, Relation
 from lineal.sql.dialects import rules_for
 from lineal.sql.inputs import Text
-from lineal.sql.naming import FullName, Naming
+from lineal.sql.naming import UNKNOWN_MARK, FullName, Naming
 from lineal.sql.query.spelling import split_name
 from lineal.sql.resolve import resolve_query
 
@@ -118,7 +118,7 @@ class NodeResolver:
             )
         if code.compiled is not None or code.templating is None:
             return self._query(code.compiled or "", code, self._own)
-        from lineal.sources.dbt.rendering import render_model
+        from lineal.sources.dbt.rendering import has_syntax_error, render_model
 
         sql, doubts = render_model(code.template, code.templating, self._node.relation.name)
         facts = self._query(sql, code, self._own)
@@ -126,7 +126,14 @@ class NodeResolver:
         if not doubts and not any(problem.code in uncertain for problem in facts.problems):
             return facts
         message = "This model is not compiled and its Jinja needs dbt, so it is not fully traced."
-        facts.problems = [self._problem(Reason.NOT_COMPILED, message, REBUILD_HINT)]
+        is_certain = not doubts and UNKNOWN_MARK not in sql
+        faults = [p for p in facts.problems if is_certain and p.code is Reason.PARSE_ERROR]
+        faults += (
+            self._problem(Reason.PARSE_ERROR, f"{doubt}.", "Correct its Jinja.")
+            for doubt, line in doubts
+            if line and has_syntax_error(code.template)
+        )
+        facts.problems = [*faults, self._problem(Reason.NOT_COMPILED, message, REBUILD_HINT)]
         facts.column_edges = [edge._replace(learnt=Learnt.INFERRED) for edge in facts.column_edges]
         facts.dataset_edges = [
             edge._replace(coverage=Coverage.UNKNOWN, effect=Effect.VALUES)

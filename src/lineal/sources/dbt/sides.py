@@ -28,11 +28,15 @@ class Side:
     @cached_property
     def written(self) -> Manifest | None:
         """As dbt wrote it."""
-        return self.file and Manifest(artifacts.load_manifest(self.file), self.settings, None)
+        if self.file is None:
+            return None
+        return Manifest(artifacts.load_manifest(self.file), self.settings, None)
 
     @cached_property
     def variables(self) -> Json | None:
-        return self.folder and artifacts.project_variables(artifacts.project_settings(self.folder))
+        if self.folder is None:
+            return None
+        return artifacts.project_variables(artifacts.project_settings(self.folder))
 
 
 def side_at(path: Path, settings: SourceSettings, is_base: bool = False) -> Side:
@@ -123,8 +127,12 @@ class State:
             for each in (item, *self.built.parents(item))
             if has_table(each) and (now := self.items.get(each["unique_id"]))
         )
+        inlined = (cte for cte in item.get("extra_ctes") or () if "id" in cte)
         written_out = item.get("raw_code") or ""
         names = {old: new for old, new in pairs if old != new and old not in written_out}
+        for each in filter(None, (self.built.items.get(c["id"]) for c in inlined)):
+            if each.get("version") is None and leaf_of(each) != each["name"]:
+                names[f"__dbt__cte__{leaf_of(each)}"] = f"__dbt__cte__{each['name']}"
         if not names:
             return sql
         pattern = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))

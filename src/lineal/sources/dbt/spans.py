@@ -22,9 +22,12 @@ class Piece(NamedTuple):
     text: str
 
 
+def jinja_of(text: str) -> str:
+    return " ".join(tag[0] for tag in _TAG.finditer(text) if not tag[0].startswith("{#"))
+
+
 def jinja_words(text: str) -> set[str]:
-    tags = (tag[0] for tag in _TAG.finditer(text) if not tag[0].startswith("{#"))
-    return set(re.findall(r"\w+", " ".join(tags)))
+    return set(re.findall(r"\w+", jinja_of(text)))
 
 
 def pieces(template: str) -> Iterator[Piece]:
