@@ -67,12 +67,15 @@ class Draft:
         if name not in relation.names:
             self.offer(kind, {relation.tail: relation.addition.format(name)})
 
+    def offer_swaps(self, kind, slots):
+        for one, other in pairwise(slots):
+            self.offer(kind, {one: self.slots[other], other: self.slots[one]})
+
     def listed(self, items):
         """Items after the key, each of which can be dropped or change places with the next."""
         slots = [self.slot(f", {sql}", drop_column="") for sql, _ in items]
         self.items |= {slot: name for slot, (_, name) in zip(slots, items, strict=True)}
-        for one, other in pairwise(slots):
-            self.offer("reorder_columns", {one: self.slots[other], other: self.slots[one]})
+        self.offer_swaps("reorder_columns", slots)
         return "".join(slots)
 
     def filled(self, text, edit):

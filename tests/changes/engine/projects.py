@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from random import Random
 
 from tests.changes.engine.drafts import TYPES, Column, Draft, Relation
-from tests.changes.engine.queries import VALUES, Scope, Statement
+from tests.changes.engine.expressions import VALUES, Scope
+from tests.changes.engine.queries import Statement
 
 RESPELLINGS = {
     "reformat": lambda sql: re.sub(r" (from|where|group by|on) ", r"\n\t\1\n  ", sql) + "\n\n",
@@ -28,6 +29,8 @@ KINDS = [
     *("join_type", "join_key", "join_condition", "grouping", "having", "distinct", "union_kind"),
     *("window_order", "window_partition", "window_frame", "qualify", "limit", "star_exclude"),
     *("star_replace", "drop_view", "rename_view", "update", "delete", "merge", "two_changes"),
+    *("swap_branches", "swap_join_sides", "swap_names", "swap_statements", "other_table"),
+    *("only_aggregate", "rollup", "add_unnest", "add_read_column"),
 ]
 _RETYPED = {
     "i": ("varchar", "bigint"),
@@ -118,7 +121,9 @@ def _filled_table(draft):
         + draft.optional("merge", " when not matched then insert (k) values (m.mk)", 0.5)
         + ";\n",
     }
-    return table, sql + "".join(draft.optional(*each, 0.35) for each in statements.items())
+    slots = [draft.optional(*each, 0.4) for each in statements.items()]
+    draft.offer_swaps("swap_statements", slots)
+    return table, sql + "".join(slots)
 
 
 def _changed(draft, case):
@@ -135,7 +140,9 @@ def _changed(draft, case):
     kinds = random.sample(sorted(draft.edits), 2) if kind == "two_changes" else [kind]
     edit = {}
     for each in kinds:
-        shuffled = random.sample(draft.edits[each], len(draft.edits[each]))
+        # An early edit has more built on it.
+        edits = draft.edits[each][: max(3, len(draft.edits[each]) // 2)]
+        shuffled = random.sample(edits, len(edits))
         edit |= next((e for e in shuffled if draft.written(e) != case.before), {})
     return {name: sql for name, sql in draft.written(edit).items() if sql}
 

@@ -1,122 +1,12 @@
 """Queries whose result is the same on every run: no order is left to the engine."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 
-from tests.changes.engine.drafts import TYPES, Column, Relation
+from tests.changes.engine.drafts import Column, Relation
+from tests.changes.engine.expressions import AGGREGATES, VALUES, WINDOWS, Scope
 
-# A kind of change, then two spellings. {i} and {j} are integers, {n} a decimal and {s} text.
-VALUES = {
-    "i": [
-        ("expression", "{i} + {j}", "{i} - {j}"),
-        ("expression", "{i} - {j}", "{j} - {i}"),
-        ("expression", "coalesce({i}, {j})", "coalesce({j}, {i})"),
-        ("needed_parentheses", "({i} + {j}) * 2", "{i} + {j} * 2"),
-        ("needed_parentheses", "{i} - ({j} - 1)", "{i} - {j} - 1"),
-        ("constant", "coalesce({i}, 0)", "coalesce({i}, 9)"),
-        ("constant", "case when {n} > 2 then {i} end", "case when {n} > 4 then {i} end"),
-        ("cast", "cast({n} as integer)", "cast(floor({n}) as integer)"),
-    ],
-    "n": [
-        ("expression", "abs({n} - {i})", "{n} - {i}"),
-        ("constant", "{n} * 1.5", "{n} * 2.5"),
-        ("cast", "cast({n} as decimal(12, 2))", "cast({n} as decimal(12, 0))"),
-    ],
-    "s": [
-        ("expression", "upper({s})", "lower({s})"),
-        ("expression", "{s} || 'z'", "concat({s}, 'z')"),
-        ("literal_case", "coalesce({s}, 'none')", "coalesce({s}, 'NONE')"),
-        ("constant", "{s} || ' z'", "{s} || '  z'"),
-    ],
-}
-CONDITIONS = [
-    ("filter", "{i} > 1", "{i} >= 1"),
-    ("filter", "{n} is not null", "{n} is null"),
-    ("filter", "{i} in (1, 2, 3)", "{i} not in (1, 2)"),
-    ("filter", "{i} < 4 and {n} > 1", "{i} < 4 or {n} > 1"),
-    ("filter", "{i} <> 2", "{i} is distinct from 2"),
-    ("literal_case", "{s} <> 'a'", "{s} <> 'A'"),
-    ("needed_parentheses", "({i} < 3 or {j} > 2) and {n} > 2", "{i} < 3 or {j} > 2 and {n} > 2"),
-]
-AGGREGATES = {
-    "i": [
-        ("aggregate", "count(*)", "count({s})"),
-        ("aggregate", "count({i})", "count(distinct {i})"),
-        ("aggregate", "max({i})", "max({i}) filter (where {j} > 2)"),
-    ],
-    "n": [("aggregate", "sum({n})", "max({n})")],
-    "s": [("aggregate", "min({s})", "max({s})")],
-}
-_SUM = "sum({i}) over (order by {j} groups between %s preceding and current row)"
-WINDOWS = [
-    ("window_order", "rank() over (order by {i})", "rank() over (order by {i} desc)"),
-    ("window_order", "rank() over (order by {n})", "rank() over (order by {n} nulls first)"),
-    ("window_partition", "count(*) over (partition by {s})", "count(*) over ()"),
-    ("window_frame", _SUM % 1, _SUM % "unbounded"),
-]
 JOINS = "join", "left join", "right join", "full join"
-SET_OPERATIONS = "union all", "union", "union all", "except", "intersect"
-
-
-class Scope:
-    """The relations of a FROM clause, by alias."""
-
-    def __init__(self, draft, relations):
-        self.draft, self.relations = draft, relations
-        self.columns = [(alias, c) for alias, r in relations.items() for c in r.columns]
-        self.counts = Counter(column.name for _, column in self.columns)
-
-    def reference(self, alias, column, *, may_be_bare=True):
-        draft = self.draft
-        is_bare = may_be_bare and self.counts[column.name] == 1 and draft.chance(0.5)
-        sql = column.name if is_bare else f"{alias}.{column.name}"
-        slot = draft.slot(sql, typo=f"{sql}x")
-        for other_alias, other in self.columns:
-            if other.type == column.type and (other_alias, other) != (alias, column):
-                kind = "other_side" if other.name == column.name else "other_column"
-                draft.offer(kind, {slot: f"{other_alias}.{other.name}"})
-        for relation in self.relations.values() if is_bare else ():
-            draft.offer_column("ambiguous_column", relation, column.name)
-        return slot
-
-    def pick(self, kind):
-        if fitting := [each for each in self.columns if each[1].type == kind]:
-            return self.reference(*self.draft.random.choice(fitting))
-        return f"cast({self.reference(*self.columns[0])} as {TYPES[kind]})"
-
-    def one_of(self, templates):
-        kind, *spellings = self.draft.random.choice(templates)
-        used = {f: self.pick(f.replace("j", "i")) for f in "ijns" if f"{{{f}}}" in str(spellings)}
-        return self.draft.either(kind, *(spelling.format(**used) for spelling in spellings))
-
-    def lookup(self):
-        """Another relation, read where it matches a column of this scope."""
-        draft = self.draft
-        relation, alias = draft.random.choice(draft.relations), draft.name("x")
-        outer_alias, outer = draft.random.choice([c for c in self.columns if c[1].type == "i"])
-        sql = f"{outer_alias}.{outer.name}"
-        if self.counts[outer.name] == 1 and outer.name not in relation.names:
-            sql = outer.name
-            draft.offer_column("shadowing_column", relation, outer.name)
-        inner = Scope(draft, {alias: relation})
-        return inner, f"{relation.sql} {alias}", f"{alias}.{relation.names[0]} = {sql}"
-
-    def condition(self):
-        if self.draft.chance(0.75):
-            return self.one_of(CONDITIONS)
-        inner, source, match = self.lookup()
-        if self.draft.chance(0.5):
-            word = self.draft.either("subquery", "exists", "not exists")
-            return f"{word} (select {self.draft.random.choice('1*')} from {source} where {match})"
-        where = self.draft.optional("subquery", f" where {inner.one_of(CONDITIONS)}", 0.5)
-        return f"{self.pick('i')} in (select {inner.pick('i')} from {source}{where})"
-
-    def value(self, kind):
-        if kind == "i" and self.draft.chance(0.3):
-            return self.one_of(WINDOWS)
-        if self.draft.chance(0.15):
-            inner, source, match = self.lookup()
-            return f"(select {inner.one_of(AGGREGATES[kind])} from {source} where {match})"
-        return self.one_of(VALUES[kind]) if self.draft.chance(0.7) else self.pick(kind)
+SET_OPERATIONS = *["union all", "union"] * 3, "except", "intersect"
 
 
 class Statement:
@@ -133,14 +23,38 @@ class Statement:
         if draft.chance(0.2):
             second = self.select(0, [column.type for column in first.columns[1:]])
             operation = draft.either("union_kind", *SET_OPERATIONS)
-            first.sql += f" {operation} {second.sql}"
-            if draft.chance(0.5):
-                first.sql = first.sql.replace(second.tail, first.tail)
+            other = second.sql.replace(second.tail, first.tail) if draft.chance(0.5) else second.sql
+            swapped = f"{other} {operation} {first.sql}"
+            first.sql = draft.slot(f"{first.sql} {operation} {other}", swap_branches=swapped)
+        elif draft.chance(0.1):
+            first = self.stacked()
+        elif draft.chance(0.1):
+            first = self.totals()
         elif draft.chance(0.15):
             positions = map(str, range(1, len(first.names) + 1))
             order = ", ".join(first.names if draft.chance(0.6) else positions)
             first.sql += f" order by {order} {draft.either('limit', 'limit 3', 'limit 5')}"
         return first
+
+    def stacked(self):
+        """Stars over two source tables, which have the same types under other names."""
+        one, other = self.draft.random.sample(self.draft.tables, 2)
+        operation = self.draft.either("union_kind", "union", "union all")
+        second = self.draft.slot(other.sql, other_table=one.sql)
+        sql = f"select * from {one.sql} {operation} select * from {second}"
+        return Relation(sql, one.columns, one.tail, one.addition)
+
+    def totals(self):
+        """One row for as long as an aggregate is among its columns."""
+        draft = self.draft
+        source, scope = self.joined(0)
+        key, constant, total = (Column(draft.name(prefix), "i") for prefix in "kcc")
+        aggregate = f", {scope.one_of(AGGREGATES['i'])} as {total.name}"
+        aggregate = draft.optional("only_aggregate", aggregate, 0.7)
+        items = f"1 as {key.name}, 2 as {constant.name}{aggregate}"
+        tail = draft.slot()
+        columns = [key, constant, total][: 2 + (total.name in draft.filled(items, {}))]
+        return Relation(f"select {items}{tail} from {source}", columns, tail)
 
     def source(self, depth):
         draft = self.draft
@@ -150,6 +64,10 @@ class Statement:
         definition = f"{name} as ({inner.sql}), "
         if draft.chance(0.6):
             self.ctes.append(definition)
+            inner.sql = name
+        elif draft.chance(0.25):
+            inner.columns = [Column(draft.name("c"), column.type) for column in inner.columns]
+            self.ctes.append(f"{name} ({', '.join(inner.names)}) as ({inner.sql}), ")
             inner.sql = name
         else:
             self.ctes.append(place := draft.slot())
@@ -177,7 +95,9 @@ class Statement:
             keys = [f"{other}.{c.name}" for c in right.columns if c.type == "i"]
             match = f" on {one}.{key} = {draft.slot(keys[0], join_key=keys[-1])}"
             match += draft.optional("join_condition", f" and {keys[-1]} > 1", 0.2)
-        return f"{left.sql} {one} {join} {right.sql} {other}{match}", scope
+        sides = f"{left.sql} {one}", f"{right.sql} {other}"
+        sql, swapped = (f" {join} ".join(each) + match for each in (sides, sides[::-1]))
+        return draft.slot(sql, swap_join_sides=swapped), scope
 
     def select(self, depth, types=None):
         draft = self.draft
@@ -192,7 +112,9 @@ class Statement:
             items, columns, key = self.items(scope, types, is_grouped)
             ending += self.grouping(scope, key) if is_grouped else self.qualify(scope)
         distinct = draft.optional("distinct", "distinct ", 0.15)
-        tail = draft.slot(add_column=f", 3 as {draft.name('c')}")
+        added = f", %s as {draft.name('c')}"
+        tail = draft.slot(add_column=added % 3, add_unnest=added % "unnest(array[1, 2])")
+        draft.offer("add_read_column", {tail: added % scope.pick("s")})
         return Relation(f"select {distinct}{items}{tail} from {source}{ending}", columns, tail)
 
     def star(self, scope):
@@ -201,6 +123,8 @@ class Statement:
         sql, columns = f"{alias}.*", list(relation.columns)
         if len(scope.relations) == 1:
             sql = "*"
+        elif max(scope.counts.values()) == 1:
+            return "*", [column for _, column in scope.columns]
         if draft.dialect == "duckdb" and len(columns) > 2 and draft.chance(0.5):
             if draft.chance(0.5):
                 gone = columns.pop().name
@@ -216,7 +140,7 @@ class Statement:
         draft = self.draft
         key = scope.reference(*scope.columns[0])
         columns = [Column(draft.name("k") if draft.chance(0.4) else scope.columns[0][1].name, "i")]
-        items, passing = [], defaultdict(list)
+        items, passing, names = [], defaultdict(list), []
         for alias, column in scope.columns:
             passing[column.type].append((alias, column))
         for kind in types:
@@ -228,16 +152,21 @@ class Statement:
                 column = Column(draft.name("c"), kind)
                 value = scope.one_of(AGGREGATES[kind]) if is_grouped else scope.value(kind)
                 value = draft.slot(value, parentheses=f"(({value}))")
-                sql = f"{value} as {draft.slot(column.name, rename_column=f'{column.name}_new')}"
+                names.append(draft.slot(column.name, rename_column=f"{column.name}_new"))
+                sql = f"{value} as {names[-1]}"
             columns.append(column)
             items.append((sql, column.name))
+        draft.offer_swaps("swap_names", names)
         return f"{key} as {columns[0].name}{draft.listed(items)}", columns, key
 
     def grouping(self, scope, key):
         draft = self.draft
         more = draft.optional("grouping", f", {scope.pick('s')}", 0.3)
         having = draft.optional("having", f" having {scope.one_of(AGGREGATES['i'])} > 1", 0.3)
-        return f" group by {key if draft.chance(0.6) else 1}{more}{having}"
+        keys = draft.slot(
+            f"{key if draft.chance(0.6) else 1}{more}", rollup=f"rollup ({key}{more})"
+        )
+        return f" group by {keys}{having}"
 
     def qualify(self, scope):
         if self.draft.dialect != "duckdb":
