@@ -10,6 +10,7 @@ from lineal.changes.grading import Graded, conclude, extend
 from lineal.changes.outside import Ask, Outside
 from lineal.changes.records import ChangeKind, Diff
 from lineal.changes.scratch_store import scanned
+from lineal.changes.selector import smallest_selector
 from lineal.changes.spreading import labels_of
 from lineal.changes.states import States
 from lineal.model.datasets import Dataset
@@ -39,10 +40,7 @@ def check(states: States, gate: Gate, store: Elsewhere | None) -> Diff:
         paths = Assertions(after, knows, outside.beyond if outside else None)
         diff.assertions = list(filter(None, map(paths.check, gate.paths)))
         diff.notes += paths.notes
-        if any(each.reader == "dbt" for each in states.after.values()):
-            from lineal.changes.selector import smallest_selector
-
-            diff.selector = smallest_selector(after, _to_rebuild(graded))
+        diff.selector = smallest_selector(after, _to_rebuild(graded))
         conclude(diff)
         return diff
 

@@ -11,6 +11,7 @@ from lineal.sql.logic.names import Names
 from lineal.sql.logic.notes import Notes
 
 NUMBER, TEXT, TIME, TRUTH = "a number", "text", "a date or time", "a truth value"
+ROW = "a whole row"
 
 _DECLARED = {
     NUMBER: r"u?(tiny|small|medium|big|huge)?int(eger|\d+)?|(big)?(numeric|decimal)|number|real"
@@ -59,6 +60,8 @@ class Families:
     def field(self, field: Field) -> str:
         if isinstance(field, Leaf):
             return self._names.family(field.table.key, field.key, field.type)
+        if field.members is not None and field.relay:
+            return ROW
         if field not in self._known:
             self._known[field] = ""
             self._known[field] = _widest(set(self.inputs(field)))

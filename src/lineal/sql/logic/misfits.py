@@ -9,6 +9,7 @@ from lineal.sql.logic.families import (
     NUMBER,
     ON_NUMBERS,
     ON_TEXT,
+    ROW,
     TEXT,
     TIME,
     TRUTH,
@@ -35,7 +36,7 @@ def misfit(node: exp.Expr, families: Families, dialect: str) -> str:
     """Why the engine would refuse the node, if it would."""
     refused = next((kinds for classes, kinds in _REFUSED if isinstance(node, classes)), ())
     for operand in _checked_operands(node) if refused else ():
-        if not operand.is_string and (family := families.node(operand)) in refused:
+        if not operand.is_string and (family := families.node(operand)) in (*refused, ROW):
             return f"is given {family}"
     values = [*node.iter_expressions()] if isinstance(node, _EQUALITIES + _ORDERINGS) else []
     values = values or choices(node)

@@ -147,10 +147,14 @@ class Prints:
         if isinstance(node, exp.Anonymous | exp.Var) and isinstance(node.this, str):
             yield node.this.lower(), self._names.routine(node.this.lower())
             yield from self.arguments(node, "this")
+        elif isinstance(node, exp.WindowSpec | exp.Fetch):
+            yield from (
+                (n, v.lower() if isinstance(v, str) else v) for n, v in self.arguments(node)
+            )
         else:
             yield from self.arguments(node)
 
-    def arguments(self, node: exp.Expr, *left_out: str) -> Iterator[Hashable]:
+    def arguments(self, node: exp.Expr, *left_out: str) -> Iterator[tuple[str, Hashable]]:
         for name, value in sorted(node.args.items()):
             is_given = value is not None and value is not False and value != []
             if is_given and name not in left_out and name not in _OF_THE_WORDING:
