@@ -51,7 +51,7 @@ function Definition({ id, version, current, startsOpen }: Props) {
   const label = `Revision ${number(revision)}`;
   const isOld = !version.current && current !== undefined;
   return (
-    <article className="panel stack entry" aria-label={label}>
+    <article className="panel stack" aria-label={label}>
       <header className="row wrap">
         <div className="entry-title">
           <h2 className="row wrap">

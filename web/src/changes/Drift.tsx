@@ -19,7 +19,7 @@ export function Drift({ id }: { id?: string }) {
     <Section title="Drift" note="Where the code and the live database differ">
       {error && <Refused error={error} />}
       {data && !drifted.length && (
-        <p className="muted">{id ? "They agree." : `They agree on ${compared}.`}</p>
+        <p className="muted">None was found{!id && ` in ${compared}`}.</p>
       )}
       <Some of={drifted} className="stack">
         {(each) => <Drifted {...each} isAlone={Boolean(id)} />}

@@ -65,7 +65,7 @@ function Entry({ entry, id, showsSql }: EntryProps) {
   const isPast = usePlace().revision !== undefined;
   const isEdit = (each: Schemas["SqlChange"]) => each.before !== null && each.after !== null;
   return (
-    <article className="panel stack entry" aria-label={`Revision ${revision}`}>
+    <article className="panel stack" aria-label={`Revision ${revision}`}>
       <header className="row wrap">
         <div className="entry-title">
           <h2>{summary}</h2>
@@ -91,7 +91,7 @@ function Entry({ entry, id, showsSql }: EntryProps) {
         <Some of={changes} first={6}>
           {(change) => (
             <Told
-              {...change}
+              change={change}
               lastSeen={change.kind.endsWith("-removed") ? revision - 1 : undefined}
             />
           )}

@@ -27,7 +27,12 @@ export function Graded({ diff }: { diff: Schemas["Diff"] }) {
         {!changes.length && <p className="muted">No column, expression or filter differs.</p>}
         <Some of={changes}>
           {(change) => (
-            <Told {...change}>
+            <Told change={change}>
+              {change.before && change.after && (
+                <p className="muted">
+                  <code>{change.before}</code> → <code>{change.after}</code>
+                </p>
+              )}
               {change.breaks.map(({ name, reason }, index) => (
                 <p key={index} className="trouble small">
                   {name}: {withCode(reason)}

@@ -24,40 +24,31 @@ export function Grade({ severity }: { severity: Schemas["Severity"] }) {
 }
 
 interface ToldProps {
-  severity: Schemas["Severity"];
-  message: string;
-  dataset?: string | null;
-  id?: string | null;
+  change: Schemas["Change"] | Schemas["HistoryChange"];
   /** For a dataset that has gone: the revision in which to open it. */
   lastSeen?: number;
   children?: ReactNode;
 }
 
-/** A change in words. Its dataset's name, where the words have it, leads to that one's history. */
-export function Told({ severity, message, dataset, id, lastSeen, children }: ToldProps) {
+/** A change in words, after its subject, which leads to that one's history. */
+export function Told({ change, lastSeen, children }: ToldProps) {
+  const { severity, message, dataset, column, id } = change;
   const isKnown = useWorld().atlas.datasets.has(id ?? "");
   const then = isKnown ? {} : { at: String(lastSeen), show: "definitions" };
-  const link = id && dataset && (isKnown || lastSeen) && (
-    <a className="told-link" href={href("datasets", id, { tab: "history", ...then })}>
-      {dataset}
-    </a>
-  );
-  const at = dataset ? message.indexOf(dataset) : -1;
-  const isQuoted = message[at - 1] === "`";
+  const other = "job" in change ? (change.job ?? change.source) : null;
+  const subject = [dataset ?? other, column].filter(Boolean).join(".");
   return (
     <div className="told">
       <Grade severity={severity} />
       <div>
-        {dataset && at < 0 && <>{link || dataset}: </>}
-        {link && at >= 0 && !isQuoted ? (
-          <>
-            {withCode(message.slice(0, at))}
-            {link}
-            {withCode(message.slice(at + dataset.length))}
-          </>
+        {id && (isKnown || lastSeen) ? (
+          <a className="told-link" href={href("datasets", id, { tab: "history", ...then })}>
+            {subject}
+          </a>
         ) : (
-          withCode(message)
-        )}
+          <span className="strong">{subject}</span>
+        )}{" "}
+        {withCode(message)}
         {children}
       </div>
     </div>

@@ -11,7 +11,6 @@ import { useDragged } from "../graph/useDragged";
 import { IN_THE_PAST } from "../model/statuses";
 import { useWorld } from "../model/world";
 import { useMoment } from "../past/moment";
-import { TimeButton } from "../past/TimeBar";
 import { setParams, useRoute } from "../shell/route";
 import { Failure, Notice, Waiting } from "../ui/Notice";
 import { Segmented } from "../ui/Segmented";
@@ -137,7 +136,6 @@ export function Explorer({ selection: given, name, tools }: Props) {
         />
         {tools}
         <span className="grow" />
-        {!isPasted && <TimeButton />}
         <DisplayMenu {...{ direction, colouring }} selection={given} />
         <ExportMenu {...{ name, colouring, connections }} drawing={shown?.drawing} />
       </div>

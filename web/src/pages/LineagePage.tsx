@@ -4,6 +4,7 @@ import { useFiltered } from "../explorer/useFiltered";
 import { MOST_CARDS } from "../graph/staging";
 import { useWorld } from "../model/world";
 import { Compared } from "../past/Compared";
+import { TimeButton } from "../past/TimeBar";
 import { setParams, useRoute } from "../shell/route";
 import { Page } from "../ui/Page";
 import { Segmented } from "../ui/Segmented";
@@ -27,7 +28,16 @@ function WholeSpace() {
     </>
   );
   return (
-    <Page title="Lineage" marks={marks} actions={<GroupSwitch count={selection.ids.size} />}>
+    <Page
+      title="Lineage"
+      marks={marks}
+      actions={
+        <>
+          <TimeButton />
+          <GroupSwitch count={selection.ids.size} />
+        </>
+      }
+    >
       <Explorer name="lineage" selection={selection} tools={<Filters />} />
     </Page>
   );

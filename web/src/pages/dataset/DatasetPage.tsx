@@ -7,6 +7,7 @@ import { ImpactButton } from "../../impact/ImpactButton";
 import { stateOf } from "../../model/statuses";
 import { useWorld } from "../../model/world";
 import { Compared } from "../../past/Compared";
+import { TimeButton } from "../../past/TimeBar";
 import { href, useRoute } from "../../shell/route";
 import { spoken } from "../../ui/format";
 import { KindIcon } from "../../ui/kinds";
@@ -58,6 +59,7 @@ export function DatasetPage({ id: given }: { id: string }) {
             marks={marks}
             actions={
               <>
+                <TimeButton />
                 <RerunButton of={id} />
                 <ImpactButton of={id} isPrimary />
               </>
