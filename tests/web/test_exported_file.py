@@ -174,3 +174,13 @@ def test_a_server_gives_the_same_file_as_its_store(browser, app, app_store, fill
     afar = cli("export", "--format", "html", "--store", app.url, "--space", space)
     assert json.loads(data_of(afar.out)) == json.loads(data_of(here.out))
     assert "mart.revenue" in data_of(afar.out)
+
+
+def test_the_file_offers_nothing_that_needs_a_server(opened, whole, page):
+    opened(whole, "datasets/fct_orders?tab=history&at=1&rerun=fct_orders")
+    expect(page.get_by_role("form", name="About")).to_be_visible()
+    expect(page.get_by_role("link", name=re.compile("^(Changes|History|Similar)$"))).to_have_count(
+        0
+    )
+    expect(page.get_by_role("button", name=re.compile("Time slider|Rerun"))).to_have_count(0)
+    expect(page.locator("dialog, .time-bar, [aria-label=Drift]")).to_have_count(0)
