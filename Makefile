@@ -20,6 +20,7 @@ demo: web example
 	exec $(BIN)/lineal serve --port $$port
 
 example: .venv/ready $(SHOP)/dbt/target/catalog.json
+	for script in $(SHOP)/finance/*.sql; do $(BIN)/python $(SHOP)/run_sql.py $$script || exit; done
 	$(BIN)/python $(SHOP)/simulate_runs.py
 	$(BIN)/python $(SHOP)/simulate_queries.py
 	cd $(SHOP) && $(BIN)/lineal scan . dbt/shop.duckdb

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import sys
 import uuid
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 
 from lineal import Lineal
 from lineal.cli.main import main
+from tests import shop
 from tests.server.running import serving
 from tests.servers import mariadb_server, postgres_server
 
@@ -42,6 +44,17 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(root)
     monkeypatch.delenv("LINEAL_STORE", raising=False)
     return root
+
+
+@pytest.fixture(scope="session")
+def built_example(tmp_path_factory):
+    return shop.build(tmp_path_factory.mktemp("built") / "shop")
+
+
+@pytest.fixture
+def example(built_example, folder):
+    """A copy of it in the working folder."""
+    shutil.copytree(built_example, folder, dirs_exist_ok=True)
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

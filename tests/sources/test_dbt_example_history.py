@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from statistics import median
 
 from tests.projects import edges, effects, tables
-from tests.sources.test_dbt_project import REVENUE_CHAIN, built, shop, values  # noqa: F401
+from tests.sources.test_dbt_project import REVENUE_CHAIN, values
 
 EXPORTS = ("customers", "orders", "order_items", "products", "payments", "refunds")
 
@@ -16,7 +16,7 @@ def simulate(*today):
     return subprocess.check_output([sys.executable, "simulate_runs.py", *today], text=True)
 
 
-def test_the_runs_join_the_scanned_graph(shop, local):  # noqa: F811
+def test_the_runs_join_the_scanned_graph(example, local):
     local.scan()
     before, traced = local.export(), effects(local.trace("daily_revenue.revenue"))
     affected = local.impact("raw.payments.amount_cents").jobs
@@ -38,7 +38,7 @@ def test_the_runs_join_the_scanned_graph(shop, local):  # noqa: F811
     assert max(run.time for run in local.runs().runs) < datetime.now(UTC)
 
 
-def test_the_history_has_its_incidents_and_repeats_itself(shop, local):  # noqa: F811
+def test_the_history_has_its_incidents_and_repeats_itself(example, local):
     simulate("2026-07-01")
     local.scan()
     nights = local.runs("shop_nightly").runs
@@ -63,7 +63,7 @@ def test_the_history_has_its_incidents_and_repeats_itself(shop, local):  # noqa:
     assert local.runs(state="running").total == 1
 
 
-def test_the_queries_join_the_code_and_the_catalog(shop, local):  # noqa: F811
+def test_the_queries_join_the_code_and_the_catalog(example, local):
     local.scan()
     before = [node.name for node in local.export().nodes]
     subprocess.check_output([sys.executable, "simulate_queries.py"])
@@ -75,7 +75,7 @@ def test_the_queries_join_the_code_and_the_catalog(shop, local):  # noqa: F811
     assert "shop.marts.time_spine" in [each.name for each in local.usage_overview().unused]
 
 
-def test_the_workbook_reads_the_models(shop, local):  # noqa: F811
+def test_the_workbook_reads_the_models(example, local):
     local.scan()
     impact = local.impact("raw.refunds.amount_cents")
     assert "sales.Weekly Sales.Refund Rate" in values(impact)

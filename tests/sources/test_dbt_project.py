@@ -1,17 +1,15 @@
 """The example shop, built by real dbt."""
 
 import json
-import os
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import duckdb
 import pytest
 
-from tests.projects import REPOSITORY, codes, columns, edges, effects, tables, write
-from tests.servers import require
+from tests.projects import codes, columns, edges, effects, tables, write
+from tests.shop import dbt, edit
 
 REVENUE_CHAIN = {
     "shop.marts.fct_orders.amount_usd",
@@ -20,52 +18,19 @@ REVENUE_CHAIN = {
     "shop.staging.stg_payments.amount",
     "shop.raw.payments.amount_cents",
 }
-BUILD_OUTPUT = shutil.ignore_patterns(
-    "target", "logs", "*.duckdb", ".lineal", "events.jsonl", "queries.csv"
-)
-
-
-def dbt(project, *arguments, status=0):
-    search = os.pathsep.join([str(REPOSITORY / ".venv-dbt/bin"), os.environ["PATH"]])
-    program = require(shutil.which("dbt", path=search), "dbt is not installed")
-    environment = os.environ | {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
-    command = [program, *arguments, "--profiles-dir", ".", "--no-partial-parse"]
-    done = subprocess.run(command, cwd=project, env=environment, capture_output=True, text=True)
-    assert done.returncode == status, done.stdout
-
-
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    root = shutil.copytree(
-        REPOSITORY / "examples/shop", tmp_path_factory.mktemp("built") / "shop", ignore=BUILD_OUTPUT
-    )
-    dbt(root / "dbt", "build")
-    dbt(root / "dbt", "docs", "generate")
-    return root
-
-
-@pytest.fixture
-def shop(built, folder):
-    shutil.copytree(built, folder, dirs_exist_ok=True)
 
 
 def values(answer):
     return {name for name, effect in effects(answer).items() if effect == "values"}
 
 
-def edit(file, old, new):
-    text = Path(file).read_text()
-    assert old in text
-    Path(file).write_text(text.replace(old, new))
-
-
-def test_revenue_is_traced_to_payments_on_both_stores(shop, lineal):
+def test_revenue_is_traced_to_payments_on_both_stores(example, lineal):
     report = lineal.scan()
     assert (report.problems, report.columns.complete) == ([], 1)
     assert values(lineal.trace("daily_revenue.revenue")) == REVENUE_CHAIN
 
 
-def test_every_table_has_the_columns_that_duckdb_gave_it(shop, local):
+def test_every_table_has_the_columns_that_duckdb_gave_it(example, local):
     local.scan()
     with duckdb.connect("dbt/shop.duckdb") as database:
         for script in sorted(Path("finance").glob("*.sql")):
@@ -78,7 +43,7 @@ def test_every_table_has_the_columns_that_duckdb_gave_it(shop, local):
     assert {name: columns(local, name) for name in real} == real
 
 
-def test_evidence_points_into_the_files_that_people_edit(shop, local):
+def test_evidence_points_into_the_files_that_people_edit(example, local):
     local.scan()
     placed = [
         edge
@@ -92,7 +57,7 @@ def test_evidence_points_into_the_files_that_people_edit(shop, local):
         assert word in edge.expression, edge
 
 
-def test_impact_reaches_metrics_tests_dashboards_and_owners(shop, local):
+def test_impact_reaches_metrics_tests_dashboards_and_owners(example, local):
     local.scan()
     changed = local.impact("raw.payments.amount_cents")
     assert {"metric.average_order_value.average_order_value", "board_pack.net_revenue"} < values(
@@ -111,7 +76,7 @@ def test_impact_reaches_metrics_tests_dashboards_and_owners(shop, local):
     assert any(test.name.startswith("relationships_fct_orders") for test in dropped.tests)
 
 
-def test_descriptions_tags_and_owners_are_taken(shop, local):
+def test_descriptions_tags_and_owners_are_taken(example, local):
     local.scan("dbt")
     model = local.show("fct_orders").dataset
     assert (model.owners, model.tags) == (["finance@example.com"], ["finance"])
@@ -122,12 +87,12 @@ def test_descriptions_tags_and_owners_are_taken(shop, local):
 
 
 @pytest.mark.parametrize("path", ["dbt/target", "dbt/target/manifest.json", "dbt/models"])
-def test_each_way_to_name_the_project_is_one_source(shop, local, path):
+def test_each_way_to_name_the_project_is_one_source(example, local, path):
     local.scan("dbt")
     assert local.scan(path).revision is None
 
 
-def test_lineage_is_whole_without_a_catalog(shop, local):
+def test_lineage_is_whole_without_a_catalog(example, local):
     local.scan("dbt")
     with_catalog = edges(local.export())
     Path("dbt/target/catalog.json").unlink()
@@ -135,7 +100,7 @@ def test_lineage_is_whole_without_a_catalog(shop, local):
     assert edges(local.export()) == with_catalog
 
 
-def test_a_stale_catalog_hides_no_new_column(shop, local):
+def test_a_stale_catalog_hides_no_new_column(example, local):
     edit(
         "dbt/models/marts/daily_revenue.sql",
         "sum(amount_usd) as revenue",
@@ -146,7 +111,7 @@ def test_a_stale_catalog_hides_no_new_column(shop, local):
     assert values(local.trace("daily_revenue.biggest")) == REVENUE_CHAIN
 
 
-def test_dbt_parse_keeps_what_was_known_of_unchanged_models(shop, local):
+def test_dbt_parse_keeps_what_was_known_of_unchanged_models(example, local):
     local.scan("dbt")
     before = local.export()
     dbt("dbt", "parse")
@@ -168,7 +133,7 @@ def test_dbt_parse_keeps_what_was_known_of_unchanged_models(shop, local):
     )
 
 
-def test_a_project_that_dbt_never_saw_gives_what_its_jinja_allows(shop, local):
+def test_a_project_that_dbt_never_saw_gives_what_its_jinja_allows(example, local):
     local.scan("dbt")
     compiled = {
         edge for edge in edges(local.export()) if "metric" not in edge and "semantic" not in edge
@@ -179,7 +144,7 @@ def test_a_project_that_dbt_never_saw_gives_what_its_jinja_allows(shop, local):
     assert edges(local.export()) == compiled
 
 
-def test_two_projects_that_share_a_table_join_up(shop, local):
+def test_two_projects_that_share_a_table_join_up(example, local):
     write(
         {
             "other/dbt_project.yml": "name: other\nprofile: other",
@@ -202,7 +167,7 @@ def test_two_projects_that_share_a_table_join_up(shop, local):
     assert codes(local.problems()) == ["python-model"]
 
 
-def test_a_manifest_of_another_shape_retires_nothing(shop, local):
+def test_a_manifest_of_another_shape_retires_nothing(example, local):
     local.scan()
     before = local.export().edges
     manifest = json.loads(Path("dbt/target/manifest.json").read_text())
@@ -212,7 +177,7 @@ def test_a_manifest_of_another_shape_retires_nothing(shop, local):
     assert local.export().edges == before
 
 
-def test_a_manifest_older_than_the_models_says_so(shop, local):
+def test_a_manifest_older_than_the_models_says_so(example, local):
     edit("dbt/models/marts/daily_revenue.sql", "sum(amount_usd)", "max(amount_usd)")
     write({"dbt/models/new.sql": "select 1 as one"})
     assert [(problem.code, problem.file) for problem in local.scan("dbt").problems] == [

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.projects import codes, write
-from tests.sources.test_dbt_project import dbt
+from tests.shop import dbt
 
 SECRET = "s3cr3t-in-vars"
 PROJECT = {

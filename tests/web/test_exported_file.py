@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -12,7 +13,6 @@ from playwright.sync_api import expect
 from lineal import Lineal, to_html, to_json
 from lineal.render.built_app import FOLDER
 from tests.projects import SALES, write
-from tests.sources.test_dbt_project import built  # noqa: F401
 
 ASK = """(questions) => Promise.all(questions.map(
   ([op, query]) => lineal.ask(op, query).catch((error) => error.refusal ?? String(error))
@@ -29,7 +29,8 @@ CREATE VIEW mart.vague AS SELECT * FROM undeclared JOIN mart.zips USING (zip);
 
 
 @pytest.fixture(scope="module")
-def example(built):  # noqa: F811
+def example(built_example, tmp_path_factory):
+    built = shutil.copytree(built_example, tmp_path_factory.mktemp("exported") / "shop")
     subprocess.run([sys.executable, "simulate_runs.py"], cwd=built, check=True, capture_output=True)
     subprocess.run([sys.executable, "-m", "lineal", "scan"], cwd=built, capture_output=True)
     with Lineal(built / ".lineal") as lineal:

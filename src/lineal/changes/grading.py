@@ -10,11 +10,13 @@ from lineal.graph.consequences import AffectedTest
 from lineal.graph.walk import Move, Spot, Walk
 from lineal.model.edges import Effect
 from lineal.model.names import DatasetKey
+from lineal.model.problems import Code
 from lineal.model.severities import Severity
 from lineal.sql.limits import with_deep_stack
 from lineal.store.snapshot import Snapshot
 
 _OF_THE_GRADER = (Effect.BREAKS, Effect.DROPPED)
+_BREAKS = (Code.UNKNOWN_COLUMN, Code.COLUMN_COUNT, Code.AMBIGUOUS_COLUMN)
 
 
 def changes_between(
@@ -55,6 +57,10 @@ class Graded:
         )
         for finding in findings:
             _add_casualties(radius, finding.change)
+        broken = {node.name for node in radius.nodes if node.effect == Effect.BREAKS}
+        radius.problems = [
+            p for p in radius.problems if not (p.dataset in broken and p.code in _BREAKS)
+        ]
         return radius
 
     def diff(self, base: str) -> Diff:

@@ -94,8 +94,15 @@ def radius_of(
     jobs, tests, dashboards, people = consequences(snapshot, namer, walked, [_START, *spots], False)
     readers, tools = affected_readers(snapshot, namer, spots)
     return Radius(
-        *(nodes, sorted(pair for pair in flows if pair[0] != pair[1]), walked.truncated),
-        *(jobs, tests, dashboards, people, readers, tools),
+        nodes=nodes,
+        flows=sorted(pair for pair in flows if pair[0] != pair[1]),
+        truncated=walked.truncated,
+        jobs=jobs,
+        tests=tests,
+        dashboards=dashboards,
+        people=people,
+        readers=readers,
+        tools=tools,
         problems=namer.problems(snapshot.problems({spot.dataset for spot in spots})),
         labels=_labels(namer, spots),
     )
