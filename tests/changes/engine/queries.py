@@ -19,6 +19,8 @@ class Statement:
         return query
 
     def query(self, depth):
+        if self.draft.chance(0.15):
+            return self.draft.random.choice([self.stacked, self.totals])()
         draft, first = self.draft, self.select(depth)
         if draft.chance(0.2):
             second = self.select(0, [column.type for column in first.columns[1:]])
@@ -26,10 +28,6 @@ class Statement:
             other = second.sql.replace(second.tail, first.tail) if draft.chance(0.5) else second.sql
             swapped = f"{other} {operation} {first.sql}"
             first.sql = draft.slot(f"{first.sql} {operation} {other}", swap_branches=swapped)
-        elif draft.chance(0.1):
-            first = self.stacked()
-        elif draft.chance(0.1):
-            first = self.totals()
         elif draft.chance(0.15):
             positions = map(str, range(1, len(first.names) + 1))
             order = ", ".join(first.names if draft.chance(0.6) else positions)
