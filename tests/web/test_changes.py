@@ -123,8 +123,9 @@ def test_drift_and_similar_pipelines_are_shown(page, enter):
     expect(page.get_by_role("dialog").get_by_role("link").first).to_contain_text("report")
 
 
-def test_an_editor_sees_why_only_admins_roll_back_and_rerun(page, enter, app, project):
-    token = enter("editor", "datasets/revenue?tab=history&show=definitions")
+def test_an_editor_sees_why_only_admins_roll_back_and_rerun(page, enter, app, project, lineal):
+    own = lineal.show("revenue").dataset.id
+    token = enter("editor", f"datasets/{own}?tab=history&show=definitions")
     dialog, before = page.get_by_role("dialog"), (project / "sql/revenue.sql").read_text()
     for opener, shown in (
         (page.get_by_role("button", name="Roll back to this").last, "Impact"),
@@ -135,6 +136,8 @@ def test_an_editor_sees_why_only_admins_roll_back_and_rerun(page, enter, app, pr
         expect(dialog.get_by_role("note")).to_contain_text("role admin. Yours is editor.")
         expect(dialog.locator(".primary")).to_have_count(0)
         dialog.get_by_role("button", name="Cancel").click()
+        expect(dialog).to_have_count(0)
+        expect(page.locator("h1")).to_have_count(1)
     headers = {"authorization": f"Bearer {token}"}
     for name, more in (("rollback", {"apply": True}), ("rerun", {})):
         reply = app.http.post(f"/api/{name}", json={"name": "revenue", **more}, headers=headers)

@@ -177,8 +177,9 @@ def test_a_server_gives_the_same_file_as_its_store(browser, app, app_store, fill
     assert "mart.revenue" in data_of(afar.out)
 
 
-def test_the_file_offers_nothing_that_needs_a_server(opened, whole, page):
-    opened(whole, "datasets/fct_orders?tab=history&at=1&rerun=fct_orders")
+def test_the_file_offers_nothing_that_needs_a_server(opened, example, whole, page):
+    own = example.show("fct_orders").dataset.id
+    opened(whole, f"datasets/{own}?tab=history&at=1&rerun={own}")
     expect(page.get_by_role("form", name="About")).to_be_visible()
     expect(page.get_by_role("link", name=re.compile("^(Changes|History|Similar)$"))).to_have_count(
         0

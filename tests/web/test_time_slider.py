@@ -69,7 +69,7 @@ def test_every_page_reached_from_the_past_answers_as_of_then(page, space, ids):
     expect(page.get_by_role("button", name=re.compile("Edit|Rerun"))).to_have_count(0)
 
     page.get_by_role("button", name="Later revision").click()
-    expect(page.get_by_text("This dataset did not exist then")).to_be_visible()
+    expect(page.get_by_text("This revision does not have the dataset")).to_be_visible()
     page.get_by_role("link", name="Lineage").click()
     expect(card(settled(page), "report")).to_contain_text("Removed")
     page.get_by_role("button", name="Back to now").click()

@@ -12,8 +12,8 @@ import { SideBySide } from "./SideBySide";
 
 type Version = Schemas["DefinitionVersion"];
 
-export function Definitions({ id }: { id: string }) {
-  const asked = { name: id, limit: PAGE_SIZE };
+export function Definitions({ name }: { name: string }) {
+  const asked = { name, limit: PAGE_SIZE };
   const answer = useWorked("versions", { ...asked, offset: useOffset() });
   const newest = useWorked("versions", { ...asked, offset: 0 }).data?.versions;
   const currentOf = ({ side, source }: Version) =>
@@ -26,7 +26,12 @@ export function Definitions({ id }: { id: string }) {
             {versions.map((each, index) => (
               <Definition
                 key={`${each.revision} ${each.side} ${each.source}`}
-                {...{ id, version: each, current: currentOf(each), startsOpen: index < 2 }}
+                {...{
+                  name,
+                  version: each,
+                  current: currentOf(each),
+                  startsOpen: index === 1 || total === 1,
+                }}
               />
             ))}
             <Pager noun="definition" total={total} />
@@ -40,13 +45,13 @@ export function Definitions({ id }: { id: string }) {
 }
 
 interface Props {
-  id: string;
+  name: string;
   version: Version;
   current: Version | undefined;
   startsOpen: boolean;
 }
 
-function Definition({ id, version, current, startsOpen }: Props) {
+function Definition({ name, version, current, startsOpen }: Props) {
   const { revision, learnt, actor, side, source, files, text } = version;
   const label = `Revision ${number(revision)}`;
   const isOld = !version.current && current !== undefined;
@@ -68,7 +73,7 @@ function Definition({ id, version, current, startsOpen }: Props) {
           <button
             type="button"
             className="button"
-            onClick={() => setParams({ rollback: [id, String(revision), source] })}
+            onClick={() => setParams({ rollback: [name, String(revision), source] })}
           >
             <Undo2 aria-hidden size={14} />
             Roll back to this…

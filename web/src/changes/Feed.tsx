@@ -12,17 +12,17 @@ const ENTRIES = 20;
 const OPEN_ENTRIES = 3;
 
 interface Props {
-  /** A dataset's id. Without one, the feed is the whole space's. */
-  id?: string;
+  /** A dataset's name or id. Without one, the feed is the whole space's. */
+  name?: string;
   upstream?: boolean;
 }
 
-export function Feed({ id, upstream = false }: Props) {
+export function Feed({ name, upstream = false }: Props) {
   const { params } = useRoute();
   const { revision } = usePlace();
   const [since, from] = [params.get("since"), revisionIn(params, "until")];
   const until = from === undefined ? revision : Math.min(from, revision ?? from);
-  const answer = useWorked("history", { name: id, upstream, since, until, limit: ENTRIES });
+  const answer = useWorked("history", { name, upstream, since, until, limit: ENTRIES });
   return (
     <Loaded answer={answer}>
       {({ entries, next }) => (
@@ -33,7 +33,7 @@ export function Feed({ id, upstream = false }: Props) {
             </Notice>
           )}
           {entries.map((entry, index) => (
-            <Entry key={entry.revision} entry={entry} id={id} showsSql={index < OPEN_ENTRIES} />
+            <Entry key={entry.revision} entry={entry} name={name} showsSql={index < OPEN_ENTRIES} />
           ))}
           <div className="row">
             {from !== undefined && (
@@ -55,11 +55,11 @@ export function Feed({ id, upstream = false }: Props) {
 
 interface EntryProps {
   entry: Schemas["HistoryEntry"];
-  id?: string;
+  name?: string;
   showsSql: boolean;
 }
 
-function Entry({ entry, id, showsSql }: EntryProps) {
+function Entry({ entry, name, showsSql }: EntryProps) {
   const { revision, learnt, actor, summary, changes, omitted, sql } = entry;
   const then = { at: String(revision), against: "previous" };
   const isPast = usePlace().revision !== undefined;
@@ -75,12 +75,14 @@ function Entry({ entry, id, showsSql }: EntryProps) {
         </div>
         <a
           className="button"
-          href={id ? href("datasets", id, { tab: "lineage", ...then }) : href("lineage", "", then)}
+          href={
+            name ? href("datasets", name, { tab: "lineage", ...then }) : href("lineage", "", then)
+          }
         >
           <Waypoints aria-hidden size={14} />
           Graph
         </a>
-        {!id && !isPast && (
+        {!name && !isPast && (
           <button type="button" className="button" onClick={() => setParams({ undo: then.at })}>
             <Undo2 aria-hidden size={14} />
             Undo…
@@ -110,7 +112,7 @@ function Entry({ entry, id, showsSql }: EntryProps) {
           {(each) => (
             <SqlFold
               sql={each}
-              startsOpen={showsSql && (isEdit(each) || (!!id && sql.length === 1))}
+              startsOpen={showsSql && (isEdit(each) || (!!name && sql.length === 1))}
             />
           )}
         </Some>

@@ -10,7 +10,8 @@ const PARTS = [
   ["definitions", "Definitions and rollback"],
 ] as const;
 
-export function HistoryTab({ id }: { id: string }) {
+/** `name` may be an id, but a dataset that has since been dropped is found only by its name. */
+export function HistoryTab({ name }: { name: string }) {
   const part = useRoute().params.get("show") ?? "";
   return (
     <>
@@ -24,9 +25,9 @@ export function HistoryTab({ id }: { id: string }) {
         {part !== "definitions" && <TimeFilter />}
       </div>
       {part === "definitions" ? (
-        <Definitions id={id} />
+        <Definitions name={name} />
       ) : (
-        <Feed id={id} upstream={part === "upstream"} />
+        <Feed name={name} upstream={part === "upstream"} />
       )}
     </>
   );

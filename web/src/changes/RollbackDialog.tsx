@@ -54,7 +54,7 @@ function Plan({ name, to, impact, patch, ddl, before, after, notes }: Answer<"ro
       <Graded diff={impact} />
       {text && (
         <Section title={title}>
-          <Sql text={text} />
+          {patch ? <Patch text={text} /> : <Sql text={text} />}
           <button
             type="button"
             className="button show-more"
@@ -69,6 +69,21 @@ function Plan({ name, to, impact, patch, ddl, before, after, notes }: Answer<"ro
         <SideBySide before={before} after={after} titles={["Now", "After the rollback"]} />
       </Fold>
     </>
+  );
+}
+
+function Patch({ text }: { text: string }) {
+  return (
+    <pre className="code patch" tabIndex={0} role="group" aria-label="Lines of the patch">
+      {text
+        .trimEnd()
+        .split("\n")
+        .map((line, index) => (
+          <div key={index} data-sign={line[0]}>
+            {line || " "}
+          </div>
+        ))}
+    </pre>
   );
 }
 

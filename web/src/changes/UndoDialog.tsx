@@ -49,7 +49,7 @@ function Plan({ summary, actor, origins, impact, notes }: Answer<"undo">) {
   return (
     <>
       <p>
-        This takes back “{summary}” by {actor}, as a new revision. No file or database is changed.
+        This takes back “{summary}” by {actor}, as a new revision.
       </p>
       <Notes of={notes} />
       <Graded diff={impact} />

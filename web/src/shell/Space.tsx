@@ -47,10 +47,10 @@ function Content({ world, error }: { world: World | undefined; error: Error | nu
       {Shown ? <Shown key={id} id={id} /> : <Notice title="There is no such page" />}
       {params.has("impact") && <ImpactDialog />}
       {!isOffline && params.has("rollback") && (
-        <RollbackDialog key={params.getAll("rollback").join()} />
+        <RollbackDialog key={`rollback ${params.getAll("rollback")}`} />
       )}
-      {!isOffline && params.has("undo") && <UndoDialog key={params.get("undo")} />}
-      {!isOffline && params.has("rerun") && <RerunDialog key={params.get("rerun")} />}
+      {!isOffline && params.has("undo") && <UndoDialog key={`undo ${params.get("undo")}`} />}
+      {!isOffline && params.has("rerun") && <RerunDialog key={`rerun ${params.get("rerun")}`} />}
       {params.has("search") && <Search />}
     </>
   );

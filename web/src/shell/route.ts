@@ -38,9 +38,13 @@ function changed(params: URLSearchParams, settings: Settings) {
   return result;
 }
 
+// With a listener each, a page would be drawn before the shell around it knew of the new moment.
+const subscribers = new Set<() => void>();
+addEventListener("hashchange", () => subscribers.forEach((notify) => notify()));
+
 function subscribe(notify: () => void) {
-  addEventListener("hashchange", notify);
-  return () => removeEventListener("hashchange", notify);
+  subscribers.add(notify);
+  return () => void subscribers.delete(notify);
 }
 
 export function useRoute(): Route {

@@ -7,11 +7,12 @@ import { ImpactButton } from "../../impact/ImpactButton";
 import { stateOf } from "../../model/statuses";
 import { useWorld } from "../../model/world";
 import { Compared } from "../../past/Compared";
+import { useMoment } from "../../past/moment";
 import { TimeButton } from "../../past/TimeBar";
 import { href, useRoute } from "../../shell/route";
 import { spoken } from "../../ui/format";
 import { KindIcon } from "../../ui/kinds";
-import { Loaded, Notice } from "../../ui/Notice";
+import { Loaded, Notice, Waiting } from "../../ui/Notice";
 import { Page } from "../../ui/Page";
 import { Chip, StateChip } from "../../ui/states";
 import { DatasetRuns } from "../runs/DatasetRuns";
@@ -29,15 +30,17 @@ const ONLY_NOW = ["runs", "usage", "similar"];
 export function DatasetPage({ id: given }: { id: string }) {
   const { atlas, statuses, revision: drawn } = useWorld();
   const { revision } = usePlace();
+  const { isSliding } = useMoment();
   const hidden = isOffline ? NEEDING_A_SERVER : revision === undefined ? [] : ONLY_NOW;
   const tabs = TABS.filter((each) => !hidden.includes(each));
   const asked = useRoute().params.get("tab");
   const tab = tabs.find((each) => each === asked) ?? "overview";
   // The time slider passes revisions that lack it, and the server need not be asked about those.
-  const isAbsent = revision !== undefined && ID.test(given) && !atlas.datasets.has(given);
+  const isAbsent = isSliding && ID.test(given) && !atlas.datasets.has(given);
   const query = { name: given, revision: revision === undefined ? undefined : drawn };
   const answer = useAnswer("show", query, { steady: true, enabled: !isAbsent });
-  if (isAbsent) return <Notice title="This dataset did not exist then" />;
+  if (isAbsent && drawn !== (revision ?? drawn)) return <Waiting />;
+  if (isAbsent) return <Notice title="This revision does not have the dataset" />;
   return (
     <Loaded answer={answer}>
       {(details) => {
@@ -87,7 +90,7 @@ export function DatasetPage({ id: given }: { id: string }) {
                 ) : tab === "runs" ? (
                   <DatasetRuns id={id} />
                 ) : tab === "history" ? (
-                  <HistoryTab id={id} />
+                  <HistoryTab name={revision === undefined ? id : name} />
                 ) : tab === "similar" ? (
                   <Similar to={{ name: id }} />
                 ) : tab === "usage" ? (
