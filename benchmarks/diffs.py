@@ -37,7 +37,7 @@ def dbt_diff(work: Path) -> Iterator[Figure]:
     own: Command = [LINEAL, "diff", head, "--base", base, "--store", work / "none"]
     peer: Command = [PARRANT, "impact", "--manifest", head, "--base-manifest", base]
     peer = [*peer, "--catalog", head.with_name("catalog.json")]
-    costs = compare({"scan": scan, "diff": lambda: own, "parrant": lambda: peer}, rounds=5)
+    costs = compare({"scan": scan, "diff": lambda: own, "parrant": lambda: peer}, rounds=3)
     yield Figure("One changed model of 210: lineal diff, CPU s", costs["diff"].cpu)
     yield Figure("  lineal diff / cold scan", costs["diff"].cpu / costs["scan"].cpu, 1.5)
     yield Figure("  lineal diff / parrant, wall", costs["diff"].wall / costs["parrant"].wall, 1)

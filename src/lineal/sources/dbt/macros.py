@@ -41,7 +41,7 @@ class Library:
 
     def _calls(self, text: str, home: str) -> Iterator[tuple[tuple[str, str], tuple[str, str]]]:
         """How each macro is called, and its package and name."""
-        packages = (self._project, home, f"dbt_{self._dialect}", "dbt")
+        packages = (self._project, *{home} - {"dbt"}, f"dbt_{self._dialect}", "dbt")
         for space, name in dict.fromkeys(_CALL.findall(jinja_of(text))):
             keys = ((package, name) for package in ([space] if space else packages))
             if name not in _OURS and (key := next(filter(self._texts.get, keys), None)):

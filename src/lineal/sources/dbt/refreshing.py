@@ -123,7 +123,7 @@ class Refresher:
         for stated in self._stated.values():
             if "test_metadata" in stated and stated["attached_node"] in items:
                 same = known[_test_mark(stated, stated["attached_node"])]
-                test = dict(same.pop(0)) if same else stated | {"relink": True}
+                test: Json = dict(same.pop(0)) if same else stated | {"relink": True}
                 tests[test["unique_id"]] = test
         return tests
 

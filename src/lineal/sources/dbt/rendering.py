@@ -43,6 +43,8 @@ def render_model(template: str, context: Templating, own_name: str) -> Rendered:
         **_macro_names(context.macros),
     }
     sql, doubts = render(context.macros + filled(template, context.known), names)
+    if template.strip() and not sql.strip():
+        doubts = [*doubts, ("It gives no SQL with the variables that are known", 0)]
     return Rendered(sql.replace(UNKNOWN_MARK, f"{UNKNOWN_MARK}macro"), doubts)
 
 
