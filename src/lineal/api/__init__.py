@@ -1,0 +1,11 @@
+"""The public Python API."""
+
+from typing import TYPE_CHECKING
+
+from lineal.model.lazy import modules_of
+
+if TYPE_CHECKING:
+    from lineal.api import rerunning as rerunning
+    from lineal.api import rolling_back as rolling_back
+else:
+    __getattr__ = modules_of(__name__)

@@ -1,0 +1,95 @@
+"""Restores a definition where it lives: in the project's files, or in a database."""
+
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from lineal.changes import ddl, rewriting
+from lineal.changes.live_views.replacing import replace_view
+from lineal.changes.restoring import FROM_THE_SCAN
+from lineal.changes.rollback_records import FileRestore, Rollback, RollbackBasis, ViewRestore
+from lineal.changes.trials import check_allowed, check_unmoved
+from lineal.model.errors import LinealError
+from lineal.sources.config import Project, working_project
+from lineal.sql.redaction import redacted
+
+
+def rollback(
+    lineal: Any,
+    name: str,
+    *,
+    to: int | str | None = None,
+    source: str | None = None,
+    apply: bool = False,
+    force: bool = False,
+    if_revision: int | None = None,
+) -> Rollback:
+    """Gives the patch or DDL that restores a definition and, with `apply`, applies it and scans.
+
+    `force` allows a breaking change. With `if_revision` it is refused unless that is the latest.
+    """
+    basis: RollbackBasis = lineal.rollback_basis(name, to=to, source=source)
+    result, project = basis.rollback, working_project()
+    check_unmoved(result.revision, if_revision)
+    if apply and result.obstacle:
+        raise LinealError(result.obstacle, "Nothing was changed.")
+    if apply:
+        check_allowed(result.breaking, force)
+    if result.obstacle:
+        return result
+    try:
+        if basis.view:
+            changed = _in_database(project, basis.view, result, apply)
+        else:
+            changed = _in_files(project, basis.files, result, apply)
+    except LinealError as error:
+        if apply:
+            raise
+        result.obstacle = str(error).replace("Nothing was changed. ", "")
+        result.patch = result.patch if isinstance(error, rewriting.ElsewhereError) else None
+        return result
+    if apply:
+        result.applied = True
+        _scan(lineal, changed, result)
+    return result
+
+
+def _in_files(
+    project: Project, files: Sequence[FileRestore], result: Rollback, apply: bool
+) -> list[str | Path]:
+    rewrites = [rewriting.rewrite_of(project, each) for each in files]
+    result.patch = rewriting.patch_for(project, rewrites) or None
+    if result.patch is None:
+        result.notes.append("The files on disk have this definition already.")
+    elif redacted(result.patch) != result.patch:
+        result.patch = None
+        result.notes.append("The patch is left out, because it seems to hold a secret.")
+    if apply:
+        rewriting.write(rewrites)
+        rerun = f"`lineal rerun {shlex.quote(result.name)} --apply`"
+        is_dbt = any(each.holds != "whole" for each in files)
+        stale = "dbt's manifest has the other text until dbt runs. " if is_dbt else ""
+        result.notes.append(f"{stale}No data has changed: {rerun} builds it again.")
+    return [project.root / each.source_path for each in files]
+
+
+def _in_database(
+    project: Project, view: ViewRestore, result: Rollback, apply: bool
+) -> list[str | Path]:
+    result.ddl = redacted(ddl.script(replace_view(project, view, apply)))
+    result.notes.remove(FROM_THE_SCAN)
+    if view.now is None:
+        result.notes.append(
+            "A scan keeps none of a view's options, such as security_barrier or DEFINER, and "
+            "none of its triggers, so it comes back without them."
+        )
+    return [project.root / view.file if view.file else result.source]
+
+
+def _scan(lineal: Any, places: Sequence[str | Path], result: Rollback) -> None:
+    """The rollback is done by now, whatever becomes of this."""
+    try:
+        result.new_revision = lineal.scan(*dict.fromkeys(places)).revision
+    except LinealError as error:
+        result.notes.append(f"The scan afterwards failed: {error}")
