@@ -11,7 +11,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from lineal import access, graph
+from lineal.api.calls.causes import CauseCalls
+from lineal.api.calls.contracts import ContractCalls
 from lineal.api.calls.history import HistoryCalls
+from lineal.api.calls.incidents import IncidentCalls
+from lineal.api.calls.profiles import ProfileCalls
 from lineal.api.calls.rerun import RerunCalls
 from lineal.api.calls.review import ReviewCalls
 from lineal.api.calls.rollback import RollbackCalls
@@ -30,7 +34,16 @@ if TYPE_CHECKING:
     from lineal.graph.times import When
 
 
-class Lineal(ReviewCalls, HistoryCalls, RollbackCalls, RerunCalls):
+class Lineal(
+    ReviewCalls,
+    HistoryCalls,
+    RollbackCalls,
+    RerunCalls,
+    ProfileCalls,
+    CauseCalls,
+    ContractCalls,
+    IncidentCalls,
+):
     """One space of a store: a folder, a postgresql:// URL, or a Lineal server's http(s):// URL.
 
     The default is LINEAL_STORE, else `.lineal/` beside the nearest lineal.yml or in the working

@@ -10,10 +10,14 @@ from typing import Annotated, Any
 import typer
 
 from lineal.cli import (
+    alerting,
     asking,
     consuming,
+    contracting,
     curating,
+    diagnosing,
     history,
+    profiling,
     querying,
     reading,
     rerunning,
@@ -33,6 +37,10 @@ _GROUPS: dict[str, list[Any]] = {
     "Change": [
         *(*reviewing.COMMANDS, *history.COMMANDS),
         *(*rolling_back.COMMANDS, *rerunning.COMMANDS),
+    ],
+    "Monitor": [
+        *(*profiling.COMMANDS, *diagnosing.COMMANDS),
+        *(*contracting.COMMANDS, *alerting.COMMANDS),
     ],
     "Usage": [using.usage, using.unused_fields, using.queries, querying.query],
     "Runs": [running.runs, running.jobs, running.set_aside, consuming.consume],

@@ -21,6 +21,8 @@ from lineal.sources.curated import (
     CuratedType,
 )
 from lineal.sources.gates import Gate
+from lineal.sources.monitors import Alerts, Sla
+from lineal.sources.profiling import Profiling
 from lineal.sources.runners import Runner
 from lineal.sources.text_files import read_text
 from lineal.sources.yaml_files import Document
@@ -64,6 +66,9 @@ class Config(SourceSettings, frozen=True, kw_only=True):
     merges: tuple[CuratedMerge, ...] = ()
     namespaces: tuple[CuratedNamespace, ...] = ()
     diff: Gate = Gate()
+    profiles: Profiling = Profiling()
+    slas: tuple[Sla, ...] = ()
+    alerts: Alerts = Alerts()
     runners: tuple[Runner, ...] = ()
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-HEAD = "0004"
+HEAD = "0005"
 
 metadata = sa.MetaData()
 
@@ -238,4 +238,29 @@ scans = plain_table(
     "source",
     "source project:? location schedule timezone fault due:big? holder leased_until:big? "
     "started:big? ended:big? error summary",
+)
+
+# Monitoring. A body is a record of model/ or monitoring/, as JSON.
+profiles = plain_table(
+    metadata, "profiles", "name namespace basis at", "name namespace basis at:big body"
+)
+contract_checks = plain_table(
+    metadata,
+    "contract_checks",
+    "name namespace contract at",
+    "name namespace contract at:big passed:flag body",
+)
+incidents = plain_table(
+    metadata,
+    "incidents",
+    "id",
+    "id:int cause state opened:big updated:big body",
+    *("cause", "state"),
+)
+deliveries = plain_table(
+    metadata,
+    "deliveries",
+    "id",
+    "id:code incident_id:int? channel made:big due:big? attempts:int sent:big? error body",
+    *("due", "incident_id"),
 )

@@ -42,20 +42,21 @@ _INDEXES = (
 )
 
 
-def _columns(spec: str) -> list[sa.Column[Any]]:
+def columns(spec: str, more_types: dict[str, Any] | None = None) -> list[sa.Column[Any]]:
+    types = _TYPES | (more_types or {})
     pairs = (word.partition(":") for word in spec.split())
     return [
-        sa.Column(name, _TYPES[kind.rstrip("?")], nullable=kind.endswith("?"), autoincrement=False)
+        sa.Column(name, types[kind.rstrip("?")], nullable=kind.endswith("?"), autoincrement=False)
         for name, _, kind in pairs
     ]
 
 
 def upgrade() -> None:
     touch = "origin_id:int name_id:int column_key role detail since:int"
-    op.create_table("touches", sa.Column("id", _TYPES["big"], primary_key=True), *_columns(touch))
-    op.create_table("touches_history", *_columns(f"{touch} until:int"))
+    op.create_table("touches", sa.Column("id", _TYPES["big"], primary_key=True), *columns(touch))
+    op.create_table("touches_history", *columns(f"{touch} until:int"))
     for name, (key, spec) in _TABLES.items():
         primary = sa.PrimaryKeyConstraint(*key.split())
-        op.create_table(name, *_columns(spec), primary, sqlite_with_rowid=name != "queries")
+        op.create_table(name, *columns(spec), primary, sqlite_with_rowid=name != "queries")
     for table, field in _INDEXES:
         op.create_index(f"ix_{table}_{field}", table, [field])

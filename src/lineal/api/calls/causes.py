@@ -1,0 +1,5 @@
+"""Anomalies, and what causes them."""
+
+
+class CauseCalls:
+    pass

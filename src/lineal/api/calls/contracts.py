@@ -1,0 +1,5 @@
+"""Data contracts."""
+
+
+class ContractCalls:
+    pass

@@ -1,0 +1,5 @@
+"""SLAs, incidents and alerts."""
+
+
+class IncidentCalls:
+    pass

@@ -1,0 +1,5 @@
+"""Measuring what datasets hold."""
+
+
+class ProfileCalls:
+    pass

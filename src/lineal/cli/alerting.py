@@ -1,0 +1,5 @@
+"""Commands for SLAs, incidents and alerts."""
+
+from typing import Any
+
+COMMANDS: list[Any] = []

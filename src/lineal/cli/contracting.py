@@ -1,0 +1,5 @@
+"""Commands for data contracts."""
+
+from typing import Any
+
+COMMANDS: list[Any] = []

@@ -1,0 +1,5 @@
+"""Commands that look for the cause of a wrong number."""
+
+from typing import Any
+
+COMMANDS: list[Any] = []
