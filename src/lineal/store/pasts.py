@@ -84,7 +84,7 @@ class Pasts:
         in_use = sa.select(schema.claims.live.c.name_id)
         linked = sa.select(links.history.c.name_id).where(links.history.c.dataset_id.in_(own))
         query = sa.select(names.id, names.name).where(names.id.in_(linked), names.id.not_in(in_use))
-        return dict(self._execute(query).tuples().all()) | own
+        return dict(self._execute(query).all()) | own
 
     def _ever(
         self, table: Versioned, field: str, values: Collection[int], *fields: str
