@@ -32,6 +32,7 @@ _PROJECT_FOLDERS = (*_NODE_FOLDERS, "macros", "tests", "analyses", "target", "lo
 _NOTICES = {"(not compiled)": Reason.NOT_COMPILED, "(out of date)": Reason.STALE_MANIFEST}
 # The origin of results that have no manifest. It has no facts, but a source needs one.
 _ONLY_RUNS = "(runs)"
+_SNAPSHOT = re.compile(r"\{%-?\s*snapshot\s[^%]*%\}(.*?)\{%-?\s*endsnapshot", re.DOTALL)
 
 
 class DbtReader(BaseReader):
@@ -149,6 +150,7 @@ def _definitions(
     uncompiled = 0
     for item in manifest.items.values():
         node = node_of(manifest, catalog, item)
+        _keep_restored(node, item, manifest, location)
         if node.code is not None and node.code.compiled is None and not node.code.python:
             _carry_over(node, location.previous(node.id), manifest)
             uncompiled += node.code.compiled is None and node.resource != "test"
@@ -189,6 +191,35 @@ def _carry_over(node: Node, previous: Definition | None, manifest: Manifest) -> 
     same_names = old.relation == node.relation and set(old.parents) == set(node.parents)
     if same_text and same_names and macro_digests(manifest, old.code.macros) == old.code.macros:
         node.code = structs.replace(old.code, outdated=node.code.outdated)
+
+
+def with_restored(scanned: list[Definition], restored: list[Json]) -> list[Definition]:
+    """A rollback has rewritten these nodes' files, which leaves a manifest behind them."""
+    definitions = {each.key: each for each in scanned}
+    for node in msgspec.convert(restored, list[Node]):
+        read = definitions[node.id].content.get("code", {}) if node.id in definitions else {}
+        if node.code and read.get("template", "").strip() != node.code.template.strip():
+            node.code = structs.replace(node.code, outdated=True)
+            definitions[node.id] = definition_of(node)
+    return [*definitions.values()]
+
+
+def _keep_restored(node: Node, item: Json, manifest: Manifest, location: Location) -> None:
+    """What a rollback has stored stays while its file has that text and the manifest another."""
+    if node.code is None or node.resource == "test":
+        return
+    text = manifest.text_on_disk(item)
+    if not text or _is_written(node, text) or not (previous := location.previous(node.id)):
+        return
+    if previous.reader == READER and previous.content.get("code", {}).get("outdated"):
+        old = msgspec.convert(previous.content, Node)
+        if _is_written(old, text):
+            node.code, node.parents, node.catalogued = old.code, old.parents, old.catalogued
+
+
+def _is_written(node: Node, text: str) -> bool:
+    blocks = _SNAPSHOT.findall(text) if node.resource == "snapshot" else [text]
+    return node.code is not None and node.code.template.strip() in map(str.strip, blocks)
 
 
 def _plain_name(relation: Relation) -> str:
