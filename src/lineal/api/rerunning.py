@@ -10,7 +10,7 @@ from lineal.api.client import Lineal
 from lineal.changes.rerun.applying import apply
 from lineal.changes.rerun.journal import Journal, Progress
 from lineal.changes.rerun.planning import planned
-from lineal.changes.rerun.records import Rerun
+from lineal.changes.rerun.records import Rerun, StepState
 from lineal.changes.rerun.runners.configured import runners_of
 from lineal.model.errors import LinealError, NameLookupError
 from lineal.sources.config import working_project
@@ -82,6 +82,8 @@ class Rerunning:
             )
             journal.open(getattr(self._lineal._door, "_actor", ""))
             apply(rerun, self._runners, journal)
+        if any(s.job.system == "dbt" and s.state is StepState.SUCCEEDED for s in rerun.steps):
+            rerun.notes.append("dbt has written a new manifest. Run `lineal scan` to read it.")
 
     def _new_id(self, given: str | None) -> str:
         if given is None:
