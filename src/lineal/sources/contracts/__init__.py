@@ -1,0 +1,1 @@
+"""Reads data contracts: the simple form, the Open Data Contract Standard, and dbt's."""
