@@ -42,7 +42,8 @@ class Profile(Struct, frozen=True, omit_defaults=True):
 
     `sample` is how many rows the columns' figures come from, if not from all. `newest` is the time
     of the newest data. A `complete` one lists every column, so one that it lacks has gone.
-    `relation` and `dialect` say how a query names the dataset.
+    `relation` and `dialect` say how a query names the dataset. One with an `error` could not be
+    measured, and has no figures.
     """
 
     dataset: DatasetKey
@@ -55,6 +56,7 @@ class Profile(Struct, frozen=True, omit_defaults=True):
     complete: bool = False
     relation: str = ""
     dialect: str = ""
+    error: str = ""
 
     @property
     def counted(self) -> int | None:

@@ -1,5 +1,13 @@
 """Measuring what datasets hold."""
 
+from lineal.api.questions import Operation, Task
+from lineal.monitoring import profiling
+
 
 class ProfileCalls:
-    pass
+    # A server acts for a caller, who must not choose the files and hosts that it reads.
+    _is_served = False
+
+    data_places = Operation(lambda: profiling.places.data_places)
+    record_profiles = Operation(lambda: profiling.recording.record_profiles, "editor")
+    profile = Task(lambda: profiling.running.profile, "editor")

@@ -73,12 +73,12 @@ def sheet_schemas(stream: IO[bytes], name: str, has_header: bool | None) -> dict
 def _sheet(sheet: Any, has_header: bool | None) -> Schema | None:
     if not sheet.height:
         return None
-    rows = [list(map(_text, row)) for row in islice(sheet.iter_rows(), SAMPLED_ROWS)]
+    rows = [list(map(cell_text, row)) for row in islice(sheet.iter_rows(), SAMPLED_ROWS)]
     schema = table_schema(rows, True, has_header)
     unread = max(0, sheet.end[0] + 1 - len(rows)) if len(rows) == SAMPLED_ROWS else 0
     return schema and schema._replace(rows=(schema.rows or 0) + unread)
 
 
-def _text(cell: object) -> str:
+def cell_text(cell: object) -> str:
     """A workbook keeps every number as a float."""
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)

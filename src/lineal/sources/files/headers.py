@@ -30,13 +30,9 @@ def table_schema(given: Sequence[Row], is_whole: bool, has_header: bool | None) 
     rows = _without_margins(given)
     if not rows:
         return None
-    candidates = _candidates(rows)
-    found = [at for at in candidates if _is_header(rows[at], rows[at + 1 : at + _JUDGED_ROWS])]
-    at = found[-1] if found else candidates[-1] if has_header else None
-    if at is None or has_header is False:
-        header, body = None, rows[candidates[0] :]
-    else:
-        header, body = rows[at], [row for row in rows[at + 1 :] if row != rows[at]]
+    at, is_header = _start(rows, has_header)
+    header = rows[at] if is_header else None
+    body = [row for row in rows[at:] if row != header]
     columns = list(zip_longest(*body, fillvalue=""))
     names = _names(header or [""] * len(columns))
     fields = tuple(
@@ -45,6 +41,21 @@ def table_schema(given: Sequence[Row], is_whole: bool, has_header: bool | None) 
     )
     is_in_doubt = header is None and has_header is None
     return Schema(fields, len(body) if is_whole else None, header is None, is_in_doubt)
+
+
+def table_corner(given: Sequence[Row], has_header: bool | None) -> tuple[int, int]:
+    """The row and column at which the table of `table_schema` begins, its header included."""
+    filled = [index for index, row in enumerate(given) if any(map(str.strip, row))]
+    left = min(at for row in given for at, cell in enumerate(row) if cell.strip())
+    return filled[_start(_without_margins(given), has_header)[0]], left
+
+
+def _start(rows: Sequence[Row], has_header: bool | None) -> tuple[int, bool]:
+    """The table's first row, and whether that is a header."""
+    candidates = _candidates(rows)
+    found = [at for at in candidates if _is_header(rows[at], rows[at + 1 : at + _JUDGED_ROWS])]
+    at = found[-1] if found else candidates[-1] if has_header else None
+    return (candidates[0], False) if at is None or has_header is False else (at, True)
 
 
 def _without_margins(given: Sequence[Row]) -> list[Row]:

@@ -22,14 +22,19 @@ _BETWEEN_RECORDS = re.compile(r"[\s,\x1e\x1a\ufeff]*")
 _read_value = json.JSONDecoder(strict=False).raw_decode
 
 
-def csv_schema(text: str, name: str, is_whole: bool, has_header: bool | None) -> Schema:
+def csv_table(text: str) -> tuple[str, str]:
+    """The text after any comments and `sep=` line, and its delimiter."""
     preamble = _PREAMBLE.match(text)
     assert preamble is not None
     # A header can begin with `#` too.
     text = text[preamble.end() :] if preamble[1] or _is_comment(preamble[0], text) else text
-    delimiter = preamble[1] or max(_DELIMITERS, key=lambda each: _fit(text, each))
+    return text, preamble[1] or max(_DELIMITERS, key=lambda each: _fit(text, each))
+
+
+def csv_schema(text: str, name: str, is_whole: bool, has_header: bool | None) -> Schema:
+    text, delimiter = csv_table(text)
     try:
-        rows = list(islice(_rows(text.rstrip("\x1a"), delimiter), SAMPLED_ROWS + 1))
+        rows = list(islice(csv_rows(text.rstrip("\x1a"), delimiter), SAMPLED_ROWS + 1))
     except csv.Error as error:
         hint = "Check that each quote in it is closed."
         raise LinealError(f"{name} is not valid CSV: {error}.", hint) from None
@@ -45,14 +50,14 @@ def _is_comment(lines: str, text: str) -> bool:
     return not any(0 < last.count(each) == following.count(each) for each in _DELIMITERS)
 
 
-def _rows(text: str, delimiter: str) -> Iterator[Row]:
+def csv_rows(text: str, delimiter: str) -> Iterator[Row]:
     return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter != "\t")
 
 
 def _fit(text: str, delimiter: str) -> tuple[int, int]:
     """How many rows it cuts into the same number of cells, and into how many."""
     try:
-        widths = Counter(map(len, filter(None, islice(_rows(text, delimiter), _SNIFFED_ROWS))))
+        widths = Counter(map(len, filter(None, islice(csv_rows(text, delimiter), _SNIFFED_ROWS))))
     except csv.Error:
         return 0, 0
     fits = [(rows, width) for width, rows in widths.items() if width > 1]

@@ -66,7 +66,7 @@ def remote_tree(site: Site) -> Tree:
         return [f"{each}{inner}" for each in _namespaces(site.address, site.settings)]
 
     def is_wanted(path: str) -> bool:
-        is_left_out = _is_in_hidden_folder(path) or _is_excluded(path, site.settings)
+        is_left_out = _is_in_hidden_folder(path) or is_excluded(path, site.settings)
         return bool(alone) or not is_left_out
 
     inner = {path.removeprefix(prefix): error for path, error in denied.items()}
@@ -96,7 +96,7 @@ def _is_bookkeeping(folder: str) -> bool:
     return is_hidden(folder) or folder == "node_modules"
 
 
-def _is_excluded(path: str, settings: SourceSettings) -> bool:
+def is_excluded(path: str, settings: SourceSettings) -> bool:
     parts = path.split("/") if settings.exclude else []
     names = [*parts, *("/".join(parts[:end]) for end in range(2, len(parts) + 1))]
     return any(fnmatch(name, each.strip("/")) for name in names for each in settings.exclude)

@@ -16,7 +16,7 @@ from lineal.sources.databases.embedded.database_file import (
 from lineal.sources.databases.objects import ForeignKey, Program, Relation, TableColumn
 from lineal.sources.databases.shared.rows import grouped
 
-_DRIVER = Driver((sqlite3.Error,), lambda _: Failure.OTHER)
+DRIVER = Driver((sqlite3.Error,), lambda _: Failure.OTHER)
 _WAIT_FOR_WRITER_S = 3
 # Measuring reads every page.
 _MOST_BYTES_MEASURED = 256 * 2**20
@@ -44,7 +44,7 @@ def namespace_of(path: Path) -> str:
 
 def read(file: DatabaseFile) -> Iterator[Relation | Program | Size]:
     try:
-        with opened(file.address, lambda: _connect(file.path), _DRIVER) as database:
+        with opened(file.address, lambda: connect(file.path), DRIVER) as database:
             database.all("BEGIN")
             yield from _objects(database)
             if file.path.stat().st_size <= _MOST_BYTES_MEASURED:
@@ -54,7 +54,7 @@ def read(file: DatabaseFile) -> Iterator[Relation | Program | Size]:
         raise file.unusable(error, "is locked" in error.message) from None
 
 
-def _connect(path: Path) -> sqlite3.Connection:
+def connect(path: Path) -> sqlite3.Connection:
     mode = "ro&immutable=1" if _is_idle_wal(path) else "ro"
     uri = f"{path.as_uri()}?mode={mode}"
     connection = sqlite3.connect(uri, _WAIT_FOR_WRITER_S, isolation_level=None, uri=True)

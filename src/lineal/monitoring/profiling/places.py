@@ -1,0 +1,104 @@
+"""Says where the rows of datasets can be read."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from lineal.graph.lookup import find
+from lineal.graph.reach import trace
+from lineal.graph.records import Namer
+from lineal.graph.selectors import Selection
+from lineal.model.datasets import Authority, Dataset
+from lineal.model.errors import NameLookupError
+from lineal.model.names import DatasetKey
+from lineal.sources.data.live import DataPlace
+from lineal.sources.databases.objects import READER as DATABASE
+from lineal.sources.files.schema import READER as FILES
+from lineal.store.snapshot import Snapshot
+
+_HOLD_ROWS = ("table", "view", "file")
+
+
+@dataclass(slots=True)
+class NoPlace:
+    """A dataset that no scanned database or file holds. `hint` says what to scan."""
+
+    name: str
+    hint: str
+
+
+@dataclass(slots=True)
+class DataPlaces:
+    places: list[DataPlace]
+    missing: list[NoPlace]
+
+
+def data_places(
+    snapshot: Snapshot, name: str | None = None, *, upstream: bool = False
+) -> DataPlaces:
+    """The scanned tables and files that a dataset, column, source or selector stands for.
+
+    With no name, all of them. `upstream` adds what they are traced to.
+    """
+    keys = None if name is None else _meant(snapshot, name, upstream)
+    datasets, places = snapshot.datasets(keys), _places(snapshot, keys)
+    # Among many, a dashboard is no more missing than it is a table.
+    wanted = (d for d in datasets.values() if d.kind in _HOLD_ROWS or len(datasets) == 1)
+    missing = [NoPlace(d.name, _what_to_scan(d)) for d in wanted if d.key not in places]
+    return DataPlaces(
+        sorted(places.values(), key=lambda place: (place.source.name, place.name)),
+        sorted(missing, key=lambda each: each.name),
+    )
+
+
+def _meant(snapshot: Snapshot, name: str, upstream: bool) -> set[DatasetKey]:
+    try:
+        keys = {find(snapshot, name).dataset.key}
+    except NameLookupError:
+        keys = {key for key, own in snapshot.sources_by_dataset().items() if name in own}
+        if not keys and not any(sign in name for sign in "+*:@, /"):
+            raise
+        everything = Namer(snapshot.datasets(columns=True), snapshot.sources())
+        selection = Selection(snapshot, everything, edges := snapshot.dataset_edges())
+        keys = keys or selection.of([name])
+        while upstream and (more := {e.source for e in edges if e.target in keys} - keys):
+            keys |= more
+        return keys
+    if upstream:
+        ids = {node.id for node in trace(snapshot, name).nodes}
+        keys.update(key for each in ids for key in snapshot.with_uuid(each))
+    return keys
+
+
+def _places(snapshot: Snapshot, keys: Collection[DatasetKey] | None) -> dict[DatasetKey, DataPlace]:
+    sources, datasets, found = snapshot.sources(), snapshot.datasets(keys), {}
+    for key, origin, claim in snapshot.claims(keys):
+        is_live = claim.authority == Authority.LIVE_CATALOG and claim.kind in _HOLD_ROWS
+        if not is_live or key in found or key not in datasets or origin.source not in sources:
+            continue
+        for definition in snapshot.definitions(*origin):
+            content = definition.content
+            place = DataPlace(datasets[key].name, *key, sources[origin.source], origin.key)
+            if definition.reader == DATABASE and content["object"].get("type") == "Relation":
+                place.dialect, place.parts = content["dialect"], list(content["object"]["name"])
+            if place.dialect or definition.reader == FILES:
+                found[key] = place
+    return found
+
+
+def _what_to_scan(dataset: Dataset) -> str:
+    namespace = dataset.key.namespace
+    if dataset.kind not in _HOLD_ROWS:
+        return f"It is a {dataset.kind or 'name'} with no rows of its own: add --upstream."
+    if dataset.kind == "file":
+        return f"Scan the file: `lineal scan {dataset.name}`."
+    if namespace.startswith(("duckdb://", "sqlite://")):
+        return f"Scan its database file: `lineal scan {namespace.partition('://')[2]}`."
+    if "://" in namespace:
+        return f"Scan its database: `lineal scan {namespace}/DATABASE`, with a user."
+    if "duckdb" in (dataset.platform, namespace):
+        file = f"{dataset.name.partition('.')[0] if dataset.name.count('.') > 1 else 'FILE'}.duckdb"
+        return f"Scan its database, the `path` in dbt's profiles.yml: `lineal scan {file}`."
+    return (
+        "Scan the database that holds it: `lineal scan postgresql://USER@HOST/DATABASE`, or its "
+        "file. If that is scanned, `lineal merges` suggests which of its tables this is."
+    )

@@ -1,0 +1,190 @@
+"""Opens datasets for reading, with one connection for each database."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from lineal.connections.address import Address, is_url
+from lineal.model.errors import LinealError
+from lineal.model.sources import Source
+from lineal.sources.config import Project, absolute
+from lineal.sources.data.files import Files, live_files, only_sheet
+from lineal.sources.data.live import DataPlace, LiveData, NoAccessError
+from lineal.sources.data.locating import Locator, parts_of, tree_under
+from lineal.sources.data.sessions import DIALECTS, Query, file_session, server_session
+from lineal.sources.data.tables import live_table, table_named
+from lineal.sources.databases.embedded.database_file import file_at
+from lineal.sources.databases.embedded.files import engine_in
+from lineal.sources.files.names import Format, format_of
+from lineal.sources.files.reader import FilesReader
+from lineal.sources.files.trees import Tree, remote_tree
+from lineal.sources.protocol import Site
+
+_EMBEDDED = ("duckdb", "sqlite")
+_SHEET = re.compile(r"(.*?\.(?:xls[xmb]?|ods))#(.*)", re.IGNORECASE | re.DOTALL)
+
+
+class DataAccess:
+    """`only_listed` keeps it to what lineal.yml lists. `seconds` limits each query."""
+
+    def __init__(
+        self, project: Project, *, only_listed: bool = False, seconds: float | None = None
+    ) -> None:
+        self._project, self._only_listed = project, only_listed
+        self._seconds = seconds or project.config.profiles.timeout
+        self._locator = Locator(project, only_listed)
+        self._open = ExitStack()
+        self._sessions: dict[object, Query | LinealError] = {}
+        self._trees: dict[object, Tree] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._open.close()
+
+    @contextmanager
+    def open(self, place: DataPlace) -> Iterator[LiveData]:
+        if place.dialect:
+            with _reaching():
+                query = self._session(place)
+            yield live_table(place.dialect, place.parts, query)
+        else:
+            with live_files(self._files(place), self._seconds) as data:
+                yield data
+
+    @contextmanager
+    def open_at(self, target: str, table: str = "") -> Iterator[LiveData]:
+        """A path, a URL, or a connection of lineal.yml. `table` picks a table or a sheet."""
+        path, sheet = match.groups() if (match := _SHEET.fullmatch(target)) else (target, table)
+        if path in self._project.config.connections or is_url(path):
+            site, folder = self._given_site(path), None
+            if site.address.system not in FilesReader.schemes:
+                yield self._table_at(site, table)
+                return
+            tree, name = remote_tree(site), site.address.shown
+        else:
+            file = absolute(Path(path).expanduser())
+            inner = "" if file.is_dir() else file.name
+            folder, settings = self._locator.folder(Source("", location=str(file)), inner)
+            if dialect := engine_in(file):
+                query = self._file_session(dialect, file)
+                yield live_table(dialect, table_named(dialect, table, query), query)
+                return
+            tree, name = tree_under(folder, inner, settings), path
+        with live_files(_whole(tree, name, folder, sheet), self._seconds) as data:
+            yield data
+
+    def _given_site(self, target: str) -> Site:
+        """A URL that brings a password keeps it."""
+        if not is_url(target):
+            return self._locator.site(Source(self._project.source_name(target)))
+        given = Address.of(target)
+        site = self._locator.site(Source(given.shown, location=given.shown))
+        is_own = given.url != given.shown and not self._only_listed
+        return replace(site, address=given) if is_own else site
+
+    def _table_at(self, site: Site, table: str) -> LiveData:
+        dialect = DIALECTS.get(site.address.system, site.address.system)
+        query = self._site_session(dialect, site, ())
+        return live_table(dialect, table_named(dialect, table, query), query)
+
+    def _session(self, place: DataPlace) -> Query:
+        if is_url(place.source.location):
+            return self._site_session(place.dialect, self._locator.site(place.source), place.parts)
+        # The file's name and the table's can both hold the mark between them.
+        dotted = ".".join(f'"{part}"' if "." in part else part for part in place.parts)
+        inner = place.origin.removesuffix(f"#{dotted}")
+        return self._file_session(
+            place.dialect, self._locator.folder(place.source, inner)[0] / inner
+        )
+
+    def _site_session(self, dialect: str, site: Site, parts: Sequence[str]) -> Query:
+        address = site.address
+        if DIALECTS.get(address.system) != dialect:
+            hint = "docs/profiles.md lists the systems whose rows it reads."
+            raise LinealError(f"Lineal cannot query the data in {address.shown}.", hint)
+        if self._only_listed and (site.excludes(*parts) or _is_elsewhere(dialect, address, parts)):
+            hint = "Scan that database as a source of the server's own."
+            raise LinealError(f"{'.'.join(parts)} is not part of {address.shown}.", hint)
+        if dialect in _EMBEDDED:
+            return self._file_session(dialect, self._file_at(address))
+        catalog = parts[0] if parts and dialect in ("postgres", "tsql") else ""
+        connect = partial(server_session, dialect, site, catalog, self._seconds)
+        return self._kept((address.shown, catalog), connect)
+
+    def _file_at(self, address: Address) -> Path:
+        try:
+            return file_at(address, self._project.root)
+        except LinealError:
+            return file_at(address, Path.cwd())
+
+    def _file_session(self, dialect: str, file: Path) -> Query:
+        connect = partial(file_session, dialect, file, self._project.root, self._seconds)
+        return self._kept(file, connect)
+
+    def _kept(self, key: object, connect: Callable[[], AbstractContextManager[Query]]) -> Query:
+        """A database that cannot be reached is tried once."""
+        if key not in self._sessions:
+            try:
+                self._sessions[key] = self._open.enter_context(connect())
+            except LinealError as error:
+                self._sessions[key] = error
+        if isinstance(session := self._sessions[key], LinealError):
+            raise session
+        return session
+
+    def _files(self, place: DataPlace) -> Files:
+        source, folder = place.source, None
+        origin, sheet = (
+            match.groups() if (match := _SHEET.fullmatch(place.origin)) else (place.origin, "")
+        )
+        if is_url(source.location):
+            with _reaching():
+                tree = self._tree(source.name, partial(remote_tree, self._locator.site(source)))
+        else:
+            is_series = origin.endswith("/") or "*" in origin
+            inner = posixpath.dirname(origin.partition("*")[0]) if is_series else origin
+            folder, settings = self._locator.folder(source, inner)
+            inner = "" if is_series else inner
+            tree = self._tree((folder, inner), partial(tree_under, folder, inner, settings))
+        if not (entries := parts_of(tree, origin)):
+            raise LinealError(f"{place.name} has no files any more.", "Scan its source again.")
+        name = place.name + "/" * origin.endswith("/")
+        return Files(tree, entries, name, folder, sheet)
+
+    def _tree(self, key: object, listing: Callable[[], Tree]) -> Tree:
+        if key not in self._trees:
+            self._trees[key] = listing()
+        return self._trees[key]
+
+
+@contextmanager
+def _reaching() -> Iterator[None]:
+    try:
+        yield
+    except LinealError as error:
+        raise NoAccessError(error.message, error.hint) from None
+
+
+def _is_elsewhere(dialect: str, address: Address, parts: Sequence[str]) -> bool:
+    """Whether the address names a database, and the table is in another."""
+    named = address.path.partition("/")[0].lower()
+    is_first_part = dialect in ("postgres", "mysql", "tsql", "snowflake", "databricks", "trino")
+    return bool(is_first_part and named and parts) and parts[0].lower() != named
+
+
+def _whole(tree: Tree, name: str, folder: Path | None, sheet: str) -> Files:
+    formats = {format_of(posixpath.basename(entry.path)) for entry in tree.entries}
+    if len(formats) != 1 or Format.ICEBERG in formats:
+        hint = "Give a CSV, JSON, Parquet or Excel file, or a folder with one kind of them."
+        raise LinealError(f"{name} is not one dataset that Lineal can read.", hint)
+    sheet = only_sheet(tree, tree.entries[0], sheet) if Format.EXCEL in formats else ""
+    return Files(
+        tree, tree.entries, name if tree.is_file else f"{name.rstrip('/')}/", folder, sheet
+    )

@@ -1,0 +1,112 @@
+"""Finds a scanned source again: its address with the secrets, or its files."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from lineal.connections.address import Address
+from lineal.connections.file_systems import Entry
+from lineal.model.errors import LinealError
+from lineal.model.sources import Source, SourceSettings
+from lineal.sources.config import CONFIG_NAME, Project, SourceEntry, absolute
+from lineal.sources.data.live import NoAccessError
+from lineal.sources.files.layout import arrange
+from lineal.sources.files.names import format_of
+from lineal.sources.files.trees import Tree, is_excluded, local_tree
+from lineal.sources.protocol import Location, Site
+
+
+class Locator:
+    """With `only_listed` it reaches nothing but what lineal.yml lists.
+
+    A server needs that, because whoever may scan can put any path or URL in the store.
+    """
+
+    def __init__(self, project: Project, only_listed: bool) -> None:
+        self._project, self._only_listed = project, only_listed
+
+    def site(self, source: Source) -> Site:
+        project = self._project
+        entry = next(self._live_entries(source), None)
+        if entry is None and self._only_listed:
+            raise _not_listed(source.name)
+        address = project.address_of(entry) if entry else Address.of(source.location)
+        settings = project.settings(entry).over(source.flags)
+        return Site(address, project.root, settings, lambda _: None)
+
+    def _live_entries(self, source: Source) -> Iterator[SourceEntry]:
+        """Those of its name, then those at its address."""
+        project = self._project
+        live = [entry for entry in project.every_entry if entry.is_live]
+        live += [SourceEntry(connection=name) for name in project.config.connections]
+        yield from (e for e in live if project.source_name(e.name or e.connection) == source.name)
+        for entry in live:
+            try:
+                if project.address_of(entry).shown == source.location:
+                    yield entry
+            except LinealError:
+                continue
+
+    def folder(self, source: Source, inner: str) -> tuple[Path, SourceSettings]:
+        """Where the paths of its origins start. A listed source is the one in this checkout."""
+        project, scanned = self._project, Path(source.location)
+        entry = next((e for e in project.entries if self._is_named(e, source)), None)
+        places = [project.path_of(entry)] if entry else []
+        places += [scanned, *([project.root / source.path] if source.path else [])]
+        folders = [place if place.is_dir() else place.parent for place in places]
+        folder = next((each for each in folders if (each / inner).exists()), folders[0])
+        entry = entry or self._entry_around(folder / inner)
+        if self._only_listed and not self._is_listed(folder / inner):
+            raise _not_listed(source.name or source.location)
+        if not (folder / inner).exists():
+            kind = LinealError if folder.exists() else NoAccessError
+            raise kind(f"{folder / inner} does not exist.", "Check the path, or scan it again.")
+        return folder, project.settings(entry).over(source.flags)
+
+    def _is_named(self, entry: SourceEntry, source: Source) -> bool:
+        project = self._project
+        name = entry.name or project.relative(project.path_of(entry))
+        return project.source_name(name) == source.name
+
+    def _entry_around(self, path: Path) -> SourceEntry | None:
+        entries = self._project.entries
+        return next(
+            (e for e in entries if absolute(path).is_relative_to(self._project.path_of(e))), None
+        )
+
+    def _is_listed(self, given: Path) -> bool:
+        """As a scan of the project would find it: not hidden, and not excluded."""
+        project, path = self._project, absolute(given)
+        is_whole = project.config_file.is_file() and not project.every_entry
+        for entry in [SourceEntry(path=".")] if is_whole else project.entries:
+            if ".." not in given.parts and path.is_relative_to(top := project.path_of(entry)):
+                inner = path.relative_to(top)
+                is_hidden = any(part.startswith(".") for part in inner.parts)
+                if not is_hidden and not is_excluded(inner.as_posix(), project.settings(entry)):
+                    return True
+        return False
+
+
+def _not_listed(name: str) -> LinealError:
+    hint = "List it there under `sources:`, or run this command where it was scanned."
+    return NoAccessError(f"The server's {CONFIG_NAME} does not list {name}.", hint)
+
+
+def tree_under(folder: Path, inner: str, settings: SourceSettings) -> Tree:
+    """One file, or all the data files of the folder."""
+    path = folder / inner
+    files = [path] if path.is_file() else sorted(folder.rglob("*"))
+    if not path.is_file():
+        files = [f for f in files if format_of(f.name) and f.is_file()]
+        files = [f for f in files if not is_excluded(f.relative_to(folder).as_posix(), settings)]
+    return local_tree(Location(folder, path, files, settings, lambda _: None))
+
+
+def parts_of(tree: Tree, origin: str) -> list[Entry]:
+    """The files that a scan would now take for the dataset of this origin."""
+    _, folders = arrange(tree.entries)
+    every = [series for own in folders.values() for series in own]
+    whole = folders.get("" if origin == "./" else origin.removesuffix("/"))
+    found = whole or [series for series in every if series.pattern == origin]
+    return [e for series in found for e in series.entries] or [
+        e for e in tree.entries if e.path == origin
+    ]
