@@ -57,3 +57,15 @@ class Signal:
     evidence: list[str] = field(default_factory=list)
     job: str = ""
     run_id: str = ""
+    value: float | None = None
+    expected: float | None = None
+
+    @property
+    def place(self) -> tuple[DatasetKey | None, str]:
+        return self.dataset, self.column
+
+
+OF_ROWS = frozenset({Sign.ROWS, Sign.DUPLICATES, Sign.STALE})
+OF_FIGURES = OF_ROWS | {Sign.NULLS, Sign.BLANKS, Sign.DISTINCT, Sign.MEAN, Sign.RANGE}
+OF_RUNS = frozenset({Sign.FAILED_RUN, Sign.LATE_RUN, Sign.MISSING_RUN, Sign.SLOW_RUN})
+OF_PROMISES = frozenset({Sign.FAILED_CHECK, Sign.VIOLATION, Sign.SLA_BREACH})
