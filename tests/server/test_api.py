@@ -52,6 +52,14 @@ CALLS = [
     ("job", ["load"], {}),
     ("unmerge", ["raw.orders in postgres://db:5432"], {}),
     ("map_namespace", ["postgres://db"], {"database": "shop"}),
+    ("compare", [1, 2], {}),
+    ("drift", [], {}),
+    ("blast_radius", [], {"values": ["stg.orders.total"]}),
+    ("similar", ["mart.revenue"], {}),
+    ("rerun_jobs", ["mart.revenue"], {}),
+    ("metrics", ["mart.revenue"], {}),
+    ("data_places", [], {}),
+    ("contracts", [], {}),
     ("retire_job", ["load"], {}),
     ("remove", ["spare"], {}),
     ("set_user", ["ops"], {"role": "viewer", "teams": ["a"]}),
@@ -64,7 +72,9 @@ CALLS = [
 # Their answers hold the clock or chance, so other tests check them.
 UNCOMPARED = {
     *("revisions", "set_aside", "export_events", "create_token", "revoke_token"),
-    *("sources", "rescan"),
+    *("sources", "rescan", "history", "plan_rerun", "rerun", "undo"),
+    *("versions", "preview_rollback", "rollback_basis", "rollback"),
+    *("profile", "record_profiles", "why", "check_schema", "record_contract_check"),
 }
 
 
