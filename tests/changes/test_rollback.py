@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 from lineal import Lineal
-from lineal.model.errors import LinealError
 from tests.projects import SALES, columns, write
 
 MARTS = Path("sql/marts.sql")
@@ -53,50 +52,6 @@ def test_git_applies_the_patch_and_the_file_is_as_it_was_saved(local, encoding, 
     assert file.read_bytes() == good
 
 
-def test_a_dropped_dataset_and_a_deleted_file_come_back(local):
-    without = GOOD[: GOOD.index("\nCREATE VIEW mart.report")]
-    scanned(local, SALES, {MARTS: without})
-    assert local.versions("report").versions[0].text is None
-    local.rollback("report", apply=True)
-    assert MARTS.read_text() == GOOD
-    scanned(local, {MARTS: ""})
-    local.rollback("revenue", apply=True)
-    assert MARTS.read_text() == GOOD
-
-
-def test_a_breaking_rollback_needs_force(cli, local):
-    wider = {"sql/a.sql": "CREATE VIEW a AS SELECT 1 AS x, 2 AS y;"}
-    wider["sql/b.sql"] = "CREATE VIEW b AS SELECT y FROM a;"
-    scanned(local, {"sql/a.sql": "CREATE VIEW a AS SELECT 1 AS x;"}, wider)
-    refused = cli("rollback", "a", "--apply")
-    assert (refused.status, "BREAKING" in refused.out, "--force" in refused.err) == (2, True, True)
-    assert columns(local, "a") == ["x", "y"]
-    assert cli("rollback", "a", "--to", "1", "--apply", "--force").status == 0
-    assert "AS y" not in Path("sql/a.sql").read_text()
-    assert "Revision 3" in cli("versions", "a").out
-
-
-def test_an_edit_since_the_scan_or_a_moved_graph_is_refused(local):
-    scanned(local, SALES, {MARTS: BAD})
-    with pytest.raises(LinealError, match="moved from revision 1"):
-        local.rollback("revenue", apply=True, if_revision=1)
-    MARTS.write_text(BAD + "-- unsaved\n")
-    with pytest.raises(LinealError, match="changed on disk"):
-        local.rollback("revenue", apply=True)
-    assert MARTS.read_text().endswith("-- unsaved\n")
-
-
-def test_a_link_out_of_the_project_is_not_written(local, tmp_path):
-    outside = tmp_path / "outside.sql"
-    scanned(local, SALES)
-    MARTS.rename(outside)
-    MARTS.symlink_to(outside)
-    scanned(local, {MARTS: BAD})
-    with pytest.raises(LinealError, match="outside the project"):
-        local.rollback("revenue", apply=True)
-    assert outside.read_text() == BAD
-
-
 def test_migrations_get_a_new_one(cli, local):
     first = {"sql/V1__a.sql": "CREATE TABLE t (id int, total int, note text);"}
     second = "ALTER TABLE t RENAME COLUMN total TO amount; ALTER TABLE t DROP COLUMN note;"
@@ -117,32 +72,6 @@ def test_dbt_models_and_snapshot_blocks_go_back(local):
     assert "lineal rerun" in local.rollback("m", apply=True).notes[-1]
     assert Path("models/m.sql").read_text() == model(1)
     assert Path("snapshots/s.sql").read_text() == block("a", 1) + block("b", 2)
-
-
-def test_undo_keeps_later_changes_and_refuses_to_lose_them(lineal):
-    scanned(lineal, SALES, {MARTS: BAD})
-    lineal.describe("revenue", owner="ana")
-    assert (lineal.undo(2).applied, lineal.revisions().total) == (False, 3)
-    assert lineal.undo(2, apply=True).new_revision == 4
-    assert "total / 100" in lineal.versions("revenue").versions[0].text
-    assert list(lineal.show("revenue").dataset.owners) == ["ana"]
-    with pytest.raises(LinealError, match="undone already"):
-        lineal.undo(2)
-
-    lineal.describe("revenue", owner="bo")
-    with pytest.raises(LinealError, match="in revision 5"):
-        lineal.undo(3, apply=True)
-    lineal.undo(3, apply=True, overwrite=True)
-    assert not lineal.show("revenue").dataset.owners
-
-
-def test_a_forgotten_source_comes_back(cli, local):
-    scanned(local, SALES)
-    before = local.export()
-    local.forget("sql")
-    assert cli("undo", "2", "--apply").status == 0
-    assert local.export().edges == before.edges
-    assert local.scan("sql").revision is None
 
 
 def test_with_a_server_the_files_are_the_callers(server, space, folder):

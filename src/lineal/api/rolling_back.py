@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,10 @@ from lineal.changes.restoring import FROM_THE_SCAN
 from lineal.changes.rollback_records import FileRestore, Rollback, RollbackBasis, ViewRestore
 from lineal.changes.trials import check_allowed, check_unmoved
 from lineal.model.errors import LinealError
+from lineal.model.sources import SourceSettings
+from lineal.scan.collecting import Delivery, Keeper, collect
 from lineal.sources.config import Project, working_project
+from lineal.sources.dbt.reader import with_restored
 from lineal.sql.redaction import redacted
 
 
@@ -51,7 +55,7 @@ def rollback(
         return result
     if apply:
         result.applied = True
-        _scan(lineal, changed, result)
+        _scan(lineal, changed, basis)
     return result
 
 
@@ -68,9 +72,7 @@ def _in_files(
     if apply:
         rewriting.write(rewrites)
         rerun = f"`lineal rerun {shlex.quote(result.name)} --apply`"
-        is_dbt = any(each.holds != "whole" for each in files)
-        stale = "dbt's manifest has the other text until dbt runs. " if is_dbt else ""
-        result.notes.append(f"{stale}No data has changed: {rerun} builds it again.")
+        result.notes.append(f"No data has changed: {rerun} builds it again.")
     return [project.root / each.source_path for each in files]
 
 
@@ -87,9 +89,21 @@ def _in_database(
     return [project.root / view.file if view.file else result.source]
 
 
-def _scan(lineal: Any, places: Sequence[str | Path], result: Rollback) -> None:
+def _scan(lineal: Any, places: Sequence[str | Path], basis: RollbackBasis) -> None:
     """The rollback is done by now, whatever becomes of this."""
+    read = partial(_collect, paths=[*dict.fromkeys(places)], basis=basis, store=lineal._folder)
     try:
-        result.new_revision = lineal.scan(*dict.fromkeys(places)).revision
+        basis.rollback.new_revision = lineal._door.scan(read, None, None).revision
     except LinealError as error:
-        result.notes.append(f"The scan afterwards failed: {error}")
+        basis.rollback.notes.append(f"The scan afterwards failed: {error}")
+
+
+def _collect(
+    keeper: Keeper, paths: Sequence[str | Path], basis: RollbackBasis, store: Path | None
+) -> Delivery:
+    delivery, done = collect(keeper, paths, SourceSettings(), False, store), basis.rollback
+    delivery.summary = f"rollback of {done.name} to revision {done.to}"
+    for source in basis.dbt_nodes.keys() & delivery.definitions.keys():
+        scanned = delivery.definitions[source]
+        delivery.definitions[source] = with_restored(scanned, basis.dbt_nodes[source])
+    return delivery

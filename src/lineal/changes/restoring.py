@@ -65,7 +65,11 @@ def rollback_basis(
         obstacle=way.obstacle,
         notes=way.notes,
     )
-    return RollbackBasis(rollback, way.files, way.view)
+    basis = RollbackBasis(rollback, way.files, way.view)
+    for origin, definition in way.changes.items():
+        if definition and definition.reader == "dbt":
+            basis.dbt_nodes.setdefault(origin.source, []).append(definition.content)
+    return basis
 
 
 def _default(timeline: Timeline) -> State:

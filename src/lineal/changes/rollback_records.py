@@ -92,11 +92,15 @@ class ViewRestore:
 
 @dataclass(slots=True)
 class RollbackBasis:
-    """A preview, with the unmasked texts that applying it takes."""
+    """A preview, with the unmasked texts that applying it takes.
+
+    `dbt_nodes` are the restored nodes by source, which no manifest has until dbt runs again.
+    """
 
     rollback: Rollback
     files: list[FileRestore] = field(default_factory=list)
     view: ViewRestore | None = None
+    dbt_nodes: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
