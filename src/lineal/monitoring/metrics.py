@@ -34,7 +34,7 @@ def metrics(snapshot: Snapshot, name: str) -> MetricHistory:
 
 
 def _points(series: Series) -> list[MetricPoint]:
-    floor = -float("inf") if series.unit in ("number", "seconds") else 0
+    floor = -float("inf") if any(each.value < 0 for each in series.samples) else 0
     ceiling = 1 if series.unit == "share" else float("inf")
     points = []
     for sample, judged in zip(series.samples, judged_series(series), strict=True):

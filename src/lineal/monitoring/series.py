@@ -142,10 +142,12 @@ def _of_column(
     if last.kind is ValueKind.NUMBER and not is_id:
         ranges = [(p.at, c.low, c.high) for p, c in own if c.low is not None and c.high is not None]
         width = 4 * median(max(high - low, abs(high)) for _, low, high in ranges) if ranges else 0
-        for metric, end in (("minimum", 1), ("maximum", 2)):
-            yield series(
-                metric, "number", Sign.RANGE, [Sample(r[0], r[end], width) for r in ranges]
-            )
+        first_negative = next((n for n, (_, low, _) in enumerate(ranges) if low < 0), len(ranges))
+        # Values that were never negative matter as soon as they are.
+        is_unsigned = first_negative >= _FEWEST_LOADS
+        lows = [Sample(t, low, 0 if is_unsigned and low < 0 else width) for t, low, _ in ranges]
+        yield series("minimum", "number", Sign.RANGE, lows)
+        yield series("maximum", "number", Sign.RANGE, [Sample(t, h, width) for t, _, h in ranges])
 
 
 def _shares(parts: list[_Part], count: Callable[[_Part], int | None], least: float) -> list[Sample]:
