@@ -6,16 +6,20 @@ from typing import TYPE_CHECKING, Any
 from lineal.model.errors import LinealError, NameLookupError
 
 if TYPE_CHECKING:
+    from lineal.api.checking import check_contract
     from lineal.api.client import Lineal
     from lineal.api.offline.page import to_html
     from lineal.api.sql import resolve_sql
+    from lineal.monitoring.contracts.records import ContractViolationError
     from lineal.render.formats import to_csv, to_dot, to_json, to_mermaid
     from lineal.render.pictures import to_picture
 
 __all__ = [
+    "ContractViolationError",
     "Lineal",
     "LinealError",
     "NameLookupError",
+    "check_contract",
     "resolve_sql",
     "to_csv",
     "to_dot",
@@ -27,6 +31,8 @@ __all__ = [
 
 # Imported on first use: an answer needs no SQL parser, and resolving SQL needs no database library.
 _HOMES = {
+    "ContractViolationError": "lineal.monitoring.contracts.records",
+    "check_contract": "lineal.api.checking",
     "Lineal": "lineal.api.client",
     "resolve_sql": "lineal.api.sql",
     "to_html": "lineal.api.offline.page",

@@ -47,7 +47,10 @@ class CheckedDataset:
 
 @dataclass(slots=True)
 class ContractReport:
-    """`warnings` are violations of rules that their contract marks as warnings."""
+    """`warnings` are violations of rules that their contract marks as warnings.
+
+    `errors` are those of stored contracts that could not be checked at all.
+    """
 
     passed: bool = True
     violations: list[ContractViolation] = field(default_factory=list)
@@ -55,10 +58,11 @@ class ContractReport:
     unchecked: list[UncheckedRule] = field(default_factory=list)
     checked: list[CheckedDataset] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
 
     def extend(self, other: "ContractReport") -> None:
         self.passed &= other.passed
-        for name in ("violations", "warnings", "unchecked", "checked", "notes"):
+        for name in ("violations", "warnings", "unchecked", "checked", "notes", "errors"):
             getattr(self, name).extend(getattr(other, name))
 
 
@@ -94,6 +98,15 @@ class ContractList:
 @dataclass(slots=True)
 class RecordedCheck:
     recorded: bool
+
+
+@dataclass(slots=True)
+class DraftBasis:
+    """`nullable` are the columns in which a profile has found nulls."""
+
+    id: str
+    terms: str
+    nullable: list[str]
 
 
 @dataclass(slots=True)

@@ -6,13 +6,15 @@ import msgspec
 
 from lineal.graph.editor import Editor
 from lineal.graph.lookup import find
-from lineal.model.contracts import Contract
+from lineal.model.contracts import Contract, Promised, Rule, kind_of_type
+from lineal.model.datasets import Standing
 from lineal.model.errors import LinealError, NameLookupError
 from lineal.model.runs import microseconds, time_of
 from lineal.monitoring.contracts.records import (
     ContractList,
     ContractReport,
     ContractStatus,
+    DraftBasis,
     RecordedCheck,
 )
 from lineal.monitoring.contracts.standing import (
@@ -24,7 +26,10 @@ from lineal.monitoring.contracts.standing import (
     standing,
 )
 from lineal.store.contract_checks import Breach, Checks, Outcome, contract_definitions
+from lineal.store.profiles import Profiles
 from lineal.store.snapshot import Snapshot
+
+_PROFILES = 60
 
 
 def contracts(snapshot: Snapshot, name: str | None = None) -> ContractList:
@@ -55,7 +60,7 @@ def _status(snapshot: Snapshot, bound: Bound) -> ContractStatus:
     )
 
 
-def _contract(terms: str) -> Contract:
+def contract_of(terms: str) -> Contract:
     try:
         return msgspec.json.decode(terms, type=Contract)
     except msgspec.DecodeError as error:
@@ -65,7 +70,7 @@ def _contract(terms: str) -> Contract:
 
 def check_schema(snapshot: Snapshot, terms: str) -> ContractReport:
     """Compares a contract's `terms`, as `contracts` gives them, with the graph. No data is read."""
-    contract = _contract(terms)
+    contract = contract_of(terms)
     dataset = dataset_of(snapshot, contract)
     if dataset is None:
         found = find(snapshot, contract.dataset)
@@ -86,7 +91,7 @@ def record_contract_check(
     unchecked: int = 0,
 ) -> RecordedCheck:
     """Keeps each violation's column, rule, count and message, if the graph has the dataset."""
-    snapshot, contract = editor.writer.snapshot(), _contract(terms)
+    snapshot, contract = editor.writer.snapshot(), contract_of(terms)
     if dataset := dataset_of(snapshot, contract):
         stored = bound_contracts(snapshot, [dataset.key])
         is_stored = any(each.contract and each.name == contract.name for each in stored)
@@ -95,3 +100,17 @@ def record_contract_check(
         outcome = Outcome(contract.name, at, rows, breaches, unchecked, digest)
         Checks(snapshot).save(dataset.key, outcome)
     return RecordedCheck(dataset is not None)
+
+
+def draft_basis(snapshot: Snapshot, name: str) -> DraftBasis:
+    """What the graph and the profiles can give to a dataset's contract."""
+    dataset = find(snapshot, name).dataset
+    own = [each for each in dataset.columns if each.standing is Standing.DECLARED]
+    profiles = [p for each in Profiles(snapshot).of(dataset.key, _PROFILES).values() for p in each]
+    figures = [each for profile in profiles if profile.rows for each in profile.columns.values()]
+    nullable = {each.name for each in figures if each.nulls}
+    filled = {each.name for each in figures if each.nulls == 0} - nullable
+    columns = tuple(Promised(c.name, kind_of_type(c.type)) for c in own or dataset.columns)
+    rules = tuple(Rule("required", (each.name,)) for each in columns if each.name in filled)
+    contract = Contract(dataset.name, dataset.name, columns, rules)
+    return DraftBasis(dataset.key.uuid, msgspec.json.encode(contract).decode(), sorted(nullable))
