@@ -19,6 +19,7 @@ _TABLES = {
         "id",
         "id:code incident_id:int? channel made:big due:big? attempts:int sent:big? error body",
     ),
+    "monitor_notes": ("name", "name:code body"),
 }
 _INDEXES = {"incidents": ("cause", "state"), "deliveries": ("due", "incident_id")}
 _MORE_TYPES = {
