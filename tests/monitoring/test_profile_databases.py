@@ -22,7 +22,7 @@ ORDERS = """
         (3, NULL, '', NULL, '2037-01-01 00:00:00', true, 1), (4, 0, NULL, NULL, NULL, true, 1);
     CREATE VIEW doubled AS SELECT amount * 2 AS twice, updated_at FROM orders;
     CREATE TABLE nothing_yet (id integer)"""
-THOUSAND = "WITH RECURSIVE r(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM r WHERE n < 99)"
+HUNDRED = "WITH RECURSIVE r(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM r WHERE n < 99)"
 
 
 class Engine:
@@ -101,7 +101,7 @@ def test_each_table_is_measured_by_one_query_and_no_text_is_kept(local, engine, 
 
 def test_a_large_table_is_sampled_evenly_and_repeatably(local, engine):
     Path("lineal.yml").write_text("profiles: {sample: 1000}")
-    rows = f"{THOUSAND} SELECT a.n * 100 + b.n AS id FROM r a, r b ORDER BY 1"
+    rows = f"{HUNDRED} SELECT a.n * 100 + b.n AS id FROM r a, r b ORDER BY 1"
     scanned(local, engine, f"CREATE TABLE big AS {rows}; CREATE VIEW seen AS SELECT * FROM big")
 
     first = local.profile().profiles
@@ -158,7 +158,7 @@ def test_a_table_too_wide_for_one_query_is_whole(local, engine):
 @only("duckdb", "postgres")
 def test_a_failing_view_and_a_slow_one_cost_no_other(local, engine):
     Path("lineal.yml").write_text("profiles: {timeout: 0.7}")
-    endless = THOUSAND.replace("n < 99", "n >= 0")
+    endless = HUNDRED.replace("n < 99", "n >= 0")
     views = f"""CREATE VIEW a_cast AS SELECT CAST(status AS integer) AS n FROM orders;
         CREATE VIEW b_slow AS {endless} SELECT max(n) AS n FROM r"""
     scanned(local, engine, f"{ORDERS}; {views}")

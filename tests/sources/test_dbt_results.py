@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from lineal.model.runs import time_of
+from tests.monitoring.test_profiles import history
 from tests.projects import codes, write
 from tests.shop import dbt
 
@@ -127,6 +129,16 @@ def test_freshness_is_a_check_on_the_source(project, built, local):
     ]
     assert run.inputs[0].facets["dataQualityMetrics"]["lastUpdated"].startswith("2020-01-02T")
     assert run.inputs[0].dataset is not None
+
+
+def test_counts_and_freshness_join_the_profiles(project, built, local):
+    shutil.copy(built / "fresh/sources.json", "target")
+    local.scan(".")
+    tested = [own[0].columns for own in history(local, "fct_orders").values()]
+    counts = {(name, c.nulls, c.duplicates) for each in tested for name, c in each.items()}
+    assert counts == {("id", 0, None), ("id", None, 1), ("note", 1, None)}
+    (fresh,) = history(local, "tiny.main.orders")["checked by source.tiny.landing.orders"]
+    assert time_of(fresh.newest).isoformat().startswith("2020-01-02T")
 
 
 def test_only_a_new_invocation_adds_runs_and_none_changes_the_graph(project, local):

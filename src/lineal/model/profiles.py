@@ -8,6 +8,8 @@ from lineal.model.names import DatasetKey
 
 # The basis of what `lineal profile` measured. Any other names who reported the figures.
 MEASURED = "profile"
+# Before a job's name: the figures of its checks, and the rows that each of its runs wrote.
+CHECKED_BY, WRITTEN_BY = "checked by ", "written by "
 
 
 class ValueKind(StrEnum):
@@ -23,7 +25,7 @@ class ColumnFigures(Struct, frozen=True, omit_defaults=True):
 
     Of text only lengths are kept: `low`, `high`, `mean` and `deviation` are of those. Those of a
     time are in seconds since 1970, and the mean of a truth value is the share that is true.
-    `blanks` are zeros, or empty texts.
+    `blanks` are zeros, or empty texts. `duplicates` is how many values occur more than once.
     """
 
     name: str
@@ -35,6 +37,7 @@ class ColumnFigures(Struct, frozen=True, omit_defaults=True):
     high: float | None = None
     mean: float | None = None
     deviation: float | None = None
+    duplicates: int | None = None
 
 
 class Profile(Struct, frozen=True, omit_defaults=True):

@@ -39,6 +39,11 @@ def profile_lines(report: ProfileReport, in_full: bool) -> Iterator[RenderableTy
         yield pieces.table(("dataset", "size", "columns", "newest", "most nulls"), rows)
     yield text(f"Profiled {counted(len(report.profiles), 'dataset')}.")
     yield from _problem_lines(report)
+    if report.anomalies:
+        yield from pieces.heading("Anomalies", len(report.anomalies))
+        found = ((pieces.name(each.name, each.column), each.reason) for each in report.anomalies)
+        yield pieces.table(("", ""), found)
+        yield text(("  `lineal why NAME` looks for the cause.", "dim"))
 
 
 def _problem_lines(report: ProfileReport) -> Iterator[RenderableType]:

@@ -9,12 +9,15 @@ import msgspec
 
 from lineal.model.facts import EVENTS_SOURCE, Definition
 from lineal.model.names import DatasetKey, OriginId
+from lineal.model.profiles import Profile
 from lineal.model.runs import Event, ReportedDataset, ReportedJob, Run, Transfer, number_of
 from lineal.sources.openlineage import definitions, descriptions, folding
 from lineal.sources.openlineage.descriptions import Registers, absorb
+from lineal.sources.openlineage.figures import profiles_of
 from lineal.sources.openlineage.folding import Decoded, FoldedRun, decoded
 from lineal.sources.openlineage.measures import run_rows
 from lineal.sources.openlineage.naming import RawName
+from lineal.store.profiles import remove_reported_profiles, replace_profiles
 from lineal.store.run_log import RunLog, RunLogWriter
 from lineal.store.tables import chunks
 
@@ -66,6 +69,7 @@ class Projection:
         self._datasets.update((DatasetKey(each.namespace, each.name), {}) for each in datasets)
         self._log.save_datasets([each._replace(registers="{}") for each in datasets])
         self._log.remove_runs()
+        remove_reported_profiles(self._log.tables)
         for events in self._log.every_event():
             self._fold([event for event in events if event.at is not None])
         return self.finish()
@@ -98,14 +102,20 @@ class Projection:
         held = _by_run(self._log.basis(earlier.values()))
         rows: list[Run] = []
         moved: list[Transfer] = []
+        outdated: list[Profile] = []
+        figures: list[Profile] = []
         self._recent = {}
         for run_id, own in arrived.items():
             run = self._recent[run_id] = FoldedRun(run_id, dict([*held[run_id], *own]).items())
-            self._describe(run, own, FoldedRun(run_id, held[run_id]) if held[run_id] else None)
+            before = FoldedRun(run_id, held[run_id]) if held[run_id] else None
+            self._describe(run, own, before)
+            outdated += profiles_of(before) if before else ()
+            figures += profiles_of(run)
             row, transfers = run_rows(run)
             rows.append(row)
             moved += transfers
         self._log.save_runs(rows, earlier, moved)
+        replace_profiles(self._log.tables, outdated, figures)
 
     def _describe(self, run: FoldedRun, events: list[Decoded], before: FoldedRun | None) -> None:
         for stamp, data in events:

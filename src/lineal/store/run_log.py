@@ -202,6 +202,10 @@ def _newest(order: sa.ColumnElement[Any], condition: sa.ColumnElement[bool]) -> 
 
 
 class RunLogWriter(RunLog):
+    @property
+    def tables(self) -> Tables:
+        return self._tables
+
     def add_events(self, new: Collection[Event], source: str) -> None:
         now = microseconds(datetime.now(UTC))
         self._tables.insert(events, [(each.id, each.at, source, each.body, now) for each in new])

@@ -10,4 +10,5 @@ class ProfileCalls:
 
     data_places = Operation(lambda: profiling.places.data_places)
     record_profiles = Operation(lambda: profiling.recording.record_profiles, "editor")
+    profile_anomalies = Operation(lambda: profiling.judging.profile_anomalies, runs_sql=True)
     profile = Task(lambda: profiling.running.profile, "editor")

@@ -10,7 +10,7 @@ from lineal.graph.selectors import Selection
 from lineal.model.datasets import Authority, Dataset
 from lineal.model.errors import NameLookupError
 from lineal.model.names import DatasetKey
-from lineal.sources.data.live import DataPlace
+from lineal.sources.data.live import DataPlace, DataSource
 from lineal.sources.databases.objects import READER as DATABASE
 from lineal.sources.files.schema import READER as FILES
 from lineal.store.snapshot import Snapshot
@@ -76,8 +76,13 @@ def _places(snapshot: Snapshot, keys: Collection[DatasetKey] | None) -> dict[Dat
         if not is_live or key in found or key not in datasets or origin.source not in sources:
             continue
         for definition in snapshot.definitions(*origin):
-            content = definition.content
-            place = DataPlace(datasets[key].name, *key, sources[origin.source], origin.key)
+            content, source = definition.content, sources[origin.source]
+            place = DataPlace(
+                datasets[key].name,
+                *key,
+                DataSource(source.name, source.location, source.path),
+                origin.key,
+            )
             if definition.reader == DATABASE and content["object"].get("type") == "Relation":
                 place.dialect, place.parts = content["dialect"], list(content["object"]["name"])
             if place.dialect or definition.reader == FILES:

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
 from lineal.graph.records import ProblemRecord
-from lineal.model.profiles import ColumnFigures, Profile, ValueKind
+from lineal.model.profiles import Profile, ValueKind
+from lineal.monitoring.records import AnomalyRecord
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -41,9 +42,12 @@ class MeasuredDataset:
 
 @dataclass(slots=True)
 class ProfileReport:
+    """`anomalies` are those that the new profiles show."""
+
     at: datetime
     profiles: list[MeasuredDataset] = field(default_factory=list)
     problems: list[ProblemRecord] = field(default_factory=list)
+    anomalies: list[AnomalyRecord] = field(default_factory=list)
 
 
 def moment_of(microseconds: float) -> datetime | None:
@@ -53,7 +57,7 @@ def moment_of(microseconds: float) -> datetime | None:
 
 
 def measured(name: str, profile: Profile) -> MeasuredDataset:
-    fields = ColumnFigures.__struct_fields__
+    fields = MeasuredColumn.__dataclass_fields__
     return MeasuredDataset(
         *(name, profile.dataset.uuid, profile.rows, profile.sample),
         newest=None if profile.newest is None else moment_of(profile.newest),

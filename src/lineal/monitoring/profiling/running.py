@@ -67,6 +67,7 @@ def profile(
                     profiles.append(Profile(place.key, when, error=_without_values(error)))
     for start in range(0, len(profiles), _SAVED_AT_ONCE):
         lineal.record_profiles(msgspec.to_builtins(profiles[start : start + _SAVED_AT_ONCE]))
+    report.anomalies = lineal.profile_anomalies(when).anomalies
     return report
 
 

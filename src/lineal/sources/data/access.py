@@ -11,10 +11,9 @@ from typing import Self
 
 from lineal.connections.address import Address, is_url
 from lineal.model.errors import LinealError
-from lineal.model.sources import Source
 from lineal.sources.config import Project, absolute
 from lineal.sources.data.files import Files, live_files, only_sheet
-from lineal.sources.data.live import DataPlace, LiveData, NoAccessError
+from lineal.sources.data.live import DataPlace, DataSource, LiveData, NoAccessError
 from lineal.sources.data.locating import Locator, parts_of, tree_under
 from lineal.sources.data.sessions import DIALECTS, Query, file_session, server_session
 from lineal.sources.data.tables import live_table, table_named
@@ -71,7 +70,7 @@ class DataAccess:
         else:
             file = absolute(Path(path).expanduser())
             inner = "" if file.is_dir() else file.name
-            folder, settings = self._locator.folder(Source("", location=str(file)), inner)
+            folder, settings = self._locator.folder(DataSource("", location=str(file)), inner)
             if dialect := engine_in(file):
                 query = self._file_session(dialect, file)
                 yield live_table(dialect, table_named(dialect, table, query), query)
@@ -83,9 +82,9 @@ class DataAccess:
     def _given_site(self, target: str) -> Site:
         """A URL that brings a password keeps it."""
         if not is_url(target):
-            return self._locator.site(Source(self._project.source_name(target)))
+            return self._locator.site(DataSource(self._project.source_name(target)))
         given = Address.of(target)
-        site = self._locator.site(Source(given.shown, location=given.shown))
+        site = self._locator.site(DataSource(given.shown, location=given.shown))
         is_own = given.url != given.shown and not self._only_listed
         return replace(site, address=given) if is_own else site
 
@@ -151,7 +150,6 @@ class DataAccess:
             is_series = origin.endswith("/") or "*" in origin
             inner = posixpath.dirname(origin.partition("*")[0]) if is_series else origin
             folder, settings = self._locator.folder(source, inner)
-            inner = "" if is_series else inner
             tree = self._tree((folder, inner), partial(tree_under, folder, inner, settings))
         if not (entries := parts_of(tree, origin)):
             raise LinealError(f"{place.name} has no files any more.", "Scan its source again.")

@@ -74,7 +74,7 @@ def live_files(files: Files, seconds: float) -> Iterator[LiveData]:
             define()
             return rows(sql)
 
-        columns = define() or live_table("duckdb", [_VIEW], query).columns
+        columns = define() or live_table("duckdb", ("memory", "main", _VIEW), query).columns
         modified = max(entry.modified for entry in files.entries)
         # WebHDFS counts milliseconds.
         modified = modified / 1000 if modified > 1e11 else modified

@@ -9,7 +9,6 @@ from lineal.connections.databases import Row
 from lineal.model.errors import LinealError
 from lineal.model.names import DatasetKey
 from lineal.model.profiles import ValueKind
-from lineal.model.sources import Source
 from lineal.sources.databases.shared.quoting import literal, quoted, string
 
 _WITH_BACKTICKS = ("mysql", "bigquery", "databricks")
@@ -25,6 +24,15 @@ _KINDS = {
 
 
 @dataclass(slots=True)
+class DataSource:
+    """`location` is where it was last scanned, and `path` its place from the project's root."""
+
+    name: str
+    location: str = ""
+    path: str = ""
+
+
+@dataclass(slots=True)
 class DataPlace:
     """A table of a scanned database, with its `dialect` and `parts`, or a scanned file, with none.
 
@@ -34,7 +42,7 @@ class DataPlace:
     name: str
     namespace: str
     key_name: str
-    source: Source
+    source: DataSource
     origin: str
     dialect: str = ""
     parts: list[str] = field(default_factory=list)

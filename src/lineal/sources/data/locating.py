@@ -6,9 +6,9 @@ from pathlib import Path
 from lineal.connections.address import Address
 from lineal.connections.file_systems import Entry
 from lineal.model.errors import LinealError
-from lineal.model.sources import Source, SourceSettings
+from lineal.model.sources import SourceSettings
 from lineal.sources.config import CONFIG_NAME, Project, SourceEntry, absolute
-from lineal.sources.data.live import NoAccessError
+from lineal.sources.data.live import DataSource, NoAccessError
 from lineal.sources.files.layout import arrange
 from lineal.sources.files.names import format_of
 from lineal.sources.files.trees import Tree, is_excluded, local_tree
@@ -24,16 +24,16 @@ class Locator:
     def __init__(self, project: Project, only_listed: bool) -> None:
         self._project, self._only_listed = project, only_listed
 
-    def site(self, source: Source) -> Site:
+    def site(self, source: DataSource) -> Site:
         project = self._project
         entry = next(self._live_entries(source), None)
         if entry is None and self._only_listed:
             raise _not_listed(source.name)
         address = project.address_of(entry) if entry else Address.of(source.location)
-        settings = project.settings(entry).over(source.flags)
+        settings = project.settings(entry)
         return Site(address, project.root, settings, lambda _: None)
 
-    def _live_entries(self, source: Source) -> Iterator[SourceEntry]:
+    def _live_entries(self, source: DataSource) -> Iterator[SourceEntry]:
         """Those of its name, then those at its address."""
         project = self._project
         live = [entry for entry in project.every_entry if entry.is_live]
@@ -46,7 +46,7 @@ class Locator:
             except LinealError:
                 continue
 
-    def folder(self, source: Source, inner: str) -> tuple[Path, SourceSettings]:
+    def folder(self, source: DataSource, inner: str) -> tuple[Path, SourceSettings]:
         """Where the paths of its origins start. A listed source is the one in this checkout."""
         project, scanned = self._project, Path(source.location)
         entry = next((e for e in project.entries if self._is_named(e, source)), None)
@@ -60,9 +60,9 @@ class Locator:
         if not (folder / inner).exists():
             kind = LinealError if folder.exists() else NoAccessError
             raise kind(f"{folder / inner} does not exist.", "Check the path, or scan it again.")
-        return folder, project.settings(entry).over(source.flags)
+        return folder, project.settings(entry)
 
-    def _is_named(self, entry: SourceEntry, source: Source) -> bool:
+    def _is_named(self, entry: SourceEntry, source: DataSource) -> bool:
         project = self._project
         name = entry.name or project.relative(project.path_of(entry))
         return project.source_name(name) == source.name
@@ -92,9 +92,9 @@ def _not_listed(name: str) -> LinealError:
 
 
 def tree_under(folder: Path, inner: str, settings: SourceSettings) -> Tree:
-    """One file, or all the data files of the folder."""
+    """One file, or all the data files of a folder, by their paths from `folder`."""
     path = folder / inner
-    files = [path] if path.is_file() else sorted(folder.rglob("*"))
+    files = [path] if path.is_file() else sorted(path.rglob("*"))
     if not path.is_file():
         files = [f for f in files if format_of(f.name) and f.is_file()]
         files = [f for f in files if not is_excluded(f.relative_to(folder).as_posix(), settings)]

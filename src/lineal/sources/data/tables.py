@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from lineal.connections.databases import Row
 from lineal.model.errors import LinealError
 from lineal.model.names import best_matches
 from lineal.model.profiles import ValueKind
@@ -41,6 +42,8 @@ _TABLES = {
         AND nspname NOT IN ('pg_catalog', 'information_schema')""",
     "mysql": _LISTING.format("", "WHERE table_schema = coalesce(database(), table_schema)"),
 }
+_IN_DUCKDB = """SELECT 1 FROM information_schema.tables
+    WHERE lower({}) = lower(concat_ws('.', table_catalog, table_schema, table_name))"""
 _PEEKED_ROWS = 200
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
 # SQLite would take any number for a Julian day. A larger one than these is in milliseconds.
@@ -62,16 +65,7 @@ _ODD_TYPES = {"tsql": ("timestamp", "text"), "postgres": ('"char"',)}
 
 def live_table(dialect: str, parts: Sequence[str], query: Query) -> LiveData:
     relation = name_in(dialect, *(parts[-2:] if dialect in ("postgres", "tsql") else parts))
-    texts = {"table": parts[-1], "schema": parts[-2:][0], "path": ".".join(parts[:-1])}
-    listed = query(
-        _COLUMNS.get(dialect, _STANDARD).format(
-            relation=relation,
-            holder=f"{name_in(dialect, parts[0])}." if len(parts) > 2 else "",
-            container=name_in(dialect, *parts[:-1]),
-            whole=text_in(dialect, relation),
-            **{name: text_in(dialect, text) for name, text in texts.items()},
-        )
-    )
+    listed = _listed_columns(dialect, parts, relation, query)
     if not listed and dialect != "postgres":
         raise LinealError(f"{'.'.join(parts)} is gone, or hidden from this user.", "Scan again.")
     names = ("field", "type") if dialect == "mysql" else ("column_name", "data_type")
@@ -81,6 +75,22 @@ def live_table(dialect: str, parts: Sequence[str], query: Query) -> LiveData:
     is_stored = any(row.get("is_stored") for row in listed) or _has_rowid(dialect, relation, query)
     is_stored = is_stored and not any(each.name.lower() == "rowid" for each in columns)
     return LiveData(dialect, relation, columns, query, relation, is_stored)
+
+
+def _listed_columns(dialect: str, parts: Sequence[str], relation: str, query: Query) -> list[Row]:
+    # DuckDB would take a name that it lacks for the path of a file.
+    if dialect == "duckdb" and not query(_IN_DUCKDB.format(text_in(dialect, ".".join(parts)))):
+        return []
+    texts = {"table": parts[-1], "schema": parts[-2:][0], "path": ".".join(parts[:-1])}
+    return query(
+        _COLUMNS.get(dialect, _STANDARD).format(
+            relation=relation,
+            holder=f"{name_in(dialect, parts[0])}." if len(parts) > 2 else "",
+            container=name_in(dialect, *parts[:-1]),
+            whole=text_in(dialect, relation),
+            **{name: text_in(dialect, text) for name, text in texts.items()},
+        )
+    )
 
 
 def table_named(dialect: str, name: str, query: Query) -> list[str]:
