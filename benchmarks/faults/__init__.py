@@ -1,0 +1,1 @@
+"""Seeded faults in real databases, and whether `lineal why` names them."""
