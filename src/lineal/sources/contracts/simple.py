@@ -15,7 +15,7 @@ _TOP = (
 _MEASURES = ("min_length", "max_length", "multiple_of")
 _COLUMN = (
     *("name", "type", "required", "nullable", "unique", "primary_key", "enum", "pattern"),
-    *(*BOUNDS, "range", *_MEASURES, "format", "freshness", *_NOTES),
+    *(*BOUNDS, "range", *_MEASURES, "format", "freshness", "max_nulls", *_NOTES),
 )
 _SPELT = {
     "dataset": "table",
@@ -37,6 +37,7 @@ _SPELT = {
 }
 _SPELLINGS = {other: usual for usual, others in _SPELT.items() for other in word_set(others)}
 _AGES = dict.fromkeys(("max_delay", "within", "max", "threshold"), "max_age") | {"field": "column"}
+_PERCENT = re.compile(r"(\d{1,2}(?:\.\d+)?|100) ?%")
 _SIZED_TEXT = re.compile(r"(?:n?varchar2?|n?char|character varying) ?\((\d+)\)", re.IGNORECASE)
 
 
@@ -97,6 +98,8 @@ def _rule(built: Builder, column: str, key: str, node: Node) -> None:
         built.add(key, node, column)
     elif key == "nullable" and not node.truth():
         built.add("required", node, column)
+    elif key == "max_nulls":
+        built.add("required", node, column, limit=_at_most(node))
     elif key == "enum":
         built.enum(node, column)
     elif key == "pattern":
@@ -110,6 +113,12 @@ def _rule(built: Builder, column: str, key: str, node: Node) -> None:
         built.measure(key, node, column)
     elif key == "freshness":
         built.freshness(node, column, node.text())
+
+
+def _at_most(node: Node) -> Limit:
+    if share := _PERCENT.fullmatch(node.text()):
+        return Limit((("<=", float(share[1])),), percent=True)
+    return Limit((("<=", node.count()),))
 
 
 def _ends(node: Node) -> dict[str, Node]:
