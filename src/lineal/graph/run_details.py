@@ -115,7 +115,7 @@ class RunDetails:
 
 def run(snapshot: Snapshot, run_id: str) -> RunDetails:
     """One run with its steps, datasets and checks, by its id or a unique start or end of that."""
-    row = _find(snapshot, run_id)
+    row = find_run(snapshot, run_id)
     whole = folded(snapshot.log, [row])[row.id]
     view, own, of_job = whole.view, whole.facets, whole.job_facets
     parent = snapshot.log.runs([row.parent_id or ""]).values()
@@ -156,7 +156,7 @@ def run(snapshot: Snapshot, run_id: str) -> RunDetails:
     )
 
 
-def _find(snapshot: Snapshot, typed: str) -> Run:
+def find_run(snapshot: Snapshot, typed: str) -> Run:
     text = intake.run_id_of(typed) or typed.strip().lower()
     found = list(snapshot.log.runs([text]).values())
     if not found and len(text) >= _SHORTEST_ID:
