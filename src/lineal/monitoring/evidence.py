@@ -7,8 +7,8 @@ from lineal.graph.walk import Spot
 from lineal.model.names import DatasetKey
 from lineal.model.profiles import MEASURED, Profile
 from lineal.monitoring.anomalies import signals_of
+from lineal.monitoring.code_changes import changes_above
 from lineal.monitoring.contracts.signals import violations
-from lineal.monitoring.deeds import changes_above, writes_above
 from lineal.monitoring.forecasts import WEEK
 from lineal.monitoring.runs.signals import run_signals
 from lineal.monitoring.runs.unexplained import unexplained_changes
@@ -61,7 +61,6 @@ class Evidence:
         signals = [
             *(signal for signal, _ in changes),
             *(s for key in keys for s in signals_of(key, self.profiles(key), self._columns(key))),
-            *writes_above(snapshot, self.above, self.since),
             *run_signals(snapshot, keys, self.since),
             *unexplained_changes(snapshot, keys),
             *violations(snapshot, keys),
