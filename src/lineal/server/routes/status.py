@@ -52,7 +52,7 @@ def healthz(request: Request) -> Response:
     responses={200: {"content": {"text/plain": {}}}},
     openapi_extra=needs("user"),
 )
-def metrics(request: Request) -> Response:
+def prometheus_metrics(request: Request) -> Response:
     """Prometheus metrics."""
     service = visit_of(request).service
     service.receiver.count_backlog()
