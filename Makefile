@@ -24,10 +24,12 @@ example: .venv/ready $(SHOP)/dbt/target/catalog.json
 	$(BIN)/python $(SHOP)/simulate_runs.py
 	$(BIN)/python $(SHOP)/simulate_queries.py
 	cd $(SHOP) && $(BIN)/lineal scan . dbt/shop.duckdb
+	$(BIN)/python $(SHOP)/simulate_incident.py
 	cd $(SHOP) && $(BIN)/lineal trace daily_revenue.revenue
 	cd $(SHOP) && $(BIN)/lineal impact raw.payments.amount_cents
 	cd $(SHOP) && $(BIN)/lineal runs --top-level --limit 10
 	cd $(SHOP) && $(BIN)/lineal usage fct_orders
+	cd $(SHOP) && $(BIN)/lineal why daily_revenue.revenue
 	@echo
 	@echo "Go on with: source .venv/bin/activate && cd $(SHOP) && lineal --help"
 

@@ -4,6 +4,7 @@ sources:
     dialect: duckdb
   - path: dashboards
     dialect: duckdb
+  - path: contracts
   - path: history
     dialect: duckdb
     database: shop

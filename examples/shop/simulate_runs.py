@@ -242,14 +242,19 @@ def planned_scoring(day):
     return event(declared, at, inputs=inputs, outputs=tables("ml.churn_scores"))
 
 
-def main(today):
-    days = [today - timedelta(days=ago) for ago in range(NIGHTS, 0, -1)]
+def last_night():
+    """The date of the newest run that is over. Even the slow one ends by 03:00."""
+    return (datetime.now(UTC) - timedelta(hours=3)).date()
+
+
+def main(end):
+    days = [end - timedelta(days=ago) for ago in range(NIGHTS, 0, -1)]
     events = [each for day in days for each in Night(day).play()]
-    events += [*ticket_stream(days[-3:]), planned_scoring(days[-1])]
+    events += [*ticket_stream(days[-4:-1]), planned_scoring(days[-2])]
     OUTPUT.parent.mkdir(exist_ok=True)
     OUTPUT.write_text("".join(json.dumps(each) + "\n" for each in events), encoding="utf-8")
     print(f"Wrote {len(events):,} events to history/{OUTPUT.name}. The runs are made up.")
 
 
 if __name__ == "__main__":
-    main(date.fromisoformat(sys.argv[1]) if sys.argv[1:] else datetime.now(UTC).date())
+    main(date.fromisoformat(sys.argv[1]) if sys.argv[1:] else last_night() + timedelta(days=1))

@@ -56,8 +56,6 @@ models:
           - accepted_values:
               arguments:
                 values: "{{ var('payment_methods') }}"
-      - name: amount
-        data_tests: [not_null]
 
   - name: stg_refunds
     description: Refunds, in the order's currency.
