@@ -21,6 +21,7 @@ SAVED = {
     "excel.csv": EXCELS.encode("cp1252"),
     "marked.csv": f"sep=,\n{CLEAN}".encode("utf-8-sig"),
     "unicode.tsv": CLEAN.replace(",", "\t").encode("utf-16"),
+    "padded.csv": f"{CLEAN}  \n\n\x1a".encode(),
     "mac.csv": CLEAN.replace("\n", "\r").encode(),
     "mixed.csv": CLEAN.replace("\n", "\r\n", 2).encode(),
     "spaced [1].csv": CLEAN.replace(",", ", ").encode(),
@@ -28,7 +29,7 @@ SAVED = {
     .replace("2026-02-01", "2/1/2026")
     .encode(),
     "packed.csv.gz": gzip.compress(CLEAN.encode()),
-    "book.xlsx": workbook(Sales=[["Sales report"], [], *(["", *row] for row in ROWS)]),
+    "book.xlsx": workbook(Sales=[["", "Sales report"], [], *(["", *row] for row in ROWS)]),
     "lines.jsonl": JSON.encode("utf-8-sig"),
     "array.json": f"[{JSON.replace(chr(10), ',')}]".encode(),
 }

@@ -63,6 +63,8 @@ def test_lineal_yml_excludes_and_says_what_gives_freshness(shop):
     assert names(report) == ["orders", "revenue"]
     assert report.profiles[0].newest.month == 1
     assert [each.nulls for each in report.profiles[0].columns] == [0, None, 0, 0, 0]
+    write({"lineal.yml": "profiles: {freshness: {orders: shiped}}"})
+    assert "no date or time named shiped" in shop.profile().problems[0].message
 
 
 def test_the_command_ends_with_what_does_not_fit_the_past(shop, cli):

@@ -52,7 +52,7 @@ def _problem_lines(report: ProfileReport) -> Iterator[RenderableType]:
     for problem in report.problems:
         alike.setdefault((problem.message, problem.hint), []).append(problem.dataset or "")
     if alike:
-        yield from pieces.heading("Not measured", len(report.problems))
+        yield from pieces.heading("Problems", len(report.problems))
     for (message, hint), names in alike.items():
         others = f" and {len(names) - 1:,} more" if names[1:] else ""
         yield text("  ", pieces.name(names[0]), others, "  ", message.removeprefix(f"{names[0]} "))

@@ -25,6 +25,11 @@ class Profiling(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     def freshness_columns(self, name: str) -> list[str]:
         return [self.freshness[pattern] for pattern in _matching(name, self.freshness)]
 
+    def stated_freshness(self, name: str) -> str:
+        """A pattern with a star may cover datasets that lack its column; a name may not."""
+        named = (pattern for pattern in _matching(name, self.freshness) if "*" not in pattern)
+        return next(map(self.freshness.__getitem__, named), "")
+
 
 def _matching(name: str, patterns: Iterable[str]) -> list[str]:
     """A pattern matches the whole name, or its ending after any dot or slash."""

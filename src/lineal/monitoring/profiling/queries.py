@@ -64,7 +64,7 @@ FORMS = {
     ),
     "dremio": Forms(seconds="unix_timestamp(CAST({} AS TIMESTAMP))"),
     "tsql": Forms(
-        *("CAST({} AS FLOAT)", "datediff_big(second, '19700101', CAST({} AS datetimeoffset))"),
+        *("CAST({} AS FLOAT)", "datediff_big(second, '1970-01-01', CAST({} AS datetimeoffset))"),
         *("len({})", "{}", "stdevp({})"),
         number="row_number() OVER (ORDER BY (SELECT NULL))",
         modulo=_PERCENT,

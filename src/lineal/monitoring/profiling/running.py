@@ -13,14 +13,15 @@ from lineal.graph.records import ProblemRecord
 from lineal.graph.times import when_given
 from lineal.model.errors import LinealError
 from lineal.model.problems import Code
-from lineal.model.profiles import Profile
+from lineal.model.profiles import Profile, ValueKind
 from lineal.model.runs import microseconds
 from lineal.monitoring.profiling.measuring import measure
 from lineal.monitoring.profiling.places import DataPlaces
 from lineal.monitoring.profiling.records import ProfileReport, measured
 from lineal.sources.config import working_project
 from lineal.sources.data.access import DataAccess
-from lineal.sources.data.live import NoAccessError
+from lineal.sources.data.live import DataPlace, NoAccessError
+from lineal.sources.profiling import Profiling
 
 _SAVED_AT_ONCE = 200
 _ABOUT_NAMES = re.compile(
@@ -54,21 +55,35 @@ def profile(
     for each in found.missing if name else ():
         message = f"{each.name} is in no scanned database or file."
         report.problems.append(_problem(LinealError(message, each.hint), each.name, None))
-    when, profiles = microseconds(report.at), []
+    when = microseconds(report.at)
     with access_for(lineal) as access:
-        for place in places:
-            try:
-                with access.open(place) as data:
-                    profiles.append(measure(data, place, settings, when))
-                report.profiles.append(measured(place.name, profiles[-1]))
-            except LinealError as error:
-                report.problems.append(_problem(error, place.name, place.source.name))
-                if _is_about_dataset(error):
-                    profiles.append(Profile(place.key, when, error=_without_values(error)))
+        profiles = [p for place in places if (p := _profiled(access, place, settings, report))]
     for start in range(0, len(profiles), _SAVED_AT_ONCE):
         lineal.record_profiles(msgspec.to_builtins(profiles[start : start + _SAVED_AT_ONCE]))
     report.anomalies = lineal.profile_anomalies(when).anomalies
     return report
+
+
+def _profiled(
+    access: DataAccess, place: DataPlace, settings: Profiling, report: ProfileReport
+) -> Profile | None:
+    when = microseconds(report.at)
+    try:
+        with access.open(place) as data:
+            found = measure(data, place, settings, when)
+    except LinealError as error:
+        report.problems.append(_problem(error, place.name, place.source.name))
+        is_evidence = _is_about_dataset(error)
+        return Profile(place.key, when, error=_without_values(error)) if is_evidence else None
+    report.profiles.append(measured(place.name, found))
+    wanted = settings.stated_freshness(place.name)
+    if wanted and not any(
+        c.name.lower() == wanted.lower() and c.kind is ValueKind.TIME for c in data.columns
+    ):
+        hint = "Correct `freshness` under `profiles:` in lineal.yml."
+        mistake = LinealError(f"{place.name} has no date or time named {wanted}.", hint)
+        report.problems.append(_problem(mistake, place.name, place.source.name))
+    return found
 
 
 def _moment(at: str | datetime | None) -> datetime:

@@ -63,7 +63,9 @@ def head_of(file: Path, name: str, has_header: bool | None) -> Head:
     return Head(Layout(delimiter, skip, left, header, names, is_spaced), schema.fields, cells)
 
 
-def csv_query(layout: Layout, files: str, types: dict[str, str], keys: Sequence[str]) -> str:
+def csv_query(
+    layout: Layout, files: str, types: dict[str, str], keys: Sequence[str], is_parallel: bool
+) -> str:
     """Every column is text. Rows of empty cells, and repeats of the header, are no rows."""
     width = layout.left + len(layout.names)
     cells = [f"_{at}" for at in range(layout.left, width)]
@@ -75,13 +77,14 @@ def csv_query(layout: Layout, files: str, types: dict[str, str], keys: Sequence[
     ]
     listed += [quoted(key) for key in keys if key not in layout.names]
     columns = ", ".join(f"_{at}: 'VARCHAR'" for at in range(width))
-    conditions = [" OR ".join(f"{cell} <> '\x1a'" for cell in cells)]
+    filled = [*(f"{cell} IS NOT NULL" for cell in cells[1:]), f"trim({cells[0]}, ' \t\x1a') <> ''"]
+    conditions = [" OR ".join(filled)]
     if named := [(c, string(name)) for c, name in zip(cells, layout.header, strict=False) if name]:
         conditions.append(" OR ".join(f"{c} IS DISTINCT FROM {name}" for c, name in named))
     return f"""SELECT {", ".join(listed)} FROM read_csv({files}, columns = {{{columns}}},
         auto_detect = false, header = false, skip = {layout.skip}, quote = '"', escape = '"',
         delim = {string(layout.delimiter)}, strict_mode = false, null_padding = true,
-        compression = 'none', max_line_size = {_LONGEST_ROW_BYTES}, parallel = true,
+        compression = 'none', max_line_size = {_LONGEST_ROW_BYTES}, parallel = {is_parallel},
         hive_partitioning = {bool(keys)}, hive_types_autocast = false)
         WHERE ({") AND (".join(conditions)})"""
 

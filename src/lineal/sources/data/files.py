@@ -111,10 +111,7 @@ class _View:
         if files.format in _READERS:
             reader = _READERS[files.format].format(_listed(paths.values()), bool(keys))
             return f"FROM {reader}", None
-        sql, columns = self._delimited(paths, keys)
-        return sql if self._is_parallel else sql.replace(
-            "parallel = true", "parallel = false"
-        ), columns
+        return self._delimited(paths, keys)
 
     def _delimited(
         self, paths: dict[Entry, Path], keys: Sequence[Field]
@@ -130,7 +127,9 @@ class _View:
         fields = united([*(head.fields for head in named), keys])
         types = {field.name: "string" if "|" in field.type else field.type for field in fields}
         queries = (
-            delimited.csv_query(layout, _listed(own), types, [key.name for key in keys])
+            delimited.csv_query(
+                layout, _listed(own), types, [key.name for key in keys], self._is_parallel
+            )
             for layout, own in groups.items()
         )
         return " UNION ALL BY NAME ".join(queries), [
