@@ -18,6 +18,8 @@ from lineal.sources.config import working_project
 from lineal.sources.contracts.parsing import contracts_in, read_contracts
 
 Checked = list[tuple[Contract, ContractReport]]
+# Examples are values of the data, which no store keeps.
+_RECORDED = ("column", "rule", "count", "message")
 
 
 def check_contract(
@@ -147,7 +149,7 @@ def _on_scanned_data(
 def record(lineal: Any, contract: Contract, report: ContractReport) -> None:
     """A store that is empty, out of reach or read-only does not change the verdict."""
     terms, own = msgspec.json.encode(contract).decode(), report.checked[0]
-    broken = [(each.column, each.rule, each.count, each.message) for each in report.violations]
+    broken = [{key: getattr(each, key) for key in _RECORDED} for each in report.violations]
     try:
         # A write would create the store.
         lineal.revisions(limit=1)

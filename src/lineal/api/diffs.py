@@ -13,6 +13,7 @@ from lineal.changes.checking import Elsewhere, check
 from lineal.changes.records import Diff
 from lineal.changes.states import read_states
 from lineal.graph.editor import checked
+from lineal.model.contracts import Contract
 from lineal.model.errors import EmptySpaceError, NameLookupError
 from lineal.model.sources import SourceSettings
 from lineal.sources.gates import Gate
@@ -41,7 +42,9 @@ def _store(lineal: Lineal) -> Elsewhere | None:
         lineal.revisions(limit=1)
     except EmptySpaceError:
         return None
-    return Elsewhere(lineal.blast_radius, partial(_knows, lineal))
+    terms = (each.terms for each in lineal.contracts().contracts)
+    contracts = [msgspec.json.decode(each, type=Contract) for each in terms if each]
+    return Elsewhere(lineal.blast_radius, partial(_knows, lineal), contracts)
 
 
 def _knows(lineal: Lineal, name: str) -> bool:

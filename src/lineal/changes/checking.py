@@ -1,9 +1,10 @@
 """From two states of a project to the verdict on the change."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from lineal.changes.assertions import Assertions
+from lineal.changes.contracts import note_broken_contracts
 from lineal.changes.findings import Finding
 from lineal.changes.gating import Labels, apply_gate
 from lineal.changes.grading import Graded, conclude, extend
@@ -13,6 +14,7 @@ from lineal.changes.scratch_store import scanned
 from lineal.changes.selector import smallest_selector
 from lineal.changes.spreading import labels_of
 from lineal.changes.states import States
+from lineal.model.contracts import Contract
 from lineal.model.datasets import Dataset
 from lineal.model.names import DatasetKey
 from lineal.sources.gates import Gate
@@ -23,11 +25,13 @@ class Elsewhere(NamedTuple):
 
     blast_radius: Ask
     knows: Callable[[str], bool]
+    contracts: Sequence[Contract] = ()
 
 
 def check(states: States, gate: Gate, store: Elsewhere | None) -> Diff:
     with scanned(states) as (before, after):
         graded = Graded(before, after)
+        note_broken_contracts(graded.findings, before, after, store.contracts if store else ())
         outside = Outside(graded, store.blast_radius) if store else None
         beyond = outside.radius(graded.findings.every) if outside else None
         diff = graded.diff(states.base)

@@ -2,17 +2,20 @@
 
 from collections.abc import Collection, Iterable
 
+from lineal.changes.contracts import note_broken_contracts
 from lineal.changes.findings import Finding, Findings
 from lineal.changes.grader import Grader
 from lineal.changes.records import Change, ChangeKind, Diff
 from lineal.changes.spreading import Radius, namer_of, radius_of, spread
 from lineal.graph.consequences import AffectedTest
 from lineal.graph.walk import Move, Spot, Walk
+from lineal.model.contracts import enforced_by_dbt
 from lineal.model.edges import Effect
 from lineal.model.names import DatasetKey
 from lineal.model.problems import Code
 from lineal.model.severities import Severity
 from lineal.sql.limits import with_deep_stack
+from lineal.store.contract_checks import stored_contracts
 from lineal.store.snapshot import Snapshot
 
 _OF_THE_GRADER = (Effect.BREAKS, Effect.DROPPED)
@@ -42,6 +45,10 @@ class Graded:
         self.before = before
         self.after = after
         self.findings: Findings = with_deep_stack(Grader(before, after, checks_new=True).run)
+        contracts = [*stored_contracts(before), *stored_contracts(after)]
+        changed = before.datasets({each.place[0] for each in self.findings.every})
+        contracts += filter(None, map(enforced_by_dbt, changed.values()))
+        note_broken_contracts(self.findings, before, after, contracts)
 
     def walk(self, findings: Iterable[Finding]) -> Walk:
         starts = [
@@ -108,5 +115,5 @@ def _add_casualties(radius: Radius, change: Change) -> None:
             column = None if change.kind is ChangeKind.STATEMENT_FAILS else change.column
             test = AffectedTest(casualty.name, change.dataset, column, "breaks", casualty.file)
             radius.tests.insert(0, test)
-        elif casualty.kind != "job" and casualty.name != change.dataset:
+        elif casualty.kind not in ("job", "contract") and casualty.name != change.dataset:
             radius.flows.append((change.dataset, casualty.name))

@@ -29,7 +29,7 @@ class ChangeKind(StrEnum):
 
 @dataclass(slots=True)
 class Casualty:
-    """What would fail. `kind` is a dataset's, or test or job."""
+    """What would fail. `kind` is a dataset's, or test, job or contract."""
 
     name: str
     kind: str

@@ -2,6 +2,7 @@
 
 import operator
 import re
+import unicodedata
 from collections.abc import Callable
 from enum import StrEnum
 
@@ -136,7 +137,7 @@ class Contract(Struct, frozen=True, omit_defaults=True):
 
 
 def folded(name: str) -> str:
-    return " ".join(name.split()).casefold()
+    return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
 
 
 def enforced_by_dbt(dataset: Dataset) -> Contract | None:

@@ -28,7 +28,7 @@ def drafted(dataset: str, table: Table, nullable: Collection[str], values: bool)
         rules.append(Rule("row_count", limit=Limit(((">=", 1),))))
         contract = Contract(dataset, dataset, tuple(columns), tuple(rules))
         report = check_table(contract, table, "", Reader(examples=False, is_drafting=True))
-        broken = {(each.column, each.rule) for each in (*report.violations, *report.unchecked)}
+        broken = {(each.column, each.rule) for each in report.violations}
         wider = [_widened(c) if (c.name, "type") in broken else c for c in columns]
         if wider == columns:
             kept = (rule for rule in rules if (rule.column, rule.name) not in broken)

@@ -133,8 +133,8 @@ class Reading:
             return f"{self.v} {sign} {self._string(value)}"
         if len(value) > len("2026-01-31"):
             literal = self._string(value)
-            is_oracle = self.dialect == "oracle"
-            return f"{self.moment} {sign} {f'TIMESTAMP {literal}' if is_oracle else self._timestamp(literal)}"
+            own = f"TIMESTAMP {literal}" if self.dialect == "oracle" else self._timestamp(literal)
+            return f"{self.moment} {sign} {own}"
         day = {"sqlite": "date({})", "oracle": "TO_CHAR({}, 'YYYY-MM-DD')"}.get(self.dialect)
         if day:
             return f"{day.format(self.v)} {sign} {self._string(value)}"

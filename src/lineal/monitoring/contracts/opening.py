@@ -17,12 +17,11 @@ from lineal.connections.file_systems import Entry
 from lineal.model.contracts import folded
 from lineal.model.errors import LinealError
 from lineal.model.names import leaf_of
-from lineal.model.sources import Source
 from lineal.monitoring.contracts.text_files import Part, TextFile
 from lineal.sources.config import absolute
 from lineal.sources.data.access import DataAccess
 from lineal.sources.data.files import Files, live_files, only_sheet
-from lineal.sources.data.live import DataPlace, LiveData
+from lineal.sources.data.live import DataPlace, DataSource, LiveData
 from lineal.sources.data.locating import tree_under
 from lineal.sources.data.sessions import Query, duckdb_session
 from lineal.sources.databases.embedded.files import engine_in
@@ -113,7 +112,7 @@ class Tables(DataAccess):
             if engine_in(file):
                 return None
             inner = "" if file.is_dir() else file.name
-            folder, settings = self._locator.folder(Source("", location=str(file)), inner)
+            folder, settings = self._locator.folder(DataSource("", location=str(file)), inner)
             tree = tree_under(folder, inner, settings)
         entries = _chosen(tree, wild[0] if wild else "", dataset, name)
         if format_of(posixpath.basename(entries[0].path)) is Format.EXCEL:
@@ -193,7 +192,8 @@ def _json(
 ) -> Table:
     paths = f"[{', '.join(string(glob.escape(str(each.json()))) for each in texts)}]"
     objects = f"read_json_objects({paths}, format = 'auto')"
-    keys = f"SELECT unnest(k) AS k, generate_subscripts(k, 1) AS n FROM (SELECT DISTINCT json_keys(json) AS k FROM {objects})"
+    keys = f"""SELECT unnest(k) AS k, generate_subscripts(k, 1) AS n
+        FROM (SELECT DISTINCT json_keys(json) AS k FROM {objects})"""
     found = [row["k"] for row in query(f"SELECT k FROM ({keys}) GROUP BY k ORDER BY min(n), k")]
     is_empty = not found and not query(f"FROM {objects} LIMIT 1")
     by_folded = {folded(name): name for name in (wanted if is_empty else found[::-1]) if name}

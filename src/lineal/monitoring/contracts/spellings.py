@@ -42,7 +42,7 @@ def thoroughly(text: str, kind: Kind, way: str) -> str:
         return _number(text, kind, way or MARKS[0])
     if kind is Kind.BOOLEAN:
         true, false = (", ".join(map(string, words.split())) for words in (_TRUE, _FALSE))
-        return f"CASE WHEN lower({text}) IN ({true}) THEN true WHEN lower({text}) IN ({false}) THEN false END"
+        return f"CASE WHEN lower({text}) IN ({true}, {false}) THEN lower({text}) IN ({true}) END"
     if kind is Kind.TIMESTAMP:
         return _moment(text, way)
     if kind is Kind.DATE:
@@ -55,6 +55,8 @@ def thoroughly(text: str, kind: Kind, way: str) -> str:
 
 
 def _number(text: str, kind: Kind, mark: str) -> str:
+    # Accountants write (5) or 5- for -5.
+    text = rf"regexp_replace({text}, '^\((.*)\)$|^(.*)-$', '-\1\2')"
     groups = _SPACES + ("," if mark == "." else ".")
     whole = rf"\d+|[1-9]\d{{0,2}}([{groups}]\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}}"
     whole = whole if mark == "." else whole.rpartition("|")[0]

@@ -14,7 +14,7 @@ from lineal.graph.reported import reported_as
 from lineal.model.contracts import BOUNDS, COMPARISONS, NUMBERS, Contract, Rule, enforced_by_dbt
 from lineal.model.datasets import Authority, Dataset, Standing
 from lineal.model.names import DatasetKey
-from lineal.model.profiles import Profile, ValueKind
+from lineal.model.profiles import MEASURED, WRITTEN_BY, Profile, ValueKind
 from lineal.model.runs import microseconds, time_of
 from lineal.monitoring.contracts.records import ContractViolation
 from lineal.monitoring.contracts.verdicts import Verdict, matching
@@ -154,7 +154,7 @@ def _in_figures(snapshot: Snapshot, contract: Contract, dataset: Dataset) -> Ite
     for rule in (each for each in contract.rules if not each.skip):
         for profile in profiles:
             if _judge(verdict := Verdict(contract), rule, profile):
-                evidence = f"figures from {profile.basis} show it"
+                evidence = f"reported figures show it ({profile.basis})"
                 found = verdict.report.violations
                 yield from (Stands(each, evidence, profile.at, profile.at) for each in found)
                 break
@@ -163,7 +163,8 @@ def _in_figures(snapshot: Snapshot, contract: Contract, dataset: Dataset) -> Ite
 def _judge(verdict: Verdict, rule: Rule, profile: Profile) -> bool:
     """Whether the profile has the figure that the rule is about."""
     rows, named = profile.counted, {each.name: each for each in profile.columns.values()}
-    if rule.name == "row_count" and profile.rows is not None and not _is_batch(profile):
+    is_whole = not profile.basis.startswith(WRITTEN_BY)
+    if rule.name == "row_count" and profile.rows is not None and is_whole:
         verdict.sized(rule, profile.rows)
         return True
     name = matching(rule.columns[0], list(named)) if len(rule.columns) == 1 else None
@@ -175,7 +176,7 @@ def _judge(verdict: Verdict, rule: Rule, profile: Profile) -> bool:
         verdict.counted(rule, figures.nulls, rows or 0)
     elif rule.name == "unique" and rows and None not in (figures.distinct, figures.nulls):
         filled, distinct = rows - (figures.nulls or 0), figures.distinct or 0
-        is_exact = profile.basis != "profile"
+        is_exact = profile.basis != MEASURED
         is_short = is_exact or distinct < filled * _ESTIMATE_MARGIN
         verdict.counted(rule, max(filled - distinct, 0) if is_short else 0, rows)
     elif rule.name in BOUNDS and end is not None and promised and promised.kind in NUMBERS:
@@ -188,7 +189,3 @@ def _judge(verdict: Verdict, rule: Rule, profile: Profile) -> bool:
     else:
         return False
     return True
-
-
-def _is_batch(profile: Profile) -> bool:
-    return False

@@ -1,10 +1,11 @@
 """Questions and edits about the contracts in a store."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 import msgspec
 
-from lineal.graph.editor import Editor
+from lineal.graph.editor import Editor, checked
 from lineal.graph.lookup import find
 from lineal.model.contracts import Contract, Promised, Rule, kind_of_type
 from lineal.model.datasets import Standing
@@ -86,7 +87,7 @@ def check_schema(snapshot: Snapshot, terms: str) -> ContractReport:
 def record_contract_check(
     editor: Editor,
     terms: str,
-    violations: list[tuple[str | None, str, int | None, str]],
+    violations: list[dict[str, Any]],
     rows: int | None = None,
     unchecked: int = 0,
 ) -> RecordedCheck:
@@ -95,7 +96,10 @@ def record_contract_check(
     if dataset := dataset_of(snapshot, contract):
         stored = bound_contracts(snapshot, [dataset.key])
         is_stored = any(each.contract and each.name == contract.name for each in stored)
-        at, breaches = microseconds(datetime.now(UTC)), tuple(Breach(*v) for v in violations)
+        at, breaches = (
+            microseconds(datetime.now(UTC)),
+            tuple(checked(v, Breach) for v in violations),
+        )
         digest = digest_of(contract) if is_stored else ""
         outcome = Outcome(contract.name, at, rows, breaches, unchecked, digest)
         Checks(snapshot).save(dataset.key, outcome)

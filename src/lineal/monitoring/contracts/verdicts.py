@@ -1,9 +1,21 @@
 """Puts what was counted into words, and compares a schema with a contract."""
 
+import difflib
+import re
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 
-from lineal.model.contracts import Contract, Kind, Limit, Promised, Rule, fits, folded
+from lineal.model.contracts import (
+    MOMENTS,
+    NUMBERS,
+    Contract,
+    Kind,
+    Limit,
+    Promised,
+    Rule,
+    fits,
+    folded,
+)
 from lineal.monitoring.contracts.records import (
     CheckedDataset,
     ContractReport,
@@ -12,6 +24,7 @@ from lineal.monitoring.contracts.records import (
 )
 
 _SHOWN_VALUES = 8
+_LIKENESS = 0.8
 _FAULTS = {
     "required": "with no value",
     "missing_values": "with a value that counts as missing",
@@ -27,6 +40,10 @@ _FAULTS = {
     "max_length": "longer than {} characters",
     "multiple_of": "with a value that is no multiple of {}",
 }
+_FORMATTED = (
+    (MOMENTS, r"\d{5}([.,]\d+)?", "They may be Excel's day numbers: format the cells as dates."),
+    (NUMBERS, r"-?[$€£¥] ?[-\d.,]+|[-\d.,]+\s?[$€£¥%]", "Save the cells without their unit."),
+)
 
 
 def matching(name: str, among: Sequence[str]) -> str | None:
@@ -66,7 +83,11 @@ class Verdict:
         listed += ["…"] * (len(rule.values) > _SHOWN_VALUES)
         fault = _FAULTS[rule.name].format(", ".join(listed))
         allowed = "" if rule.limit == Limit() else f"; the contract allows {rule.limit}"
-        self.broken(rule, count, f"{rule.column} has {_rows(count)} {fault}{allowed}.", examples)
+        message = f"{rule.column} has {_rows(count)} {fault}{allowed}."
+        for kinds, form, hint in _FORMATTED if rule.name == "type" and examples else ():
+            is_so = rule.value in kinds and all(re.fullmatch(form, each) for each in examples)
+            message += f" {hint}" * is_so
+        self.broken(rule, count, message, examples)
 
     def sized(self, rule: Rule, rows: int) -> None:
         if not rule.limit.allows(rows, rows):
@@ -92,7 +113,10 @@ class Verdict:
             if (name := matching(column.name, names)) is not None:
                 found[column.name] = name
             elif is_complete:
-                self.broken(rule, None, f"The column {column.name} is missing.")
+                others = {n.lower(): n for n in names if not self.contract.column(n)}
+                close = difflib.get_close_matches(column.name.lower(), others, 1, _LIKENESS)
+                hint = f" There is a {others[close[0]]}." if close else ""
+                self.broken(rule, None, f"The column {column.name} is missing.{hint}")
             else:
                 self.skip(rule, "not all of the dataset's columns are known")
         for name in names if self.contract.closed else ():

@@ -1,4 +1,4 @@
-"""Finds which way a text file writes its decimals and dates, from the values that allow only one."""
+"""Tells how a text file writes decimals and dates, by the values that allow only one way."""
 
 from collections.abc import Mapping
 from typing import NamedTuple

@@ -30,7 +30,7 @@ _UNITS = {
     "y|yrs?|years?": 365 * 86_400,
 }
 # What RE2 knows and Python does not: Unicode classes, `\z` and a group's name.
-_NOT_PYTHON = re.compile(r"\\(?=[pP]\{|z)|(?<=\()\?<\w+>")
+_NOT_PYTHON = re.compile(r"\\(?=[pPz])|(?<=\()\?<\w+>")
 _SPAN = re.compile(r"(\d{1,9}(?:\.\d+)?) ?([a-z]+) ?")
 
 

@@ -51,7 +51,7 @@ def add_quality(
         built.skip(old, node, "it gives no limit", *column)
         return
     severity = keys["severity"].text().lower() if "severity" in keys else ""
-    more = {"limit": _limit(node, keys), "warns": severity in ("info", "warn", "warning")}
+    more: Any = {"limit": _limit(node, keys), "warns": severity in ("info", "warn", "warning")}
     given = keys["arguments"].keyed(_ARGUMENTS[metric]) if "arguments" in keys else {}
     given |= {key: keys[key] for key in keys.keys() & {"validValues"}}
     if metric == "rowCount":

@@ -1,4 +1,4 @@
-"""Writes a drafted contract: types, required and unique columns, enums, minimums and a row count."""
+"""Writes a drafted contract, which has only a few kinds of rule."""
 
 from typing import Any
 
