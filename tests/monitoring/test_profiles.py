@@ -67,6 +67,13 @@ def test_lineal_yml_excludes_and_says_what_gives_freshness(shop):
     assert "no date or time named shiped" in shop.profile().problems[0].message
 
 
+def test_a_calendar_has_no_freshness(local):
+    make("CREATE TABLE days AS SELECT current_date + range::int AS day FROM range(-9, 9)")
+    local.scan("shop.duckdb")
+
+    assert local.profile().profiles[0].newest is None
+
+
 def test_the_command_ends_with_what_does_not_fit_the_past(shop, cli):
     for day in range(1, 8):
         assert shop.profile(at=f"2026-02-0{day}").anomalies == []

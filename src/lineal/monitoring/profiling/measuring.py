@@ -31,6 +31,8 @@ def measure(data: LiveData, place: DataPlace, settings: Profiling, at: int) -> P
     looked = int(row["looked"])
     rows = int(row.get("total") or looked)
     seconds = _number(row.get("newest")) or None if newest else data.modified
+    if newest and _is_calendar(figures[newest.key], asked.latest):
+        seconds = None
     return Profile(
         place.key,
         at,
@@ -42,6 +44,13 @@ def measure(data: LiveData, place: DataPlace, settings: Profiling, at: int) -> P
         complete=True,
         relation=data.shown,
         dialect=data.dialect,
+    )
+
+
+def _is_calendar(column: ColumnFigures, latest: float) -> bool:
+    """Its newest day that has come would move on while nothing is loaded."""
+    return (column.high or 0) > latest and not re.search(
+        "|".join(_ARRIVALS[:-1]), column.name, re.I
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from lineal.graph.lookup import find
 from lineal.graph.reach import trace
@@ -16,6 +17,7 @@ from lineal.sources.files.schema import READER as FILES
 from lineal.store.snapshot import Snapshot
 
 _HOLD_ROWS = ("table", "view", "file")
+_DBT_IDS = ("model.", "seed.", "snapshot.", "source.")
 
 
 @dataclass(slots=True)
@@ -41,9 +43,11 @@ def data_places(
     """
     keys = None if name is None else _meant(snapshot, name, upstream)
     datasets, places = snapshot.datasets(keys), _places(snapshot, keys)
-    # Among many, a dashboard is no more missing than it is a table.
-    wanted = (d for d in datasets.values() if d.kind in _HOLD_ROWS or len(datasets) == 1)
-    missing = [NoPlace(d.name, _what_to_scan(d)) for d in wanted if d.key not in places]
+    # Among many, a dashboard or an ephemeral model is not missing.
+    wanted = (d for d in datasets.values() if _has_rows(d) or len(datasets) == 1)
+    lacking = {d.key: d for d in wanted if d.key not in places}
+    folders = _dbt_folders(snapshot, lacking)
+    missing = [NoPlace(d.name, _what_to_scan(d, folders.get(k, ""))) for k, d in lacking.items()]
     return DataPlaces(
         sorted(places.values(), key=lambda place: (place.source.name, place.name)),
         sorted(missing, key=lambda each: each.name),
@@ -90,10 +94,23 @@ def _places(snapshot: Snapshot, keys: Collection[DatasetKey] | None) -> dict[Dat
     return found
 
 
-def _what_to_scan(dataset: Dataset) -> str:
+def _has_rows(dataset: Dataset) -> bool:
+    return dataset.kind in _HOLD_ROWS and dataset.attributes.get("materialized") != "ephemeral"
+
+
+def _dbt_folders(snapshot: Snapshot, keys: Collection[DatasetKey]) -> dict[DatasetKey, str]:
+    sources = snapshot.sources()
+    return {
+        key: sources[origin.source].folder
+        for key, origin, _ in snapshot.claims(keys)
+        if origin.source in sources and origin.key.startswith(_DBT_IDS)
+    }
+
+
+def _what_to_scan(dataset: Dataset, dbt_folder: str) -> str:
     namespace = dataset.key.namespace
-    if dataset.kind not in _HOLD_ROWS:
-        return f"It is a {dataset.kind or 'name'} with no rows of its own: add --upstream."
+    if not _has_rows(dataset):
+        return "It has no rows of its own: add --upstream to measure what it reads."
     if dataset.kind == "file":
         return f"Scan the file: `lineal scan {dataset.name}`."
     if namespace.startswith(("duckdb://", "sqlite://")):
@@ -101,8 +118,10 @@ def _what_to_scan(dataset: Dataset) -> str:
     if "://" in namespace:
         return f"Scan its database: `lineal scan {namespace}/DATABASE`, with a user."
     if "duckdb" in (dataset.platform, namespace):
-        file = f"{dataset.name.partition('.')[0] if dataset.name.count('.') > 1 else 'FILE'}.duckdb"
-        return f"Scan its database, the `path` in dbt's profiles.yml: `lineal scan {file}`."
+        database = dataset.name.partition(".")[0] if dataset.name.count(".") > 1 else "FILE"
+        file = PurePosixPath(dbt_folder, f"{database}.duckdb")
+        where = ", the `path` in dbt's profiles.yml" if dbt_folder else ""
+        return f"Scan its database file{where}, as in `lineal scan {file}`."
     return (
         "Scan the database that holds it: `lineal scan postgresql://USER@HOST/DATABASE`, or its "
         "file. If that is scanned, `lineal merges` suggests which of its tables this is."
