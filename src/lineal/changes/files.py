@@ -13,6 +13,7 @@ from lineal.model.merging import is_missing
 from lineal.model.names import DEFAULT_NAMESPACE, DatasetKey, OriginId
 from lineal.model.problems import READ_FAILURES, Code, Problem
 from lineal.model.severities import Severity
+from lineal.store.differences import made_by
 
 _NO_QUERY = "No query could be read from it. If it needs dbt's macros, compile both states."
 
@@ -30,9 +31,16 @@ class Files:
         skipped = set()
         for origin in sorted(self._changed):
             for problem in self._unreadable(origin):
-                self._report(problem, Kind.UNREADABLE, f"It cannot be read: {problem.message}")
+                hint = problem.hint if "--dialect" in problem.hint else ""
+                message = f"It cannot be read: {problem.message} {hint}".strip()
+                self._report(problem, Kind.UNREADABLE, message)
                 skipped |= {self._after.key_of(problem.dataset)} if problem.dataset else set()
+                skipped |= self._kept_from_before(origin)
         return skipped
+
+    def _kept_from_before(self, origin: OriginId) -> set[DatasetKey]:
+        keys = map(self._after.key_of, made_by(self._after.snapshot, {origin}))
+        return {key for key in keys if any(claim.stale for _, claim in self._after.claims(key))}
 
     def _unreadable(self, origin: OriginId) -> list[Problem]:
         old, new = (texts_of(side.definition(origin)) for side in (self._before, self._after))

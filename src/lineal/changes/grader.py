@@ -3,11 +3,13 @@
 from collections.abc import Collection, Hashable
 from heapq import heappop, heappush
 
+from lineal.changes.declared_names import DeclaredNames
 from lineal.changes.failures import note_failures
 from lineal.changes.files import Files
 from lineal.changes.findings import Findings
 from lineal.changes.lost_names import LostNames
 from lineal.changes.meaning import compare_meaning
+from lineal.changes.migrations import Migrations
 from lineal.changes.pairs import Pair, Version
 from lineal.changes.records import Change
 from lineal.changes.records import ChangeKind as Kind
@@ -39,22 +41,32 @@ class Grader:
         before, after, findings = self.before, self.after, self.findings
         moved = changed_origins(before.snapshot, after.snapshot)
         self.changed.update(o for o in moved if before.definition(o) != after.definition(o))
+        migrations = Migrations(before, after, self.changed, findings, about)
+        emptied, drops = migrations.emptied(), migrations.dropped()
         files = Files(before, after, self.changed, findings)
         unread = files.note_unreadable()
         callers = changed_routines(before, after, self.changed, findings)
-        self._touched = self._made_by(self.changed, about) - unread
+        self._touched = (self._made_by(self.changed, about) | emptied) - unread
         for side in (before, after):
             side.regraded |= self._touched
-        self._dropped = dict.fromkeys(sorted(filter(self._is_dropped, self._touched)))
+        self._dropped = dict.fromkeys(sorted({*filter(self._is_dropped, self._touched), *drops}))
         self._examine_all(
             (self._touched | self._made_by(callers, about)) - self._dropped.keys(), unread
         )
         for key in self._dropped:
             self._note_dataset(key, Kind.DATASET_DROPPED, "dropped")
-        lost = LostNames(before, after, self.changed)
+            if drop := drops.get(key):
+                change = findings.gone[key, ""].change
+                change.file, change.line = after.file(drop.file, drop.origin), drop.line
+        lost = LostNames(before, after, self.changed, findings.gone.keys(), drops)
         for (key, column), cause in findings.gone.items():
             name = Version(before, key).dataset.name
             lost.blame((key, column), cause, f"{name}.{column}" if column else name)
+        migrations.note_effects()
+        declared = DeclaredNames(before, after, self.changed, findings)
+        declared.blame_lost()
+        if self._checks_new:
+            declared.note_unknown()
         files.note_failing_jobs()
         findings.drop_those_of_the_broken()
         return findings
@@ -89,8 +101,13 @@ class Grader:
                 links = [*self.before.links_from(key), *self.after.links_from(key)]
                 for reader in {self.after.key_of(link.target) for link in links} - seen:
                     seen.add(reader)
-                    if reader not in self._dropped and self.after.dataset(reader):
+                    if reader not in self._dropped and self._is_there(reader):
                         heappush(queue, (self._level(reader), reader))
+
+    def _is_there(self, key: DatasetKey) -> bool:
+        """A work table that has been dropped is made again when its script runs."""
+        dataset = self.after.dataset(key)
+        return dataset is not None and (dataset.kind != "view" or is_defined(dataset))
 
     def _level(self, key: DatasetKey) -> int:
         """The length of the longest way down to it."""

@@ -1,21 +1,31 @@
 """Finds what still names a column or a dataset that has gone."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Mapping, Set
 
 from lineal.changes.findings import Finding
 from lineal.changes.records import Casualty
-from lineal.changes.sides import Place, Side, is_defined
+from lineal.changes.sides import Place, Side, Whereabouts, is_defined
 from lineal.model.edges import ColumnEdge, Coverage, DatasetEdge, Effect, Learnt, Via
 from lineal.model.facts import EVENTS_SOURCE
 from lineal.model.jobs import Use
 from lineal.model.names import DatasetKey, OriginId
+from lineal.model.numbering import runs_before
 from lineal.model.queries import QUERIES_SOURCE
 
 _Edge = ColumnEdge | DatasetEdge
 
 
 class LostNames:
-    def __init__(self, before: Side, after: Side, changed: Set[OriginId]) -> None:
+    def __init__(
+        self,
+        before: Side,
+        after: Side,
+        changed: Set[OriginId],
+        gone: Set[Place],
+        drops: Mapping[DatasetKey, Whereabouts],
+    ) -> None:
+        self._gone = gone
+        self._drops = drops
         self._before = before
         self._after = after
         self._changed = changed
@@ -78,14 +88,29 @@ class LostNames:
         if has_code and not after.is_code(edge.origin) and edge.learnt is not Learnt.MANUAL:
             return False
         dataset = after.dataset(target)
-        is_view = dataset is not None and dataset.kind == "view"
-        return is_view or not self._drops_it_later(edge.origin, place)
+        if dataset is not None and dataset.kind == "view":
+            return (target, "") not in self._gone and "dropped" not in dataset.attributes
+        is_past = not edge.job and self._precedes_drop(edge, place)
+        return not (is_past or self._drops_it_later(edge.origin, place))
+
+    def _precedes_drop(self, reader: _Edge | Use, place: Place) -> bool:
+        """It comes first in the file that drops the table, or between making and dropping it."""
+        drop, table = self._drops.get(place[0]), self._after.dataset(place[0])
+        if drop is None or reader.origin is None or reader.origin.source != drop.origin.source:
+            return False
+        if reader.file == drop.file:
+            return reader.line <= drop.line
+        is_ordered = reader.origin == drop.origin or bool(table and "dropped" in table.attributes)
+        return is_ordered and runs_before(reader.file, drop.file)
 
     def _drops_it_later(self, origin: OriginId | None, place: Place) -> bool:
         definition = origin and self._after.definition(origin)
         is_script = bool(definition and definition.reader == "sql")
         claims = [claim for own, claim in self._after.claims(place[0]) if own == origin]
-        return is_script and any(claim.authority or claim.alterations for claim in claims)
+        if is_script and place[0] in self._drops:
+            return False
+        actions = {change.action for claim in claims for change in claim.alterations} - {"retype"}
+        return is_script and bool(actions or any(claim.authority for claim in claims))
 
     def _uses(self, key: DatasetKey, column: str) -> Iterator[Use]:
         before, after = self._before, self._after
@@ -96,7 +121,9 @@ class LostNames:
             is_echo = use.origin is not None and use.origin.source == EVENTS_SOURCE
             if use.column != column or (is_echo and self._runs_code(use)):
                 continue
-            if not self._drops_it_later(use.origin, (key, column)) or self._is_routine(use):
+            place = key, column
+            is_past = self._precedes_drop(use, place) or self._drops_it_later(use.origin, place)
+            if not is_past or self._is_routine(use):
                 yield use
 
     def _runs_code(self, use: Use) -> bool:

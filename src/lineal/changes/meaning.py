@@ -63,7 +63,9 @@ def _note_rows(pair: Pair) -> None:
         found = _Difference(*([p for p in side if p.kind != "expression"] for side in found))
     kinds = {part.kind for part in (*found.old, *found.new)}
     what = " and ".join([text for kind, text in _OF_ROWS.items() if kind in kinds][:3])
-    if not (old and new):
+    if pair.key in pair.new.side.truncators and not old and not pair.new.sources:
+        message = "It is now emptied."
+    elif not (old and new):
         message = "It is now written." if new else "It is no longer written."
     else:
         message = f"Its rows change: {what} changed." if what else "Its rows change."

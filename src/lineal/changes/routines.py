@@ -1,7 +1,7 @@
 """Functions whose text changed, and the datasets that call them."""
 
 import re
-from collections.abc import Set
+from collections.abc import Hashable, Set
 
 from lineal.changes.findings import Findings
 from lineal.changes.records import Casualty, Change, ChangeKind
@@ -10,10 +10,12 @@ from lineal.changes.texts import texts_of
 from lineal.model.jobs import Routine
 from lineal.model.names import DEFAULT_NAMESPACE, DatasetKey, OriginId, leaf_of
 from lineal.model.severities import Severity
+from lineal.sql.logic.control import delegation
 from lineal.sql.logic.wording import plain_words
 from lineal.store.differences import mentioning
 
 _DEFINES_ONE = re.compile(r"\b(?:function|macro|procedure|proc)\b", re.IGNORECASE)
+_ACTS = re.compile(r"\b(?:exec|execute|call|perform|raise\w*|throw|signal|assert)\b", re.IGNORECASE)
 
 
 def changed_routines(
@@ -29,7 +31,40 @@ def changed_routines(
         elif plain_words(routine.text) != plain_words(new[name][1].text):
             after.changed_routines.add(leaf_of(name))
             callers |= mentioning(after.snapshot, leaf_of(name))
+    for origin in sorted(changed):
+        _note_delegation(before, after, origin, findings)
     return callers
+
+
+def _note_delegation(before: Side, after: Side, origin: OriginId, findings: Findings) -> None:
+    """A routine or script that only calls others, or raises errors, has no table to show it."""
+    definitions = [side.definition(origin) for side in (before, after)]
+    texts = (text for each in definitions for text in texts_of(each).values())
+    if not (
+        all(each and each.reader == "sql" for each in definitions) and any(map(_ACTS.search, texts))
+    ):
+        return
+    old, new = (_delegations(side, origin) for side in (before, after))
+    for name in (name for name in old if name in new and old[name] != new[name]):
+        message = "What it calls, or when it calls or stops, changed."
+        change = Change(name, None, Severity.CHANGES_ROWS, ChangeKind.ROUTINE_CHANGED, message)
+        change.file = after.file(origin.key, origin)
+        findings.add(change, (DatasetKey(DEFAULT_NAMESPACE, name), ""))
+
+
+def _delegations(side: Side, origin: OriginId) -> dict[str, Hashable]:
+    found: dict[str, Hashable] = {}
+    for session in side.studied(origin).sessions[-1:]:
+        assert session.notes is not None
+        jobs = {job.name: job for job in session.ledger.jobs.values() if job.kind != "script"}
+        writers = {
+            write.frame.job.name if write.frame.job else origin.key
+            for write in session.notes.writes
+        }
+        for name, job in {origin.key: None, **jobs}.items():
+            if name not in writers and (job or not writers):
+                found[name] = delegation(session.notes, job)
+    return found
 
 
 def _routines(side: Side, changed: Set[OriginId]) -> dict[str, tuple[OriginId, Routine]]:

@@ -15,6 +15,7 @@ from lineal.model.merging import merge_claims
 from lineal.model.names import DatasetKey, OriginId
 from lineal.model.problems import Problem
 from lineal.scan.workers import resolve_definition
+from lineal.sql.ddl_notes import DdlNote
 from lineal.sql.logic.families import family_of_type
 from lineal.sql.logic.study import Logic, logic_of
 from lineal.sql.session import Session
@@ -24,6 +25,14 @@ CODE_READERS = ("sql", "dbt")
 _WITH_SQL = (*CODE_READERS, "database")
 
 Place = tuple[DatasetKey, str]
+
+
+class Whereabouts(NamedTuple):
+    """Where a statement is."""
+
+    origin: OriginId
+    file: str
+    line: int
 
 
 class Studied(NamedTuple):
@@ -54,6 +63,7 @@ class Side:
         self.changed_routines: set[str] = set()
         # The store's types of these may be older than their SQL.
         self.regraded: set[DatasetKey] = set()
+        self.truncators: dict[DatasetKey, list[OriginId]] = {}
         self._later = later
         self._changed = changed
         self._terms = terms
@@ -90,7 +100,9 @@ class Side:
     def place(self, key: DatasetKey) -> tuple[str | None, int | None]:
         """Where the dataset is made, by preference in a file that has changed."""
         places = [(e.origin, e.file, e.line) for e in self.links_into(key)]
-        places[:0] = [(o, c.file, c.line) for o, c in self.claims(key) if c.authority]
+        places[:0] = [(o, c.file, c.line) for o, c in self.claims(key) if c.authority or c.fate]
+        places += [(o, c.file, c.line) for o, c in self.claims(key) if c.alterations]
+        places += [(o, o.key, 0) for o in self.truncators.get(key, ())]
         for origin, file, line in sorted(places, key=lambda each: each[0] not in self._changed):
             if file:
                 return self.file(file, origin), line or None
@@ -119,6 +131,13 @@ class Side:
         stored = (p for p in self.snapshot.problems(self.own_keys(key)) if p.origin not in studied)
         return [*(p for p in found if self.key_of(p.dataset) == key), *stored]
 
+    def ddl(self, origin: OriginId) -> list[tuple[DdlNote, Whereabouts]]:
+        return [
+            (note, Whereabouts(origin, *session.evidence.place(note.at)[:2]))
+            for session in self.studied(origin).sessions[-1:]
+            for note in session.ddl
+        ]
+
     def is_code(self, origin: OriginId | None) -> bool:
         definition = origin and self.definition(origin)
         return bool(definition and definition.reader in CODE_READERS)
@@ -139,6 +158,11 @@ class Side:
     def _dataset(self, key: DatasetKey) -> Dataset | None:
         """Changed code is graded by what it would make, although a live catalog outranks it."""
         found = next(iter(self.snapshot.datasets(self.own_keys(key), columns=True).values()), None)
+        if found is not None and found.rivals and found.kind == "view":
+            own = [
+                claim for o, claim in self.claims(key) if o in self._changed or not claim.authority
+            ]
+            return merge_claims(own) if any(claim.authority for claim in own) else found
         if found is None or found.authority is not Authority.LIVE_CATALOG:
             return found
         live = {o for o, claim in self.claims(key) if claim.authority is Authority.LIVE_CATALOG}
@@ -155,9 +179,11 @@ class Side:
             for origin, claim in self.claims(key)
             if claim.authority
             or claim.alterations
+            or claim.fate
             or origin in writers
             or self._may_write(origin, key)
         ]
+        found += [origin for origin in self.truncators.get(key, ()) if origin not in found]
         own = [origin for origin in found if origin in self._changed or self.is_code(origin)]
         return own if any(map(self.is_code, own)) else found
 

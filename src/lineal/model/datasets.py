@@ -74,9 +74,14 @@ class Column(Struct, frozen=True, omit_defaults=True, gc=False):
 class Alteration(Struct, frozen=True):
     """A change to the columns of a dataset that another origin defines."""
 
-    action: Literal["add", "drop", "rename"]
+    action: Literal["add", "drop", "rename", "retype"]
     key: str
     column: Column | None = None
+
+
+# What a numbered file does to a dataset that an earlier one may define. It is `restored` when
+# another table is renamed to its name.
+Fate = Literal["", "dropped", "renamed", "replaced", "restored"]
 
 
 class Feed(NamedTuple):
@@ -100,6 +105,7 @@ class Dataset(Struct, frozen=True, omit_defaults=True):
     passes: tuple[DatasetKey, ...] = ()
     derived: bool = False
     alterations: tuple[Alteration, ...] = ()
+    fate: Fate = ""
     partial: bool = False
     # Kept from an earlier scan, because its origin can no longer be read.
     stale: bool = False
@@ -152,6 +158,10 @@ def _altered(columns: list[Column], changes: Iterable[Alteration]) -> list[Colum
         new = change.column
         if new is None:
             columns = [column for column in columns if column.key != change.key]
+        elif change.action == "retype":
+            columns = [
+                structs.replace(c, type=new.type) if c.key == new.key else c for c in columns
+            ]
         elif any(column.key == new.key for column in columns):
             continue
         elif change.action == "add":

@@ -113,7 +113,11 @@ def _drop(facts: Facts, wrong: Collection[_Edge]) -> None:
     facts.datasets = [
         claim
         for claim in facts.datasets
-        if claim.key not in unnamed or claim.authority or claim.alterations or claim.ties
+        if claim.key not in unnamed
+        or claim.authority
+        or claim.alterations
+        or claim.ties
+        or claim.fate
     ]
 
 

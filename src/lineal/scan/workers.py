@@ -18,6 +18,7 @@ from lineal.model.facts import Definition, Facts, Needs, Question
 from lineal.model.names import OriginId, leaf_of
 from lineal.model.problems import Code, Problem
 from lineal.scan.drift import yield_to_live
+from lineal.scan.succession import yield_to_later
 from lineal.schemas.catalog import Catalog
 from lineal.schemas.settle import Resolved
 from lineal.schemas.view import SchemaView
@@ -42,7 +43,10 @@ def resolve_definition(definition: Definition, schemas: SchemaView) -> Facts:
     if definition.reader == UNREADABLE:
         return Facts(problems=[unreadable_problem(definition.content)])
     try:
-        return yield_to_live(readers()[definition.reader].resolve(definition, schemas), schemas)
+        facts = readers()[definition.reader].resolve(definition, schemas)
+        if definition.reader == "sql":
+            facts = yield_to_later(facts, schemas)
+        return yield_to_live(facts, schemas)
     except Exception as error:
         if os.environ.get("LINEAL_DEBUG"):
             raise

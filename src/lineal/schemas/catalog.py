@@ -16,7 +16,7 @@ from lineal.schemas import view
 from lineal.schemas.first_uses import FirstUses
 from lineal.schemas.kinship import Kinship
 from lineal.schemas.live import Containers, container_of
-from lineal.schemas.view import Live, Match, Namesake, Shape, ShapeColumn
+from lineal.schemas.view import Live, Match, Namesake, Shape, ShapeColumn, Successor
 
 _Claims = dict[DatasetKey, dict[OriginId, Dataset]]
 
@@ -126,6 +126,8 @@ class Catalog:
         if topic == view.EPHEMERAL:
             claims = self._claims_on(key, self._shaping)
             return any(claim.attributes.get("materialized") == "ephemeral" for claim in claims)
+        if topic == view.SUCCESSORS:
+            return self._successors(key, asker)
         if topic == view.CATALOGUED:
             return self._containers.holds(key)
         if topic == view.HOMES:
@@ -171,6 +173,8 @@ class Catalog:
             for key in self._by_leaf.get(leaf, ()):
                 shape = self.answer(Question(view.SHAPE, *key), asker)
                 questions.add(Question(view.SHAPE, *key))
+                if self._successors(key, asker):
+                    questions.add(Question(view.SUCCESSORS, *key))
                 if shape is None or shape.open:
                     questions.add(Question(view.SEEN, *key))
                     questions.add(Question(view.NAMESAKES, key.namespace, leaf))
@@ -182,6 +186,17 @@ class Catalog:
             yield Question(view.LIVE, *key)
             yield Question(view.EPHEMERAL, *key)
             yield Question(view.CATALOGUED, *container_of(key))
+
+    def _successors(self, key: DatasetKey, asker: OriginId) -> tuple[Successor, ...]:
+        claims = self._shaping.get(key, {})
+        if len(claims) < 2 and asker in claims:
+            return ()
+        found = [
+            Successor(claim.file, claim.fate, claim.derived)
+            for origin, claim in claims.items()
+            if origin != asker and origin.source == asker.source and (claim.fate or claim.authority)
+        ]
+        return tuple(sorted(found)) if any(each.fate for each in found) else ()
 
     def _homes(self, leaf: str) -> tuple[DatasetKey, ...]:
         defined = (
@@ -279,7 +294,7 @@ def _claims_of(keys: list[DatasetKey], among: _Claims, without: OriginId | None)
 
 
 def _gives_shape(claim: Dataset) -> bool:
-    return claim.authority > Authority.REFERENCE or not claim.open or bool(claim.alterations)
+    return not claim.open or bool(claim.authority or claim.alterations or claim.fate)
 
 
 def _shape(key: DatasetKey, claims: list[Dataset]) -> Shape | None:
@@ -296,6 +311,7 @@ def _live(claims: list[Dataset]) -> Live | None:
         return None
     columns = tuple(ShapeColumn(c.key, c.name, c.type) for c in declared_columns([own]))
     changes = [change for claim in claims for change in claim.alterations]
+    changes = [change for change in changes if change.action != "retype"]
     altered = {change.key for change in changes} | {c.column.key for c in changes if c.column}
     known = () if own.open else columns
     return Live(own.key, own.name, own.kind, known, own.feeds, tuple(sorted(altered)))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple, cast
 
-from lineal.model.datasets import Feed
+from lineal.model.datasets import Fate, Feed
 from lineal.model.facts import Question
 from lineal.model.jobs import Routine
 from lineal.model.names import DatasetKey
@@ -25,6 +25,7 @@ HOMES = "homes"
 CATALOGUED = "catalogued"
 LIVE = "live"
 EPHEMERAL = "ephemeral"
+SUCCESSORS = "successors"
 
 
 class ShapeColumn(NamedTuple):
@@ -72,6 +73,14 @@ class Live(NamedTuple):
     columns: tuple[ShapeColumn, ...]
     feeds: tuple[Feed, ...] | None = None
     altered: tuple[str, ...] = ()
+
+
+class Successor(NamedTuple):
+    """Without a fate, the file only defines the dataset."""
+
+    file: str
+    fate: Fate
+    derived: bool
 
 
 class SchemaView:
@@ -129,6 +138,10 @@ class SchemaView:
     def is_ephemeral(self, key: DatasetKey) -> bool:
         """Whether it is a dbt model that is only pasted into others, and so in no database."""
         return bool(self._ask(EPHEMERAL, *key))
+
+    def successors(self, key: DatasetKey) -> tuple[Successor, ...]:
+        """The other files of the asker's source that make or end it, if any of them ends it."""
+        return self._ask(SUCCESSORS, *key) or ()
 
     def routines(self, leaf: str) -> tuple[Routine, ...]:
         """Other origins' procedures and functions with this last name part."""

@@ -34,6 +34,7 @@ class Language:
     # The query of CREATE TABLE adds to the listed columns, instead of filling them by position.
     query_adds_columns: bool = False
     rename_keeps_schema: bool = True
+    views_follow_renames: bool = False
     # `PARTITION (day)` of an INSERT names a column, not a partition.
     partitions_are_columns: bool = False
     default_table_format: str = ""
@@ -69,7 +70,9 @@ _ORACLE = Language(
     execute_runs="procedure",
     select_into="variables",
 )
-_POSTGRES = Language(overloads_routines=True, declares_cursors_outside_blocks=True)
+_POSTGRES = Language(
+    overloads_routines=True, views_follow_renames=True, declares_cursors_outside_blocks=True
+)
 _MYSQL = Language(select_into="variables", query_adds_columns=True, rename_keeps_schema=False)
 _SPARK = Language(partitions_are_columns=True, default_table_format="PARQUET")
 
@@ -82,6 +85,7 @@ _LANGUAGES = {
     "oracle": _ORACLE,
     "redshift": replace(_POSTGRES, select_into="known-variables"),
     "snowflake": Language(overloads_routines=True, set_declares_variables=True),
+    "sqlite": Language(views_follow_renames=True),
     "bigquery": Language(quotes_whole_paths=True),
     "dremio": Language(has_folders=True),
     "clickhouse": Language(rename_keeps_schema=False, as_copies_shape=True),

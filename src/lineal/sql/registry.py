@@ -1,8 +1,9 @@
 """The permanent tables that a script has named so far."""
 
 from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
 
-from lineal.model.datasets import Authority
+from lineal.model.datasets import Authority, Fate
 from lineal.model.names import DatasetKey, has_suffix
 from lineal.model.problems import Code
 from lineal.schemas.view import Namesake, SchemaView
@@ -12,6 +13,14 @@ from lineal.sql.rules import Rules
 from lineal.sql.tables import Table
 
 Report = Callable[[Code, str, str, int], None]
+
+
+class Ending(NamedTuple):
+    """A DROP, RENAME or REPLACE of what another file may define under one of these names."""
+
+    names: Sequence[FullName]
+    fate: Fate
+    at: int
 
 
 class Registry:
@@ -25,6 +34,7 @@ class Registry:
         self._looked_up: set[DatasetKey] = set()
         self._vacated: set[DatasetKey] = set()
         self.every: list[Table] = []
+        self.ended: dict[DatasetKey, Ending] = {}
 
     def live(self, key: DatasetKey) -> Table | None:
         return self._live.get(key)
@@ -93,6 +103,12 @@ class Registry:
         if self._live.get(table.key) is table:
             del self._live[table.key]
         table.restore_name()
+
+    def end(self, parts: Sequence[Part], fate: Fate, at: int) -> None:
+        names = (
+            [self._naming.default(parts)] if fate == "replaced" else self._naming.candidates(parts)
+        )
+        self.ended.setdefault(names[0].key, Ending(names, fate, at))
 
     def rename(self, moves: Sequence[tuple[Table, FullName]]) -> None:
         for table, _ in moves:

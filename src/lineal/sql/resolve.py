@@ -9,6 +9,7 @@ from lineal.model.jobs import ANY_COLUMN
 from lineal.model.names import DatasetKey
 from lineal.model.problems import Code, Problem
 from lineal.schemas.view import SchemaView
+from lineal.sql.endings import with_fates
 from lineal.sql.failures import VARIABLES_HINT
 from lineal.sql.flow import Leaf
 from lineal.sql.hints import capped, with_dialect_hints
@@ -123,7 +124,7 @@ def _run(texts: Sequence[Text], settings: Settings, schemas: SchemaView, query_n
         session = Session(settings, schemas)
         session.tables.disregard_own(circular)
         _finished(session, texts, query_name)
-    return facts_of(session.ledger, session.tables.every, session.rules.name)
+    return with_fates(facts_of(session.ledger, session.tables.every, session.rules.name), session)
 
 
 def _finished(session: Session, texts: Sequence[Text], query_name: str) -> Session:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from lineal.model.problems import Code
 from lineal.schemas.view import SchemaView
 from lineal.sql.cursor import Cursor, Part
+from lineal.sql.ddl_notes import DdlNote
 from lineal.sql.dialects import rules_for
 from lineal.sql.evidence import Evidence
 from lineal.sql.failures import StatementError, unknown_text
@@ -44,6 +45,8 @@ class Frame:
     in_block: bool = False
     # The statement's rows go on into another, as in INSERT ... EXEC.
     wants_rows: bool = False
+    # For each branch and loop around it, the conditions and which of the arms it is in.
+    guards: tuple[tuple[Sequence[Cursor], int], ...] = ()
 
 
 class Session:
@@ -53,6 +56,7 @@ class Session:
         self.rules = rules_for(settings.dialect)
         self.language = language_of(self.rules)
         self.notes: Notes | None = None
+        self.ddl: list[DdlNote] = []
         if schemas.sessions is not None:
             self.notes = Notes()
             schemas.sessions.append(self)

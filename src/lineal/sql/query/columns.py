@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
+from lineal.model.names import Folding
 from lineal.model.problems import Code
-from lineal.sql.flow import GUESSED, RESHAPED, Field, Path
+from lineal.sql.flow import GUESSED, RESHAPED, Field, Leaf, Path
 from lineal.sql.naming import UNKNOWN_MARK
 from lineal.sql.query.context import Context
 from lineal.sql.query.scopes import Aliases, Scope
@@ -53,7 +54,7 @@ def own_column(ctx: Context, scope: Scope, parts: Sequence[exp.Expr]) -> Field |
             if found is not None:
                 return None
             found = item.by_key[key]
-    return found
+    return None if ctx.notes and found in ctx.notes.twins else found
 
 
 def known_column(scope: Scope, key: str) -> Field | None:
@@ -257,6 +258,8 @@ def _in_scope(ctx: Context, scope: Scope, key: str, name: str, at: int) -> Refer
     if alias is not None and scope.alias_mode is Aliases.BEFORE_COLUMNS:
         return Reference(alias)
     found = [item.by_key[key] for item in scope.items if key in item.by_key]
+    if ctx.notes:
+        found += filter(None, [ctx.notes.twins.get(field) for field in found])
     if len(found) == 1 or (found and all(field is found[0] for field in found)):
         return Reference(found[0])
     if found:
@@ -307,7 +310,7 @@ def _inner_or_outer(
 def _missing(ctx: Context, items: list[Relation], key: str, name: str, at: int) -> Reference:
     columns = [column for item in items for column in item.columns]
     same = [column for column in columns if column.name.lower() == name.lower()]
-    if len(same) == 1:
+    if len(same) == 1 and not _differs_for_the_engine(ctx, same[0]):
         return Reference(same[0], (), GUESSED)
     tables = list(dict.fromkeys(table for item in items for table in item.closed_tables))
     close = difflib.get_close_matches(name.lower(), [c.name.lower() for c in columns[:500]], n=1)
@@ -318,6 +321,19 @@ def _missing(ctx: Context, items: list[Relation], key: str, name: str, at: int) 
     if len(tables) != 1:
         return Reference(gap)
     return Reference(tables[0].provide(key, name, False), (), GUESSED)
+
+
+def _differs_for_the_engine(ctx: Context, column: Field) -> bool:
+    """A scan forgives the wrong letter case, but a change is graded as the engine would run it."""
+    if not ctx.notes or ctx.rules.columns not in (Folding.LOWER, Folding.UPPER):
+        return False
+    tables = (
+        each.table
+        for each in (column, *(link[0] for link in column.inputs))
+        if isinstance(each, Leaf)
+    )
+    is_plain_sql = ctx.session.query_target is None
+    return all(table.derived or (is_plain_sql and table.kind != "file") for table in tables)
 
 
 def whole_row(ctx: Context, relation: Relation, at: int) -> Field:

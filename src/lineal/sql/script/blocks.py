@@ -194,16 +194,18 @@ class Blocks:
             cursor.skip()
         outer, self.procedural = self.procedural, True
         body = self.statements(("END", "EXCEPTION"))
-        handlers = self._handlers() if cursor.take("EXCEPTION") else []
+        handlers = self._handlers() if cursor.take("EXCEPTION") else ([], [])
         self.procedural = outer
-        block = Block([*declarations, *body, *self._end("BEGIN", at)], handlers)
+        block = Block([*declarations, *body, *self._end("BEGIN", at)], *handlers)
         return Block([], [[block]]) if catches else block
 
-    def _handlers(self) -> list[list[Node]]:
-        handlers = []
+    def _handlers(self) -> tuple[list[list[Node]], list[Cursor]]:
+        handlers, catches = [], []
         while self.cursor.take("WHEN"):
-            handlers.append([*self._condition("THEN")[1], *self.statements(("END", "WHEN"))])
-        return handlers
+            errors, failures = self._condition("THEN")
+            catches.append(errors)
+            handlers.append([*failures, *self.statements(("END", "WHEN"))])
+        return handlers, catches
 
     def _end(self, opener: str, at: int) -> list[Node]:
         """Passes over END and its keyword or label. Gives the failure if it is missing."""

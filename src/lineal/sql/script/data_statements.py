@@ -23,6 +23,7 @@ from lineal.sql.statements import (
     files,
     inserts,
     lifecycle,
+    mentions,
     merges,
     settings,
     updates,
@@ -200,11 +201,13 @@ def _other_object(runner: Runner, ctx: Context, verb: str, cursor: Cursor) -> No
     at, kind = cursor.at, cursor.skip()
     if kind == "TYPE" and verb == "CREATE":
         declarations.create_type(ctx, cursor)
+    if ctx.notes and verb == "CREATE" and kind.endswith("INDEX"):
+        mentions.note_index(ctx, cursor)
     if kind not in ("SCHEMA", "DATABASE"):
         return
     if verb == "DROP":
         cursor.take("IF EXISTS")
-        if ctx.session.frame.job is None and (kind == "DATABASE" or cursor.has("CASCADE")):
+        if ctx.session.frame.job is None and cursor.at_name:
             schema = cursor.name()[-1]
             lifecycle.drop_schema(ctx, schema)
             runner.routines.known.drop_schema(schema)

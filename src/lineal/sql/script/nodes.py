@@ -32,6 +32,8 @@ class Broken:
 class Block:
     body: list[Node]
     handlers: list[list[Node]] = field(default_factory=list)
+    # The errors that each handler is for.
+    catches: list[Cursor] = field(default_factory=list)
 
 
 @dataclass(slots=True)

@@ -126,7 +126,7 @@ class Runner:
         with self.session.within(replace(self.session.frame, in_block=True)):
             self.run(block.body)
             if block.handlers:
-                self._branch(Branch([], block.handlers))
+                self._branch(Branch([], block.handlers), block.catches)
 
     def _in_schema(self, node: InSchema) -> None:
         naming = self.session.naming
@@ -134,14 +134,15 @@ class Runner:
         self.run(node.body)
         naming.search_path = outer
 
-    def _branch(self, branch: Branch) -> None:
+    def _branch(self, branch: Branch, header: Sequence[Cursor] = ()) -> None:
         session = self.session
         for condition in branch.conditions:
             self.guarded(condition, steering.read_condition)
         before = session.state
         outcomes: list[State] = [] if branch.exhaustive else [before]
-        with session.within(replace(session.frame, conditional=True)):
-            for arm in branch.arms:
+        for number, arm in enumerate(branch.arms):
+            guards = (*session.frame.guards, (header or branch.conditions, number))
+            with session.within(replace(session.frame, conditional=True, guards=guards)):
                 session.state = before.copy()
                 self.run(arm)
                 outcomes.append(session.state)
@@ -155,7 +156,7 @@ class Runner:
             self.guarded(loop.source, steering.read_condition)
         self._loop_depth += 1
         for _ in range(2 if self._loop_depth <= _REPEATED_LOOP_DEPTH else 1):
-            self._branch(Branch([], [loop.body]))
+            self._branch(Branch([], [loop.body]), [loop.source] if loop.source else [])
         self._loop_depth -= 1
 
 

@@ -11,14 +11,15 @@ from lineal.sql.query.context import Context
 from lineal.sql.query.expressions import feed
 from lineal.sql.query.scopes import Scope
 from lineal.sql.relations import Relation
-from lineal.sql.statements import files
+from lineal.sql.statements import files, mentions
 from lineal.sql.statements.assignments import condition, set_list
+from lineal.sql.statements.column_changes import add_default, change_column, change_columns
 from lineal.sql.statements.column_definitions import (
     ColumnDefinition,
     column_definition,
     is_constraint,
 )
-from lineal.sql.statements.lifecycle import new_name, rename
+from lineal.sql.statements.lifecycle import new_name, note_views, rename
 from lineal.sql.statements.targets import (
     Name,
     Target,
@@ -38,7 +39,6 @@ _NOT_COLUMNS = phrases(
     "DATA METRIC, FULLTEXT, SPATIAL, SYSTEM VERSIONING, STATISTICS, COLUMNAR CACHE, "
     "IF EXISTS PARTITION, RAW REFLECTION, AGGREGATE REFLECTION, REFLECTION"
 )
-_NOT_TYPES = word_set("NOT NULL DEFAULT SET COMMENT")
 _ACTIONS = word_set("ADD DROP RENAME ALTER MODIFY CHANGE SET OWNER SWAP ENABLE DISABLE VALIDATE")
 
 
@@ -61,7 +61,10 @@ def alter_table(ctx: Context, cursor: Cursor) -> None:
     verb = ""
     for action in cursor.items():
         # In `ADD a int, b int` the verb carries over.
-        if action.word in _ACTIONS or verb not in ("ADD", "DROP") or action.peek() == "=":
+        carries = verb in ("ADD", "DROP") or (
+            verb in ("ALTER", "MODIFY") and action.word == "COLUMN"
+        )
+        if action.word in _ACTIONS or not carries or action.peek() == "=":
             verb = action.skip()
         _apply(ctx, parts, verb, action, at)
 
@@ -69,6 +72,7 @@ def alter_table(ctx: Context, cursor: Cursor) -> None:
 def _apply(ctx: Context, parts: Sequence[Part], verb: str, action: Cursor, at: int) -> None:
     if verb == "ADD" and _adds_no_column(action):
         _add_partition(ctx, parts, action)
+        _note_constraint(ctx, parts, action)
     elif verb == "ADD":
         _add(ctx, Target.named(ctx, parts, at), action)
     elif verb == "DROP" and not action.sees(*_NOT_COLUMNS):
@@ -82,7 +86,7 @@ def _apply(ctx: Context, parts: Sequence[Part], verb: str, action: Cursor, at: i
     elif verb == "CHANGE":
         _change(ctx, parts, action, at)
     elif verb in ("ALTER", "MODIFY"):
-        _retype(ctx, parts, verb, action)
+        change_columns(ctx, parts, action)
     elif verb == "SET" and action.take("SCHEMA"):
         rename(ctx, [(parts, [*action.name(), parts[-1]])], at)
     elif verb == "SWAP" and action.take("WITH"):
@@ -117,7 +121,18 @@ def _change(ctx: Context, parts: Sequence[Part], action: Cursor, at: int) -> Non
     action.take("COLUMN")
     old = column_name(ctx, action)
     if len(action) > 1 and action.word not in ("COMMENT", "TYPE", "SET", "DROP", "AFTER"):
-        rename_column(Target.named(ctx, parts, at), old.key, column_name(ctx, action))
+        new = column_name(ctx, action)
+        if new.key != old.key or new.text != old.text:
+            rename_column(Target.named(ctx, parts, at), old.key, new)
+        old = new
+    change_column(ctx, parts, old, action)
+
+
+def _note_constraint(ctx: Context, parts: Sequence[Part], action: Cursor) -> None:
+    if ctx.notes:
+        add_default(ctx, parts, action)
+        if is_constraint(action) and (table := ctx.session.tables.declared(parts, ctx.owner)):
+            mentions.note_definition(ctx, table, action)
 
 
 def _moved_from(verb: str, action: Cursor) -> Cursor | None:
@@ -173,12 +188,15 @@ def _add_column(ctx: Context, target: Target, column: ColumnDefinition, place: C
         ctx.notes.options[table, key] = column.options
     if not table.authority:
         table.alterations.append(Alteration("add", key, Column(key, name, column.type)))
+        table.at = ctx.start
     if key not in table.relation.by_key:
         leaf = table.learned.pop(key, None) or Leaf(table, key, name)
         leaf.type, leaf.description = column.type, column.description
         leaf.standing, leaf.generated = Standing.DECLARED, column.generated
         index = _position(ctx, table, place)
         table.set_columns([*table.columns[:index], leaf, *table.columns[index:]])
+    if ctx.notes:
+        mentions.note_definition(ctx, table, place)
     if column.formula is not None:
         scope = Scope()
         scope.add(table.key.leaf, table.relation)
@@ -194,19 +212,6 @@ def _position(ctx: Context, table: Table, definition: Cursor) -> int:
     named = definition.after("AFTER")
     after = column_name(ctx, named).key if named.at_name else ""
     return keys.index(after) + 1 if after in keys else len(keys)
-
-
-def _retype(ctx: Context, parts: Sequence[Part], verb: str, action: Cursor) -> None:
-    table = ctx.session.tables.existing(parts)
-    action.take("COLUMN")
-    if table is None or not action.at_name or len(action) < 2:
-        return
-    column = table.relation.by_key.get(column_name(ctx, action).key)
-    says_type = action.take("SET DATA TYPE", "TYPE")
-    if isinstance(column, Leaf) and (
-        says_type or (verb == "MODIFY" and action.word not in _NOT_TYPES)
-    ):
-        column.type = action.until("USING", "NOT", "NULL", "DEFAULT", "COLLATE", "COMMENT").text
 
 
 def _rename(ctx: Context, parts: Sequence[Part], action: Cursor, at: int) -> None:
@@ -227,6 +232,7 @@ def drop_column(target: Target, key: str) -> None:
         return
     if not table.authority:
         table.alterations.append(Alteration("drop", key))
+        table.at = target.ctx.start
     for column in (*table.columns, *table.learned.values()):
         column.dropped |= column.key == key
     table.set_columns([column for column in table.columns if column.key != key])
@@ -242,6 +248,9 @@ def rename_column(target: Target, key: str, new: Name) -> None:
         return
     if not table.authority:
         table.alterations.append(Alteration("rename", key, Column(new.key, new.text)))
+        table.at = target.ctx.start
+    if new.key != key:
+        note_views(target.ctx, table, "outlives", key)
     for column in table.columns:
         if column.key == key:
             column.key, column.name = new.key, new.text
@@ -264,6 +273,8 @@ def comment(ctx: Context, cursor: Cursor) -> None:
     text = cursor.after("IS").string()
     if text and kind == "ON COLUMN" and len(parts) > 1:
         table = Target.named(ctx, parts[:-1], ctx.start).table
+        if table is not None and ctx.notes:
+            mentions.note_comment(ctx, table, parts[-1], ctx.start)
         if table is not None:
             table.column(ctx.fold(*parts[-1]), parts[-1].text).description = text
     elif text and kind and (table := Target.named(ctx, parts, ctx.start).table):

@@ -17,7 +17,7 @@ from lineal.sql.query.item_names import named_by_position
 from lineal.sql.query.scopes import Scope
 from lineal.sql.relations import Relation
 from lineal.sql.state import Temporary
-from lineal.sql.statements import files
+from lineal.sql.statements import files, mentions
 from lineal.sql.statements.column_definitions import (
     ColumnDefinition,
     column_definition,
@@ -49,6 +49,7 @@ KINDS = {
     "MODEL": "model",
 }
 _TEMPORARY = frozenset(("TEMP", "TEMPORARY", "VOLATILE"))
+_REPLACES = word_set("REPLACE ALTER")
 # These may be declared by name alone, and get their columns from what is written to them.
 _SHAPELESS = word_set("EVENT STREAMING LIVE")
 _PIPELINE_WORDS = word_set("LIVE STREAMING REFRESH")
@@ -103,7 +104,13 @@ def create(ctx: Context, cursor: Cursor, modifiers: Sequence[str]) -> None:
         table = define(ctx, parts, KINDS[word], at)
         if "MATERIALIZED" in modifiers or "DYNAMIC" in modifiers:
             table.attributes["materialized"] = "materialized_view"
-        _populate(ctx, table, declaration, relation, options)
+        if ctx.session.frame.job is None and any(
+            map(_REPLACES.intersection, map(str.split, modifiers))
+        ):
+            ctx.session.tables.end(parts, "replaced", at)
+        _populate(ctx, table, declaration, relation, options.copy())
+        if ctx.notes:
+            mentions.note_table(ctx, table, options)
         if (
             relation is not None
             and "EXTERNAL" in modifiers

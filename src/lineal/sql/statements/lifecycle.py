@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+from lineal.model.names import DatasetKey
 from lineal.sql.cursor import Cursor, Part
-from lineal.sql.naming import has_unknown
+from lineal.sql.ddl_notes import Action, DdlNote
+from lineal.sql.naming import has_unknown, is_temporary_name
 from lineal.sql.query.context import Context
 from lineal.sql.session import Session
 from lineal.sql.statements.targets import Target, define, fill, report_unknown, table_name
@@ -27,6 +29,11 @@ def rename(ctx: Context, moves: Sequence[Move], at: int) -> None:
     renames = [
         (session.tables.find(old, at, ctx.owner), session.naming.default(new)) for old, new in moves
     ]
+    for (old, _), (table, _) in zip(moves, renames, strict=True):
+        note_views(ctx, table, "outlives")
+        if not table.authority and not table.renamed and session.frame.job is None:
+            session.tables.end(old, "renamed", at)
+            table.at = at
     shape = session.schemas.shape(renames[0][0].key, elsewhere=True) if untouched else None
     if shape is not None and shape.derived:
         # Another file fills it under the old name, so the two names must stay connected.
@@ -74,13 +81,40 @@ def drop(ctx: Context, cursor: Cursor) -> None:
         if temporary is not None:
             del session.state.temporaries[key]
         elif table is not None and (table.renamed or _is_own(session, table)):
+            if cascades:
+                note_views(ctx, table, "cascades")
             _drop(session, [table], cascades)
+        elif session.frame.job is None and not (has_unknown(parts) or is_temporary_name(parts)):
+            session.tables.end(parts, "dropped", ctx.start)
+
+
+def note_views(
+    ctx: Context, table: Table, action: Action, column: str = "", spared: Sequence[Table] = ()
+) -> None:
+    """The views on a table that is being dropped or renamed, or whose column is."""
+    session = ctx.session
+    if not ctx.notes or (action == "outlives" and session.language.views_follow_renames):
+        return
+    for write in session.ledger.writes:
+        is_named = not column or any(
+            flow.source.table is table and flow.source.key == column for flow in write.flows
+        )
+        view = write.target
+        is_live = view.kind == "view" and not view.dropped and view not in spared
+        if table in write.sources and is_live and is_named:
+            session.ddl.append(DdlNote(action, ctx.start, table.key, column, holder=view))
 
 
 def drop_schema(ctx: Context, schema: Part) -> None:
     session = ctx.session
     key = ctx.rules.tables.key(*schema)
     inside = [t for t in session.tables.every if key in t.key.name.split(".")[:-1]]
+    if ctx.notes:
+        session.ddl.append(
+            DdlNote("drop-schema", ctx.start, DatasetKey(session.naming.namespace, key))
+        )
+    for table in inside if ctx.notes else ():
+        note_views(ctx, table, "cascades", spared=inside)
     _drop(session, [table for table in inside if _is_own(session, table)], cascades=False)
 
 
