@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from statistics import mode
 from typing import Any
 
 import msgspec
@@ -96,7 +97,7 @@ def _moment(at: str | datetime | None) -> datetime:
 def _check_any(found: DataPlaces, name: str | None) -> None:
     if not found.places:
         message = f"{name} is in no scanned database or file." if name else ""
-        hint = found.missing[0].hint if found.missing else "Scan one: `lineal scan PATH or URL`."
+        hint = mode([each.hint for each in found.missing] or ["Scan one, by its path or URL."])
         raise LinealError(message or "No database or data file has been scanned.", hint)
 
 
