@@ -60,6 +60,13 @@ CALLS = [
     ("metrics", ["mart.revenue"], {}),
     ("data_places", [], {}),
     ("contracts", [], {}),
+    ("add_watch", ["mart.report"], {"tell": ["finance"]}),
+    ("watches", [], {}),
+    ("draft_notice", ["raw.customers.region", "Soon.", "change", "{}", "[]"], {}),
+    ("remove_watch", ["mart.report"], {}),
+    ("incidents", [], {"state": "all"}),
+    ("incident_badges", [], {}),
+    ("waiting_deliveries", [], {}),
     ("retire_job", ["load"], {}),
     ("remove", ["spare"], {}),
     ("set_user", ["ops"], {"role": "viewer", "teams": ["a"]}),
@@ -75,6 +82,9 @@ UNCOMPARED = {
     *("sources", "rescan", "history", "plan_rerun", "rerun", "undo"),
     *("versions", "preview_rollback", "rollback_basis", "rollback"),
     *("profile", "record_profiles", "why", "check_schema", "record_contract_check"),
+    *("monitor", "find_causes", "record_causes", "notify", "queue_notice"),
+    *("incident", "acknowledge_incident", "mute_incident", "resolve_incident", "reopen_incident"),
+    *("claim_delivery", "finish_delivery"),
 }
 
 

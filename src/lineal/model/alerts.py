@@ -11,3 +11,8 @@ class AlertKind(StrEnum):
     CHANGE = "change"
     WATCH = "watch"
     NOTICE = "notice"
+
+
+def several(given: tuple[str, ...] | str) -> tuple[str, ...]:
+    """lineal.yml takes one name in place of a list."""
+    return (given,) if isinstance(given, str) else given

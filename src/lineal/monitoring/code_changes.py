@@ -29,12 +29,14 @@ def changes_above(snapshot: Snapshot, name: str, since: int) -> Iterator[tuple[S
                 what = change.id, change.column
                 is_back = (*what, change.after, change.before) in undone
                 undone.add((*what, change.before, change.after))
-                for signal in _signal(snapshot.at(entry.revision - 1), entry, change):
+                for signal in change_signals(snapshot.at(entry.revision - 1), entry, change):
                     signal.ongoing = not is_back
                     yield signal, entry.revision
 
 
-def _signal(before: Snapshot, entry: HistoryEntry, change: HistoryChange) -> Iterator[Signal]:
+def change_signals(
+    before: Snapshot, entry: HistoryEntry, change: HistoryChange
+) -> Iterator[Signal]:
     keys = before.with_uuid(change.id or "")
     for dataset in before.datasets(keys, columns=True).values():
         named = (change.column or "").lower()

@@ -60,9 +60,11 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     service: Service = app.state.service
     watching = asyncio.create_task(_watch(service))
     scheduling = asyncio.create_task(service.scheduler.run())
+    monitoring = asyncio.create_task(service.monitor.run())
     yield
     watching.cancel()
     await service.scheduler.stop(scheduling)
+    await service.monitor.stop(monitoring)
     service.close()
 
 

@@ -21,7 +21,7 @@ from lineal.server.logs import log, log_fault, log_lasting
 from lineal.server.projector import BusyError, give_way
 from lineal.server.settings import Settings
 from lineal.server.workers import Workers
-from lineal.sources.config import CONFIG_NAME, config_folder, find_project
+from lineal.sources.config import CONFIG_NAME, Config, config_folder, find_project
 from lineal.store.scans import ScanRow, Scans
 from lineal.store.store import Store
 
@@ -36,6 +36,7 @@ class Listing:
         self._start = Path.cwd()
         self._file_state: object = None
         self.project: str | None = None
+        self.config: Config | None = None
         self.sources: dict[str, Listed] = {}
         self.reload()
         if self.faults:
@@ -55,6 +56,7 @@ class Listing:
         self._file_state = state
         project = find_project(self._start)
         self.sources = listed(project) if project else {}
+        self.config = project.config if project else None
         self.project = project.config.project if project else self.project
         return True
 

@@ -12,6 +12,7 @@ from lineal.access.callers import Caller, caller_with
 from lineal.model.errors import EmptySpaceError, LinealError
 from lineal.server.logs import log_lasting
 from lineal.server.metrics import Metrics
+from lineal.server.monitoring import Monitor
 from lineal.server.receiving import Receiver
 from lineal.server.refusals import unexplained_outage
 from lineal.server.scheduler import Listing, Scheduler
@@ -52,6 +53,7 @@ class Service:
         self.workers = Workers()
         self.askers = Workers(_QUERIES_AT_ONCE, _QUERIES_WAITING)
         self.doers = Workers(_TASKS_AT_ONCE, _TASKS_WAITING)
+        self.monitor = Monitor(settings, listing)
         self.scheduler = Scheduler(settings, listing)
         self.receiver = Receiver(settings, self.metrics)
 
@@ -61,6 +63,7 @@ class Service:
         self.askers.close()
         self.doers.close()
         self.scheduler.close()
+        self.monitor.close()
         self._people.close()
 
     async def read(

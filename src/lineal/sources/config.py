@@ -113,6 +113,9 @@ class Project:
         options = _expanded_options(connection.options | entry.options)
         return Address.of(_expanded_url(connection.url), options)
 
+    def channel_url(self, name: str) -> str:
+        return _expanded_url(self.config.alerts.channels[name])
+
     @property
     def memberships(self) -> list[Membership]:
         kinds = {"team": self.config.teams, "pipeline": self.config.pipelines}

@@ -1,6 +1,7 @@
 """Incidents and alerts."""
 
-from lineal.api.questions import Operation
+from lineal import api
+from lineal.api.questions import Operation, Task
 from lineal.monitoring import incidents as alerting
 
 
@@ -12,3 +13,17 @@ class IncidentCalls:
     mute_incident = Operation(lambda: alerting.handling.mute_incident, "editor")
     resolve_incident = Operation(lambda: alerting.handling.resolve_incident, "editor")
     reopen_incident = Operation(lambda: alerting.handling.reopen_incident, "editor")
+    watches = Operation(lambda: alerting.watches.watches)
+    add_watch = Operation(lambda: alerting.watches.add_watch, "editor")
+    remove_watch = Operation(lambda: alerting.watches.remove_watch, "editor")
+    monitor = Task(lambda: api.alerting.monitor, "editor")
+    notify = Task(lambda: api.alerting.notify, "editor")
+
+    # The halves of those two that need the store.
+    find_causes = Operation(lambda: alerting.gathering.find_causes, runs_sql=True)
+    record_causes = Operation(lambda: alerting.recording.record_causes, "editor")
+    draft_notice = Operation(lambda: alerting.notices.draft_notice, runs_sql=True)
+    queue_notice = Operation(lambda: alerting.notices.queue_notice, "editor")
+    waiting_deliveries = Operation(lambda: alerting.outbox.waiting_deliveries)
+    claim_delivery = Operation(lambda: alerting.outbox.claim_delivery, "editor")
+    finish_delivery = Operation(lambda: alerting.outbox.finish_delivery, "editor")

@@ -1,14 +1,16 @@
 """Incidents as the store keeps them."""
 
 from datetime import UTC, datetime
+from typing import TypeVar
 
 import msgspec
 
-from lineal.model.errors import NameLookupError
+from lineal.model.errors import LinealError, NameLookupError
 from lineal.model.runs import microseconds
 from lineal.monitoring.incidents.records import Incident, IncidentEvent, IncidentState
 from lineal.store.incidents import IncidentRow, IncidentTables
 
+_Record = TypeVar("_Record")
 MOST_EVENTS = 200
 _JUDGED = "judged"
 
@@ -18,6 +20,14 @@ class Judged(msgspec.Struct):
 
     at: datetime
     revision: int
+
+
+def decoded(text: str, record: type[_Record]) -> _Record:
+    try:
+        return msgspec.json.decode(text, type=record)
+    except (ValueError, RecursionError) as error:
+        hint = "Use `lineal monitor` or `lineal notify`, from the server's version of Lineal."
+        raise LinealError(f"This is not what monitoring sends: {error}.", hint) from None
 
 
 def last_judged(tables: IncidentTables) -> Judged | None:

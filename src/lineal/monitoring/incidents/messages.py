@@ -1,6 +1,7 @@
 """The words of an alert. They are plain text, and short enough for a chat."""
 
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -41,15 +42,15 @@ def opening_message(incident: Incident) -> Message:
     lines += ["", *impact_lines(incident.impact, incident.unreached)]
     lines.append(f"Details: lineal incidents {incident.id}")
     if origin.sign in OF_FIGURES:
-        lines.append(f"Cause: lineal why {origin.place}")
+        lines.append(f"Cause: lineal why {shlex.quote(origin.place)}")
     body = "\n".join(one_line(each, _LINE_LENGTH) for each in lines)
     return Message(one_line(f"Incident {incident.id}: {incident.title}"), body)
 
 
-def closing_message(incident: Incident) -> Message:
+def closing_message(incident: Incident, how: str = "Resolved") -> Message:
     last = incident.log[-1]
     body = f"{one_line(last.actor)}: {last.message}" if last.actor else last.message
-    title = one_line(f"Resolved, incident {incident.id}: {incident.title}")
+    title = one_line(f"{how}, incident {incident.id}: {incident.title}")
     return Message(title, f"{body}\nDetails: lineal incidents {incident.id}")
 
 

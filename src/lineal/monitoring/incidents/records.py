@@ -166,3 +166,21 @@ class IncidentBadge:
 @dataclass(slots=True)
 class IncidentBadges:
     badges: list[IncidentBadge]
+
+
+@dataclass(slots=True)
+class MonitorReport:
+    """`incidents` are all that are unresolved. `waiting` messages will be tried again.
+
+    `failures` kept a step from working, and `warnings` are about a part of one.
+    """
+
+    profiled: int = 0
+    checked: int = 0
+    opened: list[int] = field(default_factory=list)
+    resolved: list[int] = field(default_factory=list)
+    incidents: list[IncidentSummary] = field(default_factory=list)
+    sent: list[AlertDelivery] = field(default_factory=list)
+    waiting: list[AlertDelivery] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
