@@ -14,7 +14,9 @@ def main() -> int:
     parser.add_argument("seeds", nargs="?", default="0-11", help="one, or a range such as 0-11")
     parser.add_argument("--kinds", nargs="*", choices=KINDS, default=list(KINDS))
     parser.add_argument("--no-alarms", action="store_true", help="do not count false alarms")
-    parser.add_argument("--keep", type=Path, help="leave each seed's last incident in KEEP/SEED")
+    parser.add_argument(
+        "--keep", type=Path, help="keep incidents in KEEP/SEED/KIND, or judge those there"
+    )
     options, done = parser.parse_args(), []
     first, _, last = options.seeds.partition("-")
     for seed in range(int(first), int(last or first) + 1):

@@ -1,6 +1,5 @@
 """The figures of trials, and the story of each miss."""
 
-import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -15,9 +14,7 @@ _HANDFUL = 5
 
 
 def faults(work: Path) -> Iterator[Figure]:
-    yield from figures(
-        [trials.run(seed, KINDS, Path(tempfile.mkdtemp(dir=work), "dwh")) for seed in HELD_OUT]
-    )
+    yield from figures([trials.run(seed, KINDS, work / str(seed)) for seed in HELD_OUT])
 
 
 def figures(done: list[Trial]) -> Iterator[Figure]:

@@ -1,6 +1,8 @@
 """One seed's trial: a healthy history, and then each kind of incident on a copy of it."""
 
-from collections.abc import Iterable
+import json
+import shutil
+from collections.abc import Collection
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -10,12 +12,14 @@ from benchmarks.faults.engines import DuckDB, Postgres, SQLite
 from benchmarks.faults.incidents import HOPS, Incident, plan
 from benchmarks.faults.shapes import Shape, draw
 from benchmarks.faults.warehouse import Warehouse
+from lineal import Lineal
 from lineal.monitoring.records import Suspect
 from tests.servers import postgres_server
 
 # A fault that moves the day's revenue by less is drawn again.
 LEAST_EFFECT = 0.02
 _ATTEMPTS = 20
+_PLAYED = "incidents.json"
 
 
 @dataclass
@@ -46,45 +50,56 @@ class Trial:
     verdicts: list[Verdict] = field(default_factory=list)
 
 
-def run(seed: int, kinds: Iterable[str], folder: Path, *, alarms: bool = True) -> Trial:
-    """Leaves the last incident in `folder`."""
+def run(seed: int, kinds: Collection[str], folder: Path, *, alarms: bool = True) -> Trial:
+    """`folder` keeps each day's store and each incident. If it exists, they are judged again."""
     now = datetime.now(UTC)
     trial = Trial(shape := draw(seed, now.date()))
-    with ExitStack() as stack:
-        if shape.engine == "postgres":
-            engine = Postgres(folder, stack.enter_context(postgres_server()))
-        else:
-            engine = (DuckDB if shape.engine == "duckdb" else SQLite)(folder)
-        warehouse = Warehouse(shape, engine, now)
-        _live_healthily(warehouse, trial, alarms)
-        engine.save()
-        *_, right = (warehouse.load(day) for day in range(shape.history, shape.last_day + 1))
-        trial.verdicts = [_break(warehouse, kind, right) for kind in kinds]
+    if not folder.exists():
+        _play(shape, kinds, folder, now)
+    played = json.loads((folder / _PLAYED).read_bytes())
+    for day in range(shape.history if alarms else 0):
+        with Lineal(folder / f"day-{day}") as lineal:
+            for name in [*shape.feeds, *shape.steps]:
+                found = [f"{a.column}: {a.reason}" for a in lineal.metrics(name).anomalies]
+                trial.healthy.append((day, name, found))
+    for kind in kinds:
+        attempt, effect = played[kind]
+        with Lineal(folder / kind / ".lineal") as lineal:
+            suspects = lineal.why(f"{shape.trunk[-1]}.revenue").suspects
+        trial.verdicts.append(Verdict(kind, plan(shape, kind, attempt), effect, suspects))
     return trial
 
 
-def _live_healthily(warehouse: Warehouse, trial: Trial, alarms: bool) -> None:
-    with warehouse.lineal() as lineal:
-        for day in range(trial.shape.history):
+def _play(shape: Shape, kinds: Collection[str], folder: Path, now: datetime) -> None:
+    live, played = folder / "live", {}
+    with ExitStack() as stack:
+        if shape.engine == "postgres":
+            engine = Postgres(live, stack.enter_context(postgres_server()))
+        else:
+            engine = (DuckDB if shape.engine == "duckdb" else SQLite)(live)
+        warehouse = Warehouse(shape, engine, now)
+        for day in range(shape.history):
             warehouse.load(day)
-            names = warehouse.observe(lineal, day, scan=day == 0)
-            assert len(names) == len(trial.shape.feeds) + len(trial.shape.steps), names
-            for name in names if alarms else ():
-                found = [f"{a.column}: {a.reason}" for a in lineal.metrics(name).anomalies]
-                trial.healthy.append((day, name, found))
+            assert warehouse.observe(day, scan=day == 0) == len(shape.feeds) + len(shape.steps)
+            shutil.copytree(live / ".lineal", folder / f"day-{day}")
+        engine.save()
+        *_, right = (warehouse.load(day) for day in range(shape.history, shape.last_day + 1))
+        for kind in kinds:
+            played[kind] = _break(warehouse, kind, right)
+            shutil.copytree(live, folder / kind)
+    (folder / _PLAYED).write_text(json.dumps(played))
 
 
-def _break(warehouse: Warehouse, kind: str, right: float) -> Verdict:
+def _break(warehouse: Warehouse, kind: str, right: float) -> tuple[int, float]:
+    """Gives the attempt that moved the revenue, and by what share."""
     shape = warehouse.shape
     for attempt in range(_ATTEMPTS):
         incident = plan(shape, kind, attempt)
         assert shape.hops(incident.dataset) in HOPS
         warehouse.engine.restore()
-        with warehouse.lineal() as lineal:
-            for day in range(shape.history, shape.last_day + 1):
-                effect = warehouse.load(day, incident) / right - 1
-                warehouse.observe(lineal, day, scan=day == shape.history)
-            if abs(effect) >= LEAST_EFFECT:
-                suspects = lineal.why(f"{shape.trunk[-1]}.revenue").suspects
-                return Verdict(kind, incident, effect, suspects)
+        for day in range(shape.history, shape.last_day + 1):
+            effect = warehouse.load(day, incident) / right - 1
+            warehouse.observe(day, scan=day == shape.history)
+        if abs(effect) >= LEAST_EFFECT:
+            return attempt, effect
     raise AssertionError(f"No {kind} fault moves the revenue of seed {shape.seed}.")

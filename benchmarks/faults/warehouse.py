@@ -1,8 +1,7 @@
 """Plays a warehouse's days on a real database: load, build, scan and profile."""
 
 import json
-from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import chdir
 from datetime import datetime, timedelta
 from random import Random
 from typing import Any
@@ -33,11 +32,6 @@ class Warehouse:
                     engine.insert(connection, name, backlog)
             connection.execute("COMMIT")
 
-    @contextmanager
-    def lineal(self) -> Iterator[Lineal]:
-        with chdir(self.engine.folder), Lineal(self.engine.folder / ".lineal") as opened:
-            yield opened
-
     def load(self, day: int, incident: Incident | None = None) -> float:
         """Gives the day's revenue, as the end of the trunk has it afterwards."""
         shape = incident.shape if incident else self.shape
@@ -51,16 +45,17 @@ class Warehouse:
             total = f"SELECT sum(revenue) FROM {shape.trunk[-1]} WHERE day = '{date}'"
             return connection.execute(total).fetchone()[0] or 0.0
 
-    def observe(self, lineal: Lineal, day: int, *, scan: bool) -> list[str]:
-        """Gives the names of the datasets that were profiled."""
+    def observe(self, day: int, *, scan: bool) -> int:
+        """Gives the number of datasets that were profiled."""
         minutes = Random(f"{self.shape.seed} clock {day}").uniform(1, 40)
         at = self._now - timedelta(days=self.shape.last_day - day, minutes=minutes)
-        if scan:
-            # A scan has no parameter for its time.
-            with mock.patch("lineal.store.writer.datetime", wraps=datetime) as clock:
-                clock.now.return_value = at - timedelta(minutes=5)
-                lineal.scan(jobs=1)
-        return [each.name for each in lineal.profile(at=at).profiles]
+        with chdir(self.engine.folder), Lineal(self.engine.folder / ".lineal") as lineal:
+            if scan:
+                # A scan has no parameter for its time.
+                with mock.patch("lineal.store.writer.datetime", wraps=datetime) as clock:
+                    clock.now.return_value = at - timedelta(minutes=5)
+                    lineal.scan(jobs=1)
+            return len(lineal.profile(at=at).profiles)
 
     def _deliver(self, connection: Any, day: int, incident: Incident | None) -> None:
         connection.execute("BEGIN")
