@@ -7,8 +7,8 @@ from itertools import pairwise
 from lineal.model.names import DatasetKey
 from lineal.model.profiles import MEASURED, Profile
 from lineal.monitoring.bands import FEWEST_POINTS, Judged, judge
-from lineal.monitoring.series import PROFILES_JUDGED, Series, series_of
-from lineal.monitoring.signals import Sign, Signal
+from lineal.monitoring.series import PROFILES_JUDGED, Series, rows_series, series_of
+from lineal.monitoring.signals import UNHEARD_OF, Sign, Signal
 from lineal.monitoring.staleness import stale_signal
 from lineal.monitoring.wording import deviation
 from lineal.store.profiles import Profiles
@@ -18,6 +18,8 @@ from lineal.store.snapshot import Snapshot
 _RECENT, _RECENT_IF_WEAK = 14, 3
 # Such a deviation reaches this far into the band, or is this many usual errors and less far.
 _WEAK_EXCESS, _WEAK_SURPRISE, _LEAST_EXCESS = 0.55, 5.0, 0.15
+_NEVER_BEFORE = 1e6
+_STEADY = (Sign.NULLS, Sign.BLANKS, Sign.DUPLICATES, Sign.MEAN)
 
 
 def anomalies(snapshot: Snapshot, keys: Collection[DatasetKey] | None = None) -> list[Signal]:
@@ -37,14 +39,16 @@ def signals_of(
     for basis, every in by_basis.items():
         profiles = [each for each in every if not each.error]
         own = [*_unreadable(key, every), *_lost_columns(key, profiles)]
-        if len(profiles) > FEWEST_POINTS:
-            judged = (s for s in series_of(profiles, columns) if s.sign and not _is_quiet(s))
-            own += (signal for series in judged for signal in _signals(key, series, profiles))
+        if len(profiles) > 1:
+            for series in (s for s in series_of(profiles, columns) if s.sign and not _is_quiet(s)):
+                is_short = len(series.samples) <= FEWEST_POINTS
+                own += (_early_signals if is_short else _signals)(key, series, profiles)
             own += filter(None, [stale_signal(key, profiles)] if basis == MEASURED else [])
         for signal in own if basis != MEASURED else ():
             signal.evidence.append(f"As {basis} reported it.")
+        _as_repeated_rows(own, profiles)
         found += _with_new_columns(own, profiles)
-    return _merged(_as_repeated_rows(found))
+    return _merged(found)
 
 
 def judged_series(series: Series) -> list[Judged | None]:
@@ -55,7 +59,7 @@ def judged_series(series: Series) -> list[Judged | None]:
 def _is_quiet(series: Series) -> bool:
     """Most series hardly move, and are not worth forecasting."""
     recent = series.samples[-_RECENT - 1 :]
-    if len(series.samples) <= FEWEST_POINTS:
+    if len(recent) < 2:
         return True
     values = [each.value for each in recent]
     floor = max(min(each.least for each in recent), series.share * min(map(abs, values)))
@@ -80,6 +84,18 @@ def _signals(key: DatasetKey, series: Series, profiles: Sequence[Profile]) -> It
             yield _signal(key, series, run, worst, judged[worst], profiles)
 
 
+def _early_signals(
+    key: DatasetKey, series: Series, profiles: Sequence[Profile]
+) -> Iterator[Signal]:
+    """Too few to forecast. A leap in a share or a mean is worth telling, but no alarm."""
+    *_, before, last = series.samples
+    floor = max(before.least, last.least, series.share * abs(before.value))
+    if series.sign in _STEADY and floor and abs(last.value - before.value) > 2 * floor:
+        end = len(series.samples) - 1
+        judged = Judged(before.value, before.value, before.value, is_anomaly=False, excess=1)
+        yield _signal(key, series, [end], end, judged, profiles)
+
+
 def _is_weak(judged: Judged) -> bool:
     is_surprising = judged.surprise >= _WEAK_SURPRISE and judged.excess >= _LEAST_EXCESS
     return is_surprising or (judged.excess >= _WEAK_EXCESS and judged.surprise >= 2.5)
@@ -100,6 +116,7 @@ def _signal(
     is_better = series.sign in (Sign.NULLS, Sign.DUPLICATES) and value < judged.expected
     alarming = judged.is_anomaly and excess > 1 and not (is_better and value > 0)
     weak = 0.15 + 0.35 * min(excess, 1) + 0.15 * min(judged.surprise / 20, 1)
+    weak = max(weak, UNHEARD_OF) if judged.surprise > _NEVER_BEFORE else weak
     return Signal(
         *(series.sign, key, series.column, deviation(series, value, judged.expected)),
         since=since,
@@ -144,16 +161,16 @@ def _with_new_columns(signals: list[Signal], profiles: Sequence[Profile]) -> lis
     return signals
 
 
-def _as_repeated_rows(signals: list[Signal]) -> list[Signal]:
-    """A key that repeats while the table grows too much is a matter of whole rows."""
-    grown = {
-        each.since: each for each in signals if each.sign is Sign.ROWS and (each.size or 0) > 0
-    }
-    for signal in signals:
-        if signal.sign is Sign.DUPLICATES and signal.column and signal.since in grown:
-            signal.reason = signal.reason.replace("Repeated values", f"Repeated {signal.column}")
-            signal.column = ""
-    return signals
+def _as_repeated_rows(signals: list[Signal], profiles: Sequence[Profile]) -> None:
+    """A key that repeats while the table grows by about as much is a matter of whole rows."""
+    for signal in (each for each in signals if each.sign is Sign.DUPLICATES):
+        rows = rows_series(profiles)
+        for sample, judged in zip(rows.samples, judged_series(rows), strict=True):
+            repeats = ((signal.value or 0) - (signal.expected or 0)) * sample.value
+            is_surplus = judged is None or sample.value - judged.expected >= repeats / 3 > 0
+            if sample.time == signal.since and is_surplus:
+                signal.reason = signal.reason.replace(" values", f" {signal.column}", 1)
+                signal.column = ""
 
 
 def _merged(signals: list[Signal]) -> list[Signal]:

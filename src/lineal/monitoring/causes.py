@@ -6,7 +6,15 @@ from functools import cache
 from lineal.model.edges import Effect
 from lineal.model.names import DatasetKey
 from lineal.monitoring.forecasts import DAY
-from lineal.monitoring.signals import OF_FIGURES, OF_PROMISES, OF_ROWS, OF_RUNS, Sign, Signal
+from lineal.monitoring.signals import (
+    OF_FIGURES,
+    OF_PROMISES,
+    OF_ROWS,
+    OF_RUNS,
+    UNHEARD_OF,
+    Sign,
+    Signal,
+)
 from lineal.monitoring.upstream import Upstream
 from lineal.store.profiles import Profiles
 from lineal.store.snapshot import Snapshot
@@ -159,7 +167,7 @@ def _fits_below(cause: Signal, signal: Signal, effect: Effect) -> bool:
         return False
     if cause.sign not in OF_FIGURES:
         return True
-    if not cause.alarming and cause.strength < signal.strength - _STRENGTH_SLACK:
+    if not _is_enough(cause, signal, effect):
         return False
     grew = (cause.size or 0) > 0 and cause.sign in (Sign.ROWS, Sign.DUPLICATES)
     if signal.sign is Sign.DUPLICATES or (signal.sign is Sign.ROWS and (signal.size or 0) > 0):
@@ -173,3 +181,12 @@ def _fits_below(cause: Signal, signal: Signal, effect: Effect) -> bool:
     if signal.sign is Sign.NULLS:
         return not grew and (effect is not Effect.VALUES or cause.sign is not Sign.RANGE)
     return True
+
+
+def _is_enough(cause: Signal, signal: Signal, effect: Effect) -> bool:
+    """A faint deviation accounts for a clear one if it is as large, or in what picks the rows."""
+    if cause.alarming or cause.strength >= signal.strength - _STRENGTH_SLACK:
+        return True
+    if cause.sign is signal.sign and cause.size and signal.size:
+        return cause.size / signal.size >= 0.5
+    return bool(cause.column) and effect is Effect.ROWS and cause.strength >= UNHEARD_OF

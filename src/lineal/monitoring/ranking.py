@@ -61,7 +61,8 @@ def _strength(root: Ranked, causes: Causes) -> float:
     if causes.is_idle(signal):
         return strength * _NO_TRACE
     if signal.sign in OF_FIGURES:
-        return strength * (_ITSELF if len(root.path) == 1 else 1)
+        backed = (strength + max((each.strength for each in root.below), default=0)) / 2
+        return max(strength, backed) * (_ITSELF if len(root.path) == 1 else 1)
     shown = [each for each in root.same if each.sign in OF_FIGURES]
     from_above = [
         each

@@ -81,9 +81,14 @@ def series_of(profiles: Sequence[Profile], columns: Collection[str] | None) -> I
     yield Series("", "", "freshness", "seconds", None, ages, 0.5)
     for key, figures in looked[-1].columns.items():
         own = [(p, p.columns[key]) for p in looked if key in p.columns and p.counted]
-        made = _of_column(key, figures, own, step) if own else ()
+        made = _of_column(key, figures, own, step) if own else _of_counts(key, figures, looked)
         is_wanted = columns is None or key in columns
         yield from (each for each in made if is_wanted or each.sign is Sign.DUPLICATES)
+
+
+def rows_series(profiles: Sequence[Profile]) -> Series:
+    looked = loads(profiles)
+    return _rows(looked, _usual_step(looked))
 
 
 def _usual_step(profiles: Sequence[Profile]) -> float:
@@ -98,8 +103,25 @@ def _rows(profiles: Sequence[Profile], step: float) -> Series:
     counted = [(p.at, p.rows) for p in profiles if p.rows is not None]
     size = median(rows for _, rows in counted) if counted else 0
     least = max(0.2 * step, _CHANCE * sqrt(step)) if step else max(0.05 * size, 2.5 * sqrt(size))
-    samples = [Sample(time, rows, max(least, 3)) for time, rows in counted]
+    falls = (b[0] for a, b in pairwise(counted) if b[1] < a[1])
+    # The first fall of a table that has stood still or grown is no matter of chance.
+    first_fall = next(falls, None)
+    samples = [
+        Sample(time, rows, max(min(least, 0.05 * size) if time == first_fall else least, 3))
+        for time, rows in counted
+    ]
     return Series("", "", "rows", "count", Sign.ROWS, samples)
+
+
+def _of_counts(key: str, last: ColumnFigures, profiles: Sequence[Profile]) -> Iterator[Series]:
+    """A dbt test counts the rows that fail it, but not all the rows."""
+    own = [(p.at, p.columns[key]) for p in profiles if key in p.columns]
+    for sign in (Sign.NULLS, Sign.DUPLICATES):
+        counts = [(time, c.nulls if sign is Sign.NULLS else c.duplicates) for time, c in own]
+        samples = [
+            Sample(time, n, max(3, _CHANCE * sqrt(n))) for time, n in counts if n is not None
+        ]
+        yield Series(key, last.name, sign, "count", sign, samples)
 
 
 def _of_column(

@@ -65,6 +65,9 @@ class Signal:
         return self.dataset, self.column
 
 
+# The strength of a small change in a figure that had never moved.
+UNHEARD_OF = 0.6
+
 OF_ROWS = frozenset({Sign.ROWS, Sign.DUPLICATES, Sign.STALE})
 OF_FIGURES = OF_ROWS | {Sign.NULLS, Sign.BLANKS, Sign.DISTINCT, Sign.MEAN, Sign.RANGE}
 OF_RUNS = frozenset({Sign.FAILED_RUN, Sign.LATE_RUN, Sign.MISSING_RUN, Sign.SLOW_RUN})

@@ -21,8 +21,8 @@ from lineal.monitoring.records import PathStep, Suspect, Why
 from lineal.monitoring.signals import OF_FIGURES, Sign, Signal
 from lineal.store.snapshot import Snapshot
 
-# A faint signal is left out beside one that is this many times as likely.
-_OUTSHONE = 2.5
+# A faint signal is left out beside one that is this many times as likely, or if chance gives such.
+_OUTSHONE, _NOISE = 2.5, 0.28
 _STORED_KINDS = ("table", "view", "file")
 
 
@@ -39,7 +39,8 @@ def why(snapshot: Snapshot, name: str, *, since: int | str | None = None, limit:
     keys |= set(evidence.above.datasets)
     namer = Namer({k: Dataset(k, k.name) for k in keys} | snapshot.datasets(keys, columns=True))
     roots = ranked(evidence.signals, Causes(snapshot, evidence.signals), evidence.path_of)
-    roots = [r for r in roots if r.signal.alarming or r.score * _OUTSHONE >= roots[0].score]
+    least = max(roots[0].score / _OUTSHONE, _NOISE) if roots else 0
+    roots = [each for each in roots if each.signal.alarming or each.score >= least]
     own = [s for s in evidence.signals if s.sign in OF_FIGURES and len(evidence.path_of(s)) == 1]
     result = Why(
         *(found.dataset.name, found.column.name if found.column else None, time_of(evidence.since)),
