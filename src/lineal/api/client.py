@@ -19,6 +19,7 @@ from lineal.api.calls.profiles import ProfileCalls
 from lineal.api.calls.rerun import RerunCalls
 from lineal.api.calls.review import ReviewCalls
 from lineal.api.calls.rollback import RollbackCalls
+from lineal.api.calls.slas import SlaCalls
 from lineal.api.questions import Operation, Task
 from lineal.model.errors import LinealError
 from lineal.model.names import DEFAULT_SPACE
@@ -42,6 +43,7 @@ class Lineal(
     ProfileCalls,
     CauseCalls,
     ContractCalls,
+    SlaCalls,
     IncidentCalls,
 ):
     """One space of a store: a folder, a postgresql:// URL, or a Lineal server's http(s):// URL.

@@ -25,6 +25,7 @@ from lineal.cli import (
     rolling_back,
     running,
     serving,
+    timing,
     using,
 )
 from lineal.model.errors import LinealError
@@ -40,7 +41,7 @@ _GROUPS: dict[str, list[Any]] = {
     ],
     "Monitor": [
         *(*profiling.COMMANDS, *diagnosing.COMMANDS),
-        *(*contracting.COMMANDS, *alerting.COMMANDS),
+        *(*contracting.COMMANDS, *timing.COMMANDS, *alerting.COMMANDS),
     ],
     "Usage": [using.usage, using.unused_fields, using.queries, querying.query],
     "Runs": [running.runs, running.jobs, running.set_aside, consuming.consume],

@@ -31,10 +31,10 @@ def _metric_row(series: MetricSeries) -> list[str | Text | None]:
     ends = [figure(each, unit) for each in (last.low, last.high) if each is not None]
     value = text((figure(last.value, unit), "bold red" if last.anomalous else ""))
     basis = None if series.basis == "profile" else series.basis
-    return [series.column, series.metric, _plot(series), value, " to ".join(ends), basis]
+    return [series.column, series.metric, plot(series), value, " to ".join(ends), basis]
 
 
-def _plot(series: MetricSeries) -> Text:
+def plot(series: MetricSeries) -> Text:
     points = series.points[-_PLOTTED:]
     low, high = (pick(each.value for each in points) for pick in (min, max))
     scale = (len(_BARS) - 1) / (high - low) if high - low > abs(high) * 1e-9 else 0

@@ -21,9 +21,10 @@ from lineal.sources.curated import (
     CuratedType,
 )
 from lineal.sources.gates import Gate
-from lineal.sources.monitors import Alerts, Sla
+from lineal.sources.monitors import Alerts
 from lineal.sources.profiling import Profiling
 from lineal.sources.runners import Runner
+from lineal.sources.slas import Sla
 from lineal.sources.text_files import read_text
 from lineal.sources.yaml_files import Document
 

@@ -29,6 +29,7 @@ from lineal.sources.curated import (
     Pinned,
 )
 from lineal.sources.protocol import Location
+from lineal.sources.slas import SLAS_KEY
 from lineal.sources.text_files import read_text
 from lineal.sources.unreadable import unreadable
 from lineal.sources.yaml_files import Document
@@ -42,6 +43,17 @@ def curation_definition(
 ) -> Definition:
     content = {"curation": msgspec.to_builtins(curation), "file": file, "lines": lines or {}}
     return Definition(key, READER, content)
+
+
+def _slas_definition(config: Config, file: str) -> Definition:
+    """It states no facts. A time without a zone of its own is in the project's."""
+    zoned = [
+        structs.replace(sla, timezone=sla.timezone or config.timezone) if sla.finish_by else sla
+        for sla in config.slas
+    ]
+    content = curation_definition(file, Curation(), file).content
+    slas = msgspec.json.decode(msgspec.json.encode(zoned))
+    return Definition(f"{file}{SLAS_KEY}", READER, content | {"slas": slas})
 
 
 def curation_of(definition: Definition) -> Curation:
@@ -78,6 +90,8 @@ class CurationReader(BaseReader):
             }
             if curation != Curation():
                 yield curation_definition(name, curation, name, lines)
+            if isinstance(whole, Config) and whole.slas:
+                yield _slas_definition(whole, name)
 
     def resolve(self, definition: Definition, schemas: SchemaView) -> Facts:
         return _Resolver(definition, schemas).facts

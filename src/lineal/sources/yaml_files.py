@@ -21,10 +21,19 @@ class YamlError(LinealError):
         self.reason = reason
 
 
+class _Loader(yaml.SafeLoader):
+    def _whole_number(self, node: yaml.ScalarNode) -> int | str:
+        """YAML 1.1 would read the time 18:00 as 1080."""
+        return str(node.value) if ":" in node.value else self.construct_yaml_int(node)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader._whole_number)
+
+
 class Document:
     def __init__(self, text: str, file: str) -> None:
         self._file = file
-        loader = yaml.SafeLoader(text)
+        loader = _Loader(text)
         try:
             self._root = loader.get_single_node()
             _check_size(self._root, file)

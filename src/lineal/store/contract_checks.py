@@ -36,12 +36,7 @@ class Outcome(msgspec.Struct, frozen=True):
 
 
 def contract_definitions(snapshot: Snapshot) -> list[Definition]:
-    own = sa.select(schema.origins.c.id).where(schema.origins.c.key.endswith("#contract"))
-    table = snapshot.tables.at_revision(schema.definitions)
-    query = sa.select(table.c.body).where(table.c.origin_id.in_(own))
-    bodies = snapshot.tables.connection.scalars(query)
-    found = [msgspec.json.decode(body, type=Definition) for body in bodies]
-    return sorted((each for each in found if each.reader == "contracts"), key=lambda d: d.key)
+    return [each for each in snapshot.definitions_ending("#contract") if each.reader == "contracts"]
 
 
 def stored_contracts(snapshot: Snapshot) -> list[Contract]:

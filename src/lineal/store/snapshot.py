@@ -383,6 +383,14 @@ class Snapshot(Lookups):
         query = sa.select(table.c.body).where(table.c.origin_id.in_(origins))
         return [msgspec.json.decode(b, type=Definition) for b in self._connection.scalars(query)]
 
+    def definitions_ending(self, ending: str) -> list[Definition]:
+        """Of all sources, by the end of their keys."""
+        own = sa.select(schema.origins.c.id).where(schema.origins.c.key.endswith(ending))
+        table = self.tables.at_revision(schema.definitions)
+        bodies = self._connection.scalars(sa.select(table.c.body).where(table.c.origin_id.in_(own)))
+        found = (msgspec.json.decode(body, type=Definition) for body in bodies)
+        return sorted(found, key=attrgetter("key"))
+
     @cached_property
     def _rejected(self) -> set[tuple[DatasetKey, str, DatasetKey, str]]:
         return {rejection[:4] for rejection in self.rejections()}

@@ -53,8 +53,8 @@ def _of_table(jobs: ReportedJobs, key: DatasetKey, profiles: list[Profile]) -> I
     for old, new in pairwise(profiles):
         if new.at < profiles[-1].at - WEEK or new.at < known_since:
             continue
-        differences = list(_differences(old, new))
-        if not differences or any(_ran(own, old.at, new.at) for own in by_job.values()):
+        moved = list(differences(old, new))
+        if not moved or any(_ran(own, old.at, new.at) for own in by_job.values()):
             continue
         shapes = writing_shapes(jobs.snapshot, [key])
         writes = logged_writes(jobs.snapshot, shapes, (old.at, new.at)) if shapes else []
@@ -73,7 +73,7 @@ def _of_table(jobs: ReportedJobs, key: DatasetKey, profiles: list[Profile]) -> I
             ongoing=new.at >= jobs.now - WEEK,
             strength=0.85 if writes else 0.7,
             evidence=[
-                f"Between {moment(old.at)} and {moment(new.at)}: {'; '.join(differences[:3])}.",
+                f"Between {moment(old.at)} and {moment(new.at)}: {'; '.join(moved[:3])}.",
                 *(told(jobs.snapshot, writes[:_MOST_SHOWN]) or [_silence(jobs.snapshot, old, new)]),
                 *([UNSCANNED] if is_saved and not writes else []),
             ],
@@ -90,7 +90,7 @@ def _ran(runs: Sequence[Run], start: int, end: int) -> bool:
     return False
 
 
-def _differences(old: Profile, new: Profile) -> Iterator[str]:
+def differences(old: Profile, new: Profile) -> Iterator[str]:
     """Two samples of one table differ by chance, so only their row counts are compared."""
     if old.rows is not None and new.rows is not None and old.rows != new.rows:
         yield f"rows went from {old.rows:,} to {new.rows:,}"

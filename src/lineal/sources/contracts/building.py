@@ -18,20 +18,11 @@ from lineal.model.contracts import (
     kind_of_type,
 )
 from lineal.sources.contracts.nodes import Node, closest
+from lineal.sources.spans import span_seconds
 
 KINDS = [kind.value for kind in Kind if kind]
-_UNITS = {
-    "s|secs?|seconds?": 1,
-    "m|mins?|minutes?": 60,
-    "h|hrs?|hours?": 3_600,
-    "d|days?": 86_400,
-    "w|weeks?": 7 * 86_400,
-    "mo|months?": 30 * 86_400,
-    "y|yrs?|years?": 365 * 86_400,
-}
 # What RE2 knows and Python does not: Unicode classes, `\z` and a group's name.
 _NOT_PYTHON = re.compile(r"\\(?=[pPz])|(?<=\()\?<\w+>")
-_SPAN = re.compile(r"(\d{1,9}(?:\.\d+)?) ?([a-z]+) ?")
 
 
 def kind_named(node: Node) -> Kind:
@@ -41,15 +32,9 @@ def kind_named(node: Node) -> Kind:
 
 
 def seconds_in(node: Node, text: str) -> float:
-    """`36h`, `1d 12h`, `2 days`, or ISO's `PT36H`."""
-    plain = re.sub(r"^p(\d+d)?t?", r"\1", text.lower().strip())
-    spans = [
-        float(number) * next((n for each, n in _UNITS.items() if re.fullmatch(each, unit)), 0)
-        for number, unit in _SPAN.findall(plain)
-    ]
-    if _SPAN.sub("", plain) or not spans or not all(spans):
+    if (seconds := span_seconds(text)) is None:
         raise node.error(f"`{text}` is no length of time", "Write it as 30m, 24h or 7d.")
-    return sum(spans)
+    return seconds
 
 
 def _value(node: Node, kind: Kind) -> str:
