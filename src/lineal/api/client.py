@@ -224,6 +224,7 @@ def acting_for(actor: str, location: str, space: str) -> Lineal:
     lineal = Lineal(location, space=space)
     lineal.close()
     lineal._door = LocalDoor(location, space, actor)
+    lineal._is_served = True
     return lineal
 
 

@@ -88,7 +88,6 @@ def perform(
     operation = operations()[name]
     if isinstance(operation, Task):
         with acting_for(caller.name, location, space) as lineal:
-            lineal._is_served = True
             return getattr(lineal, name)(**arguments)
     with closing(LocalDoor(location, space, caller.name, caller=caller)) as door:
         return door.call(operation, arguments)
