@@ -37,6 +37,7 @@ def also_hit(snapshot: Snapshot, evidence: Evidence, root: Ranked, column: str) 
         own = signals_of(key, evidence.profiles(key), wanted) if number < _MOST_JUDGED else []
         own = [s for s in own if s.alarming and s.since > (signal.after or signal.since - 1)]
         own = [s for s in own if (wanted is None or s.column in wanted) and s.place not in on_path]
+        own = [each for each in own if each.column or key not in passed]
         shown = max(own, key=lambda each: each.strength, default=None)
         dataset, only = namer.datasets[key], next(iter(columns)) if len(columns) == 1 else ""
         if shown or key not in passed:

@@ -125,7 +125,7 @@ def _signal(
         ongoing=ongoing,
         alarming=alarming,
         strength=1 - 0.3 / excess**0.5 if alarming else weak,
-        size=(value - judged.expected) / (abs(judged.expected) or 1),
+        size=(value - judged.expected) / (series.unit == "share" or abs(judged.expected) or 1),
         value=value,
         expected=judged.expected,
     )

@@ -103,6 +103,7 @@ class Causes:
             return _fits_in_place(cause, signal)
         is_whole = signal.sign not in OF_FIGURES and not signal.column
         spot = self._above(signal.dataset, signal.column).spot(*cause.place)
+        is_whole |= (cause.sign, signal.sign) == (Sign.SCHEMA_CHANGE, Sign.STALE)
         if spot is None and is_whole and cause.sign in _OF_CODE:
             spot = self._above(signal.dataset, "").spot(cause.dataset, "")
         return spot is not None and _fits_below(cause, signal, spot.effect)
@@ -184,9 +185,10 @@ def _fits_below(cause: Signal, signal: Signal, effect: Effect) -> bool:
 
 
 def _is_enough(cause: Signal, signal: Signal, effect: Effect) -> bool:
-    """A faint deviation accounts for a clear one if it is as large, or in what picks the rows."""
+    """A faint deviation accounts for a clear one if it is as large, or was never seen before."""
     if cause.alarming or cause.strength >= signal.strength - _STRENGTH_SLACK:
         return True
-    if cause.sign is signal.sign and cause.size and signal.size:
-        return cause.size / signal.size >= 0.5
-    return bool(cause.column) and effect is Effect.ROWS and cause.strength >= UNHEARD_OF
+    if cause.column and cause.strength >= UNHEARD_OF:
+        return effect is Effect.ROWS or cause.sign is not Sign.DISTINCT
+    is_alike = cause.sign is signal.sign and signal.sign is not Sign.STALE
+    return is_alike and (cause.size or 0) / (signal.size or 1) >= 0.5

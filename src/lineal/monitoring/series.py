@@ -12,7 +12,7 @@ from lineal.monitoring.signals import Sign
 PROFILES_JUDGED = 60
 # How many standard errors of sampling a figure may move by, however steady it has been.
 _CHANCE = 5
-_KEY_SHARE = 0.98
+_KEY_SHARE, _MOSTLY_DISTINCT = 0.98, 0.4
 _FEWEST_FOR_A_KEY = 8
 _FEWEST_NEW_ROWS = 20
 _FEWEST_LOADS = 5
@@ -135,17 +135,13 @@ def _of_column(
     wholes = [_Part(p.at, p.counted or 0, c.nulls, c.blanks, c.mean, c.deviation) for p, c in own]
     filled = [(w, c.distinct) for w, (_, c) in zip(wholes, own, strict=True) if w.filled > 0]
     counts = [(whole, distinct) for whole, distinct in filled if distinct is not None]
-    early = counts[: max(len(counts) // 2, 1)]
-    is_key = bool(early) and all(
-        w.filled >= _FEWEST_FOR_A_KEY and n >= _KEY_SHARE * w.filled for w, n in early
-    )
-    is_key &= all(n == w.filled for w, n in early) or last.kind is ValueKind.TEXT
-    is_id = is_key and all(
-        float(c.low or 0).is_integer() and (c.high or 0) % 1 == 0 for _, c in own
-    )
-    if is_key and (is_id or last.kind is ValueKind.TIME):
+    is_id = _is_key(own[: max(len(own) // 2, 1)])
+    if is_id:
         repeats = [Sample(w.time, 1 - n / w.filled, max(0.005, 1.5 / w.filled)) for w, n in counts]
         yield series("repeated values", "share", Sign.DUPLICATES, repeats)
+    elif counts and median(n / w.filled for w, n in counts) > _MOSTLY_DISTINCT:
+        shares = [Sample(w.time, n / w.filled, max(0.25, 3 / w.filled)) for w, n in counts]
+        yield series("distinct values", "share", Sign.DISTINCT, shares)
     else:
         distinct = [Sample(w.time, n, max(2.5, 2.5 * sqrt(n))) for w, n in counts]
         yield series("distinct values", "count", Sign.DISTINCT, distinct, 0.3)
@@ -170,6 +166,22 @@ def _of_column(
         lows = [Sample(t, low, 0 if is_unsigned and low < 0 else width) for t, low, _ in ranges]
         yield series("minimum", "number", Sign.RANGE, lows)
         yield series("maximum", "number", Sign.RANGE, [Sample(t, h, width) for t, _, h in ranges])
+
+
+def _is_key(early: list[tuple[Profile, ColumnFigures]]) -> bool:
+    """A few whole numbers can all differ by chance, and amounts nearly always do."""
+
+    def is_unique(profile: Profile, column: ColumnFigures) -> bool:
+        filled, distinct = (profile.counted or 0) - (column.nulls or 0), column.distinct or 0
+        low, high = column.low or 0.0, column.high or 0.0
+        if filled < _FEWEST_FOR_A_KEY or distinct < _KEY_SHARE * filled:
+            return False
+        if column.kind is not ValueKind.NUMBER:
+            return distinct == filled or column.kind is ValueKind.TEXT
+        is_unlikely = filled >= 100 or filled**2 > 7 * (high - low)
+        return distinct == filled and low % 1 == high % 1 == 0 and is_unlikely
+
+    return all(is_unique(*each) for each in early)
 
 
 def _shares(parts: list[_Part], count: Callable[[_Part], int | None], least: float) -> list[Sample]:

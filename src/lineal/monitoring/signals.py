@@ -40,7 +40,8 @@ class Signal:
 
     It began after `after`, where that is known, and was first seen at `since` and last at `at`.
     One that is over is not `ongoing`. `strength`, from 0 to 1, is how sure it is that something
-    happened, and only an `alarming` one is worth an alert. `size` is the relative change, signed.
+    happened, and only an `alarming` one is worth an alert. `size` is the signed change:
+    relative, or for a share absolute.
     """
 
     sign: Sign

@@ -36,8 +36,8 @@ def stale_signal(key: DatasetKey, profiles: Sequence[Profile]) -> Signal | None:
     is_sure &= now.at - last.at >= usual / 2
     is_sure &= not is_unseen_weekend([each.at for each in profiles], now.at)
     reason = (
-        f"It has not changed for {span((now.at - last.at) / 1e6)}, "
-        f"and used to about every {span(usual / 1e6)}."
+        f"It is as it was {span((now.at - last.at) / 1e6)} earlier, "
+        f"though it usually changes about every {span(usual / 1e6)}."
     )
     evidence = [f"Its newest data is from {moment(now.newest)}."] if now.newest else []
     since = profiles[places[-1] + 1].at
