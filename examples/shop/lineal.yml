@@ -23,6 +23,11 @@ runners:
     jobs: [shop_nightly, shop_nightly.*, score_churn]
     reason: The example's Airflow is made up.
 
+slas:
+  - job: shop_nightly
+    max_duration: 1h
+    finish_by: "06:00"
+
 teams:
   finance: ["finance_*"]
   growth: ["growth_*"]
