@@ -6,9 +6,9 @@ from lineal.model.contracts import BOUNDS, MOMENTS, NUMBERS, Contract, Kind, Rul
 from lineal.model.errors import LinealError
 from lineal.monitoring.contracts.counting import Counter, Tally, is_runnable
 from lineal.monitoring.contracts.expressions import Reading
-from lineal.monitoring.contracts.opening import Table, Typing
 from lineal.monitoring.contracts.records import ContractReport
 from lineal.monitoring.contracts.spellings import MARKS, ORDERS
+from lineal.monitoring.contracts.tables import Table, Typing
 from lineal.monitoring.contracts.verdicts import Verdict
 from lineal.monitoring.contracts.ways import Ways, ways_of
 

@@ -9,7 +9,7 @@ from lineal.connections.address import Address
 from lineal.connections.databases import DatabaseError, Row
 from lineal.model.contracts import Kind, Rule
 from lineal.monitoring.contracts.expressions import Reading
-from lineal.monitoring.contracts.opening import Table
+from lineal.monitoring.contracts.tables import Table
 from lineal.sources.data.sessions import duckdb_session
 from lineal.sources.databases.shared.quoting import string
 
@@ -148,7 +148,7 @@ def _surplus(columns: Sequence[Reading]) -> str:
     bits = (
         f"bitstring_agg(CASE WHEN {is_small} THEN CAST({keys[0]} AS INTEGER) END, 0, {_SMALL_KEYS})"
     )
-    others = f"COUNT(DISTINCT {keys[0]}) FILTER (NOT {is_small})"
+    others = f"COUNT(DISTINCT CASE WHEN NOT {is_small} THEN {keys[0]} END)"
     return f"COUNT({keys[0]}) - coalesce(bit_count({bits}), 0) - {others}"
 
 

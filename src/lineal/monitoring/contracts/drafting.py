@@ -8,7 +8,7 @@ from msgspec import structs
 from lineal.model.contracts import NUMBERS, Contract, Kind, Limit, Promised, Rule, kind_of_type
 from lineal.monitoring.contracts.checking import Reader, check_table
 from lineal.monitoring.contracts.counting import first_rows
-from lineal.monitoring.contracts.opening import Table, Typing
+from lineal.monitoring.contracts.tables import Table, Typing
 from lineal.sources.files.cells import column_type
 
 _SAMPLED_ROWS = 1_000

@@ -5,7 +5,7 @@ from decimal import Decimal, InvalidOperation
 
 from lineal.model.contracts import BOUNDS, MOMENTS, NUMBERS, Kind, Rule, kind_of_type
 from lineal.monitoring.contracts import spellings
-from lineal.monitoring.contracts.opening import Table, Typing
+from lineal.monitoring.contracts.tables import Table, Typing
 from lineal.sources.data.live import text_in
 
 _AS_IT_IS = (Kind.UNKNOWN, Kind.STRING, Kind.BINARY)

@@ -1,31 +1,24 @@
 """Opens the data that a contract is about."""
 
-import glob
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from enum import Enum
 from fnmatch import fnmatchcase
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from lineal.connections.address import Address, is_url
-from lineal.connections.databases import DatabaseError, Row
+from lineal.connections.address import is_url
 from lineal.connections.file_systems import Entry
-from lineal.model.contracts import folded
 from lineal.model.errors import LinealError
 from lineal.model.names import leaf_of
-from lineal.monitoring.contracts.text_files import Part, TextFile
+from lineal.monitoring.contracts.file_tables import table_of
+from lineal.monitoring.contracts.tables import Table
 from lineal.sources.config import absolute
 from lineal.sources.data.access import DataAccess
-from lineal.sources.data.files import Files, live_files, only_sheet
-from lineal.sources.data.live import DataPlace, DataSource, LiveData
+from lineal.sources.data.files import Files, only_sheet
+from lineal.sources.data.live import DataPlace, DataSource
 from lineal.sources.data.locating import tree_under
-from lineal.sources.data.sessions import Query, duckdb_session
 from lineal.sources.databases.embedded.files import engine_in
-from lineal.sources.databases.shared.quoting import quoted, string
 from lineal.sources.files.names import Format, format_of
 from lineal.sources.files.reader import FilesReader
 from lineal.sources.files.trees import Tree, remote_tree
@@ -33,35 +26,6 @@ from lineal.sources.files.trees import Tree, remote_tree
 _SHEET = re.compile(r"(.*?\.(?:xls[xmb]?|ods))#(.*)", re.IGNORECASE | re.DOTALL)
 _WILD_TAIL = re.compile(r"(?:^|(?<=/))[^/]*\*[^?]*")
 _KINDS_HINT = "Give CSV, JSON, Parquet or Excel files of one kind, or a database."
-
-
-class Typing(Enum):
-    """Where a value's type is written."""
-
-    DECLARED = "with its column"
-    TEXT = "nowhere"
-    JSON = "in its JSON"
-    SQLITE = "with the value"
-
-
-@dataclass(slots=True)
-class Table:
-    """`columns` has the SQL and the declared type of each. `delimiter` is a text file's."""
-
-    dialect: str
-    relation: str
-    columns: dict[str, tuple[str, str]]
-    rows: Query
-    typing: Typing
-    delimiter: str = ","
-    name: str = ""
-
-    @classmethod
-    def of(cls, data: LiveData) -> "Table":
-        columns = {each.name: (each.sql, each.type) for each in data.columns}
-        typing = Typing.SQLITE if data.dialect == "sqlite" else Typing.DECLARED
-        name = "" if data.modified else data.relation.rpartition(".")[2].strip('"`')
-        return cls(data.dialect, data.relation, columns, data.rows, typing, name=name)
 
 
 class Tables(DataAccess):
@@ -73,7 +37,7 @@ class Tables(DataAccess):
             with self.open(place) as data:
                 yield Table.of(data)
         else:
-            with _table_of(self._files(place), wanted, self._seconds) as table:
+            with table_of(self._files(place), wanted, self._seconds) as table:
                 yield table
 
     @contextmanager
@@ -85,7 +49,7 @@ class Tables(DataAccess):
             name = files.sheet or re.split(r"[./]", files.entries[0].path)[0]
             if by_name and name.lower() != leaf_of(dataset):
                 raise LinealError(f"{files.name} has no {dataset}.", "Pick one with --dataset.")
-            with _table_of(files, wanted, self._seconds) as table:
+            with table_of(files, wanted, self._seconds) as table:
                 yield table
         else:
             with self.open_at(target, dataset) as data:
@@ -138,68 +102,3 @@ def _chosen(tree: Tree, pattern: str, dataset: str, name: str) -> list[Entry]:
     for part, error in tree.denied.items():
         raise LinealError(f"{part} in {name} cannot be listed: {error.message}", error.hint)
     return entries
-
-
-@contextmanager
-def _table_of(files: Files, wanted: Sequence[str], seconds: float) -> Iterator[Table]:
-    if files.format is Format.PARQUET:
-        with live_files(files, seconds) as data:
-            yield Table.of(data)
-        return
-    if not (entries := [entry for entry in files.entries if entry.size]):
-        raise LinealError(f"{files.name} is empty.", "Check what writes it.")
-    address = Address("file", files.name)
-    with TemporaryDirectory() as scratch, duckdb_session(address, None, (), seconds) as session:
-        database, query = session
-        texts = [TextFile(files, e, Path(scratch, str(n)), wanted) for n, e in enumerate(entries)]
-
-        def define(sql: str) -> None:
-            database.all(f"CREATE OR REPLACE VIEW data AS {sql}")
-
-        is_json = files.format is Format.JSON
-        yield _json(texts, wanted, define, query) if is_json else _csv(texts, define, query)
-
-
-def _csv(texts: list[TextFile], define: Callable[[str], None], query: Query) -> Table:
-    """Its columns are those that every part has."""
-    plain = [each.as_it_is() for each in texts]
-    parts = [part or text.cleaned() for part, text in zip(plain, texts, strict=True)]
-    shared = set.intersection(*({*map(folded, part.columns)} for part in parts))
-    names = [name for name in parts[0].columns if folded(name) in shared]
-    if not names:
-        raise LinealError("The files have no column in common.", "Check one dataset at a time.")
-
-    def unite(parts: list[Part]) -> None:
-        define(" UNION ALL ".join(part.select(names) for part in parts))
-
-    def rows(sql: str) -> list[Row]:
-        try:
-            return query(sql)
-        except DatabaseError as error:
-            if not any(plain) or "CSV" not in error.message:
-                raise
-        plain.clear()
-        unite([each.cleaned() for each in texts])
-        return query(sql)
-
-    unite(parts)
-    columns = {name: (quoted(name), "") for name in names}
-    return Table("duckdb", "data", columns, rows, Typing.TEXT, parts[0].written_delimiter)
-
-
-def _json(
-    texts: list[TextFile], wanted: Sequence[str], define: Callable[[str], None], query: Query
-) -> Table:
-    paths = f"[{', '.join(string(glob.escape(str(each.json()))) for each in texts)}]"
-    objects = f"read_json_objects({paths}, format = 'auto')"
-    keys = f"""SELECT unnest(k) AS k, generate_subscripts(k, 1) AS n
-        FROM (SELECT DISTINCT json_keys(json) AS k FROM {objects})"""
-    found = [row["k"] for row in query(f"SELECT k FROM ({keys}) GROUP BY k ORDER BY min(n), k")]
-    is_empty = not found and not query(f"FROM {objects} LIMIT 1")
-    by_folded = {folded(name): name for name in (wanted if is_empty else found[::-1]) if name}
-    if not (names := [name for name in found or wanted if by_folded.get(folded(name)) == name]):
-        hint = "Lineal reads JSON with an object on each line, or an array of objects."
-        raise LinealError("The JSON holds no records.", hint)
-    listed = ", ".join(f"{string(name)}: 'JSON'" for name in names)
-    define(f"FROM read_json({paths}, format = 'auto', records = true, columns = {{{listed}}})")
-    return Table("duckdb", "data", {n: (quoted(n), "") for n in names}, query, Typing.JSON)

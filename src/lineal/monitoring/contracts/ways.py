@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from lineal.model.contracts import MOMENTS, NUMBERS, Kind
-from lineal.monitoring.contracts.opening import Table, Typing
 from lineal.monitoring.contracts.spellings import MARKS, ORDERS, thoroughly
+from lineal.monitoring.contracts.tables import Table, Typing
 
 
 class Ways(NamedTuple):
