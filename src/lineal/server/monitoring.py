@@ -128,7 +128,6 @@ def _log(report: MonitorReport, is_scheduled: bool) -> None:
 def monitor_now(location: str, space: str) -> MonitorReport:
     """In a worker."""
     with acting_for(_ACTOR, location, space) as lineal:
-        lineal._is_served = True
         return lineal.monitor()
 
 

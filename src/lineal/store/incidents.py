@@ -79,7 +79,7 @@ class IncidentTables:
 
     def notes(self, prefix: str) -> dict[str, str]:
         query = sa.select(schema.monitor_notes).where(_N.name.startswith(prefix, autoescape=True))
-        return dict(self._execute(query.order_by(_N.name)).tuples().all())
+        return dict(self._execute(query.order_by(_N.name)).all())
 
     def note(self, name: str) -> str | None:
         return self._execute(sa.select(_N.body).where(_N.name == name)).scalar()

@@ -2,7 +2,8 @@
 
 import logging
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from lineal.model.alerts import several
@@ -54,9 +55,10 @@ class Channels:
             # An invisible space keeps @here, <!channel> and [words](link) as they were written.
             texts = _CALLS.sub("\\g<0>\u200b", texts[0]), _CALLS.sub("\\g<0>\u200b", texts[1])
         sender = _apprise().Apprise(service)
-        result = sender.notify(
-            *texts, body_format="text", interpret_escapes=False, timeout=_SECONDS
-        )
+        with _paths_unlogged():
+            result = sender.notify(
+                *texts, body_format="text", interpret_escapes=False, timeout=_SECONDS
+            )
         if not result:
             status = _STATUS.search(" ".join(each.message for each in result.logs()))
             how = f"answered with status {status[1]}" if status else "did not take the message"
@@ -95,5 +97,21 @@ def _apprise() -> Any:
         import apprise
     except ImportError:
         raise missing_extra("Sending alerts", "alerts") from None
-    logging.getLogger("apprise").propagate = False
+    logging.getLogger("apprise").addFilter(_tells_status)
     return apprise
+
+
+def _tells_status(record: logging.LogRecord) -> bool:
+    """Apprise's other lines can hold a URL."""
+    return record.levelno == logging.WARNING and bool(_STATUS.search(record.getMessage()))
+
+
+@contextmanager
+def _paths_unlogged() -> Iterator[None]:
+    """urllib3 logs each request's path, where a webhook has its secret."""
+    logger, nothing = logging.getLogger("urllib3.connectionpool"), logging.Filter("lineal")
+    logger.addFilter(nothing)
+    try:
+        yield
+    finally:
+        logger.removeFilter(nothing)

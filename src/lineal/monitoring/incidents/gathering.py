@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any
 
 from lineal.graph.records import Namer
 from lineal.model.alerts import AlertKind
@@ -18,18 +17,12 @@ from lineal.monitoring.incidents.reach import reach_of
 from lineal.monitoring.incidents.records import IncidentImpact, IncidentSignal
 from lineal.monitoring.incidents.watches import WatchedDataset, every_watch
 from lineal.monitoring.runs.signals import run_signals
+from lineal.monitoring.runs.slas import breaches
 from lineal.monitoring.runs.unexplained import unexplained_changes
 from lineal.monitoring.signals import OF_FIGURES, OF_RUNS, Sign, Signal
 from lineal.sources.monitors import Watch
 from lineal.store.incidents import IncidentTables
 from lineal.store.snapshot import Snapshot
-
-
-def breaches(snapshot: Snapshot) -> list[Signal]:
-    from lineal.monitoring.runs.slas import breaches
-
-    return breaches(snapshot)
-
 
 # The rest wait for the next time.
 _MOST_REVISIONS = 200
@@ -126,9 +119,11 @@ def _changes(
 
 def _joined(groups: list[list[Signal]]) -> list[list[Signal]]:
     """Origins are one cause if they are of one job, one revision, or one look at a dataset."""
-    import networkx as nx
+    if len(groups) < 2:
+        return groups
+    from networkx.utils import UnionFind
 
-    sets: Any = nx.utils.UnionFind()
+    sets: UnionFind[object] = UnionFind()
     for number, (origin, *_) in enumerate(groups):
         sets.union(number, *_bonds(origin))
     joined: dict[object, list[Signal]] = {}

@@ -7,6 +7,7 @@ from lineal.monitoring.incidents.gathering import FoundCause
 from lineal.monitoring.incidents.keeping import log
 from lineal.monitoring.incidents.records import Incident, IncidentImpact, IncidentSignal
 from lineal.monitoring.incidents.records import IncidentState as State
+from lineal.monitoring.signals import Sign
 
 _Mark = tuple[object, ...]
 
@@ -14,17 +15,24 @@ _Mark = tuple[object, ...]
 def claimants(cause: FoundCause, known: Sequence[Incident]) -> list[Incident]:
     """The incident that it continues, and then others that turn out to have this cause too.
 
-    One that is muted or resolved takes no new origin, or it would hide a fault further up.
+    A muted one takes no new origin, or it would hide a fault further up.
     """
-    origin, marks = cause.signals[0], set(map(_mark, cause.signals))
-    has_origin = [each for each in known if _holds(each, origin)]
-    live = [each for each in known if each.state in (State.OPEN, State.ACKNOWLEDGED)]
-    below = [e for e in live if e.signals[0].ongoing and _mark(e.signals[0]) in marks]
-    has_origin.sort(key=lambda e: (e.state is State.RESOLVED, _mark(e.signals[0]) != _mark(origin)))
-    first = next(iter([*has_origin, *below]), None)
-    if first is None or first not in live:
-        return below[:1] or ([first] if first else [])
-    return [first, *(each for each in below if each is not first)]
+    origin, marks = _mark(cause.signals[0]), set(map(_mark, cause.signals))
+    unresolved = [each for each in known if each.state is not State.RESOLVED]
+    holding = [e for e in unresolved if origin in (_mark(s) for s in e.signals if s.ongoing)]
+    holding.sort(key=lambda each: _mark(each.signals[0]) != origin)
+    live = (each for each in unresolved if each.state is not State.MUTED)
+    below = [each for each in live if each.signals[0].ongoing and _mark(each.signals[0]) in marks]
+    if holding and holding[0].state is State.MUTED:
+        return below[:1] or holding[:1]
+    return list({each.id: each for each in (*holding[:1], *below)}.values())
+
+
+def is_dismissed(cause: FoundCause, known: Sequence[Incident]) -> bool:
+    """Whether someone has resolved every one of its signals."""
+    closed = (each for each in known if each.state is State.RESOLVED and each.actor)
+    old = [signal for each in closed for signal in each.signals if signal.ongoing]
+    return all(any(_is_same_occurrence(each, new) for each in old) for new in cause.signals)
 
 
 def take_in(
@@ -56,29 +64,19 @@ def take_in(
 
 
 def hold_back(
-    incident: Incident,
-    causes: Sequence[FoundCause],
-    present: Sequence[IncidentSignal],
-    unjudged: Collection[str],
+    incident: Incident, present: Sequence[IncidentSignal], unjudged: Collection[str]
 ) -> None:
     """For one that was resolved by hand. Its signals keep the times that they had then."""
-    marks = set(map(_mark, incident.signals))
-    incident.signals += (s for cause in causes for s in cause.signals if _mark(s) not in marks)
     for own in incident.signals:
         lasts = own.found_by in unjudged or any(_is_same_occurrence(own, s) for s in present)
         own.ongoing &= lasts
 
 
-def _holds(incident: Incident, signal: IncidentSignal) -> bool:
-    own = (each for each in incident.signals if each.ongoing)
-    if incident.state is State.RESOLVED:
-        return incident.actor is not None and any(_is_same_occurrence(s, signal) for s in own)
-    return _mark(signal) in map(_mark, own)
-
-
 def _is_same_occurrence(old: IncidentSignal, new: IncidentSignal) -> bool:
+    """Another run that fails, or another write, is a new one."""
+    began = new.at if new.sign in (Sign.MANUAL_WRITE, Sign.UNEXPLAINED_CHANGE) else new.since
     is_same_run = old.run_id == new.run_id
-    return _mark(old) == _mark(new) and new.since <= max(old.at, old.since) and is_same_run
+    return _mark(old) == _mark(new) and began <= max(old.at, old.since) and is_same_run
 
 
 def _mark(signal: IncidentSignal) -> _Mark:

@@ -48,6 +48,12 @@ def enqueue(
     return [delivery_of(row) for row in rows]
 
 
+def give_up_old(tables: IncidentTables) -> None:
+    for row in tables.waiting():
+        if row.made + _GIVEN_UP_AFTER < now():
+            tables.save_delivery(row._replace(due=None))
+
+
 def told_of(tables: IncidentTables, incident: int) -> set[Target]:
     return {_target(row) for row in tables.deliveries_of(incident)}
 
@@ -78,10 +84,10 @@ def finish_delivery(editor: Editor, id: str, error: str = "") -> AlertDeliveries
     return AlertDeliveries([delivery_of(row) for row in tables.deliveries([id])])
 
 
-def _retry_time(row: DeliveryRow) -> int | None:
+def _retry_time(row: DeliveryRow) -> int:
     """The first retry waits only for the next round of sending."""
     wait = 0 if row.attempts < 2 else min(_FIRST_WAIT << (row.attempts - 2), _LONGEST_WAIT)
-    return now() + wait if row.attempts < 3 or now() < row.made + _GIVEN_UP_AFTER else None
+    return now() + wait
 
 
 def _follows_another(tables: IncidentTables, row: DeliveryRow) -> bool:

@@ -17,9 +17,9 @@ from lineal.monitoring.incidents.keeping import (
     save_judged,
     set_state,
 )
-from lineal.monitoring.incidents.matching import claimants, hold_back, take_in
+from lineal.monitoring.incidents.matching import claimants, hold_back, is_dismissed, take_in
 from lineal.monitoring.incidents.messages import closing_message, one_line, opening_message
-from lineal.monitoring.incidents.outbox import enqueue, told_of
+from lineal.monitoring.incidents.outbox import enqueue, give_up_old, told_of
 from lineal.monitoring.incidents.records import Incident, IncidentSignal
 from lineal.monitoring.incidents.records import IncidentState as State
 from lineal.monitoring.incidents.routing import Routing
@@ -45,6 +45,7 @@ def record_causes(editor: Editor, found: str, routing: str) -> IncidentChanges:
         return IncidentChanges()
     revision = max(min(causes.revision, snapshot.revision), last.revision if last else 0)
     save_judged(tables, Judged(min(causes.at, datetime.now(UTC)), revision))
+    give_up_old(tables)
     return _Round(tables, causes, routes).run()
 
 
@@ -59,7 +60,8 @@ class _Round:
         own: dict[int, list[FoundCause]] = {each.id: [] for each in self._known}
         for cause in self._found.causes:
             if not (claiming := claimants(cause, self._known)):
-                self._open(cause)
+                if not is_dismissed(cause, self._known):
+                    self._open(cause)
                 continue
             first, *others = claiming
             own[first.id].append(cause)
@@ -67,7 +69,7 @@ class _Round:
                 self._merge(other, first)
         for incident in self._known:
             if incident.state is State.RESOLVED:
-                hold_back(incident, own[incident.id], self._present, self._found.unjudged)
+                hold_back(incident, self._present, self._found.unjudged)
             else:
                 self._continue(incident, own[incident.id])
             save(self._tables, incident)
@@ -92,6 +94,7 @@ class _Round:
         enqueue(self._tables, incident.id, told, closing_message(incident, "Merged"))
 
     def _continue(self, incident: Incident, causes: list[FoundCause]) -> None:
+        was_news = _is_news(incident)
         take_in(incident, causes, self._present, self._found.unjudged)
         origin = incident.signals[0]
         incident.kind, incident.title = origin.kind, _title(origin)
@@ -102,10 +105,10 @@ class _Round:
         if wakes:
             set_state(incident, State.OPEN, "The mute has run out, and it goes on.")
         if incident.state is not State.MUTED:
-            self._tell(incident, is_new=wakes)
+            self._tell(incident, is_new=wakes or (was_news and not _is_news(incident)))
 
     def _end(self, incident: Incident) -> None:
-        is_news = all(each.kind is AlertKind.WATCH for each in incident.signals)
+        is_news = _is_news(incident)
         is_quiet = is_news or incident.state is State.MUTED
         message = "The change is no longer news." if is_news else "Its signals have ended."
         set_state(incident, State.RESOLVED, message)
@@ -123,6 +126,11 @@ class _Round:
                 log(incident, one_line(f"No channel reaches {', '.join(routed.unreached)}."))
         told = set() if is_new else told_of(self._tables, incident.id)
         enqueue(self._tables, incident.id, routed.targets.keys() - told, opening_message(incident))
+
+
+def _is_news(incident: Incident) -> bool:
+    """A watched change is no fault, so the first harm that it does is told anew."""
+    return all(each.kind is AlertKind.WATCH for each in incident.signals)
 
 
 def _title(origin: IncidentSignal) -> str:
