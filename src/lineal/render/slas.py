@@ -1,6 +1,6 @@
 """SLAs and durations for a terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -35,7 +35,7 @@ def comparison_lines(found: RunComparison) -> Iterator[RenderableType]:
     yield text((", against ".join(sides), "dim"))
     telling = sorted(found.steps, key=lambda step: (not step.slowed, -abs(step.change or 0)))
     shown = set(map(id, telling[:_MOST_STEPS]))
-    rows = [
+    rows: list[Sequence[str | Text]] = [
         (
             text("  " * min(step.depth - 1, 10), name(step.job)),
             *(_time(step.duration), _time(step.before)),

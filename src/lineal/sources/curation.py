@@ -16,6 +16,7 @@ from lineal.model.merging import as_one_claim
 from lineal.model.names import DEFAULT_NAMESPACE, DatasetKey, best_matches
 from lineal.model.namespaces import NamespaceRule, system_of
 from lineal.model.problems import Code, Problem
+from lineal.model.zones import zone_named
 from lineal.schemas.view import Match, SchemaView, ShapeColumn
 from lineal.sources.base_reader import BaseReader
 from lineal.sources.config import CONFIG_NAME, Config
@@ -48,12 +49,16 @@ def curation_definition(
 def _slas_definition(config: Config, file: str) -> Definition:
     """It states no facts. A time without a zone of its own is in the project's."""
     zoned = [
-        structs.replace(sla, timezone=sla.timezone or config.timezone) if sla.finish_by else sla
+        structs.replace(sla, timezone=sla.timezone or _zone(config)) if sla.finish_by else sla
         for sla in config.slas
     ]
     content = curation_definition(file, Curation(), file).content
     slas = msgspec.json.decode(msgspec.json.encode(zoned))
     return Definition(f"{file}{SLAS_KEY}", READER, content | {"slas": slas})
+
+
+def _zone(config: Config) -> str:
+    return config.timezone and str(zone_named(config.timezone))
 
 
 def curation_of(definition: Definition) -> Curation:

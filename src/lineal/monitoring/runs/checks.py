@@ -59,7 +59,8 @@ def _stretches(jobs: ReportedJobs, subject: _Subject, results: list[_Result]) ->
     # Of two checks of one name in one run, the one that failed counts.
     worst = {run.id: (run, check) for run, check in results}
     worst |= {run.id: (run, check) for run, check in results if not check.passed}
-    verdicts, after = list(worst.values()), None
+    verdicts, (key, column, _) = list(worst.values()), subject
+    after: int | None = None
     for passed, group in groupby(verdicts, lambda each: each[1].passed):
         own = list(group)
         run, check = own[-1]
@@ -74,8 +75,10 @@ def _stretches(jobs: ReportedJobs, subject: _Subject, results: list[_Result]) ->
         )
         reason = f"The check {check.name} {'warned' if is_warning else 'failed'}"
         yield Signal(
-            *(Sign.FAILED_CHECK, *subject[:2], f"{reason}: {found}." if found else f"{reason}."),
-            *(end_of(own[0][0]), end_of(run), after, own[-1] is verdicts[-1], not is_warning),
+            *(Sign.FAILED_CHECK, key, column, f"{reason}: {found}." if found else f"{reason}."),
+            *(end_of(own[0][0]), end_of(run), after),
+            ongoing=own[-1] is verdicts[-1],
+            alarming=not is_warning,
             strength=0.6 if is_warning else 0.9,
             evidence=[f"Reported by {job}" + (f", {len(own)} times." if own[1:] else ".")],
             job=job,

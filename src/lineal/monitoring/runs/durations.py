@@ -33,7 +33,7 @@ _USUAL_RUNS, _MOST_PLOTTED, _MOST_TOLD = 10, 50, 3
 def _judged(times: Sequence[int], seconds: Sequence[float]) -> list[Judged | None]:
     """To be quick is no fault."""
     every = zip(judge(times, seconds, _LEAST_SECONDS, _LEAST_SHARE), seconds, strict=True)
-    return [j and j._replace(is_anomaly=j.is_anomaly and taken > j.high) for j, taken in every]
+    return [j and j._replace(is_anomaly=taken > j.high) for j, taken in every]
 
 
 def timed_successes(runs: Sequence[Run]) -> list[Run]:

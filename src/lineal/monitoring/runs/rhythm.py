@@ -47,10 +47,10 @@ class Rhythm:
         self.near = max(round(self._spread * (3 + 16 / len(recent))), 5 * MINUTE)
         # A schedule in local time moves by an hour twice a year.
         self.grace = self.near + HOUR
-        self._last = self.slot(starts[-1])
-        self._first = max(self.slot(starts[0]), self._last - _MOST_SLOTS)
         self._starts = starts
         self.filled = {self.slot(at) for at in starts if abs(self.offset(at)) <= self.grace}
+        self._last = max(self.filled)
+        self._first = max(self.slot(starts[0]), self._last - _MOST_SLOTS)
         self._seen: Counter[Hashable] = Counter()
         self._ran: Counter[Hashable] = Counter()
 
@@ -62,9 +62,16 @@ class Rhythm:
             self._seen.update(kinds := self._kinds(slot))
             self._ran.update(kinds if slot in self.filled else ())
         recent = self._starts[-2 * _RECENT :]
-        judged = [(self.is_due(s), s in self.filled) for s in slots if s >= self.slot(recent[0])]
-        hits = sum(due is not False and ran for due, ran in judged)
-        return hits >= _LEAST_AGREEMENT * (len(recent) + judged.count((True, False)))
+        slots = range(max(self.slot(recent[0]), self._first), self._last + 1)
+        hits = sum(self._is_usual(slot) for slot in slots if slot in self.filled)
+        missed = sum(bool(self.is_due(slot)) for slot in slots if slot not in self.filled)
+        return hits >= _LEAST_AGREEMENT * (len(recent) + missed)
+
+    def _is_usual(self, slot: int) -> bool:
+        """A day missed in one week does not make it odd to run on that day of another."""
+        kinds = self._kinds(slot)[:2]
+        is_common = any(2 * (self._ran[kind] - 1) >= self._seen[kind] for kind in kinds)
+        return is_common or self.is_due(slot) is not False
 
     def slot(self, at: int) -> int:
         return (at - self._phase + self.step // 2) // self.step

@@ -35,7 +35,7 @@ def run_signals(
         found += (
             replace(signal, dataset=key, job=jobs.name(job), evidence=[*signal.evidence])
             for signal in _of_job(jobs, job, runs, since)
-            for key in written or [None]
+            for key in written or (None,)
         )
     return found
 

@@ -81,7 +81,7 @@ def breaches(snapshot: Snapshot, now: int | None = None) -> list[Signal]:
         )
         for each in _standings(snapshot, now)
         if each.verdict.state == BREACHED or each.error
-        for key in each.keys or [None]
+        for key in each.keys or (None,)
     ]
 
 

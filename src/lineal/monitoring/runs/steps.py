@@ -73,9 +73,15 @@ def _change(path: Path, runs: list[Run], earlier: list[list[Run]], now: int) -> 
     change = None if taken is None or (before is None and not is_new) else taken - (before or 0)
     last = runs[-1] if runs and runs[-1].kind != RunKind.STUB else None
     return StepChange(
-        *(path[-1] if path else "", len(path), last.id if last else None),
-        *(last.state if last else None, taken, before, change),
-        *(_rows(runs), round(median(counts)) if counts else None),
+        job=path[-1] if path else "",
+        depth=len(path),
+        run_id=last.id if last else None,
+        state=last.state if last else None,
+        duration=taken,
+        before=before,
+        change=change,
+        rows_out=_rows(runs),
+        rows_before=round(median(counts)) if counts else None,
     )
 
 

@@ -1,6 +1,6 @@
 """Runs that came late, not at all, or out of turn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby, pairwise
 
 from lineal.model.runs import RERUN_NAMESPACE, Run, RunKind, time_of
@@ -24,26 +24,31 @@ def timing_signals(
     name, recent = jobs.name(job), [run for run in runs[-_RUNS_OPENED:] if run.at >= since]
     opened = folded(jobs.snapshot.log, [run for run in recent if run.kind == RunKind.REPORTED])
     odd = [(run, how) for run in recent if run.id in opened and (how := _by_hand(opened[run.id]))]
-    by_hand = {run.id for run, _ in odd}
+    yield from (_unscheduled(f"{name} {how}.", run, runs) for run, how in odd[-_MOST_TOLD:])
+    yield from rhythm_signals(name, runs, {run.id for run, _ in odd}, since, jobs.now)
+
+
+def rhythm_signals(
+    name: str, runs: Sequence[Run], by_hand: Collection[str], since: int, now: int
+) -> Iterator[Signal]:
     planned = [run for run in _first_tries(runs) if run.id not in by_hand]
     if rhythm := rhythm_of([run.at for run in planned]):
         late, extra = _off_the_grid(rhythm, planned)
-        odd += [(run, f"ran out of turn, {_usually(rhythm)}") for run in extra if run.at >= since]
-        yield from (
-            _late(name, rhythm, slot, run, jobs.now)
-            for slot, run in late.items()
-            if run.at >= since
-        )
-        yield from _missing(name, rhythm, runs, set(late), since, jobs.now)
-    for run, how in sorted(odd, key=lambda each: each[0].at)[-_MOST_TOLD:]:
-        yield Signal(
-            *(Sign.UNSCHEDULED_RUN, None, "", f"{name} {how}.", run.at, run.ended or run.at),
-            ongoing=run is runs[-1],
-            alarming=False,
-            strength=0.6,
-            evidence=[f"The run began at {moment(run.at)}."],
-            run_id=run.id,
-        )
+        reason = f"{name} ran out of turn, {_usually(rhythm)}."
+        yield from (_unscheduled(reason, r, runs) for r in extra[-_MOST_TOLD:] if r.at >= since)
+        yield from (_late(name, rhythm, slot, r, now) for slot, r in late.items() if r.at >= since)
+        yield from _missing(name, rhythm, runs, set(late), since, now)
+
+
+def _unscheduled(reason: str, run: Run, runs: Sequence[Run]) -> Signal:
+    return Signal(
+        *(Sign.UNSCHEDULED_RUN, None, "", reason, run.at, run.ended or run.at),
+        ongoing=run is runs[-1],
+        alarming=False,
+        strength=0.6,
+        evidence=[f"The run began at {moment(run.at)}."],
+        run_id=run.id,
+    )
 
 
 def _by_hand(run: FoldedRun) -> str | None:
