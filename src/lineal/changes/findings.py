@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from lineal.changes.records import Casualty, Change
+from lineal.changes.records import Casualty, Change, ChangeKind
 from lineal.changes.sides import Place
 from lineal.model.edges import Effect
 from lineal.model.names import DatasetKey
@@ -67,6 +67,13 @@ class Findings:
         places = ((p, effect) for each in self.every for p, effect in each.effects.items())
         broken = {key for (key, _), effect in places if effect is Effect.BREAKS}
         self.every = [e for e in self.every if not (e.is_inherited and e.place[0] in broken)]
+
+    def drop_disproved_rewordings(self) -> None:
+        reworded = [each for each in self.every if each.change.kind is ChangeKind.REFORMATTED]
+        others = [each for each in self.every if each.change.kind is not ChangeKind.REFORMATTED]
+        changed = {place[0] for each in others for place in each.effects}
+        disproved = {each for each in reworded if each.place[0] in changed}
+        self.every = [each for each in self.every if each not in disproved]
 
     @property
     def changes(self) -> list[Change]:

@@ -1,8 +1,13 @@
 """Goes through the datasets that changed, from the top down, and those that their shapes reach."""
 
-from collections.abc import Collection, Hashable
+import os
+from collections.abc import Collection, Hashable, Iterator
+from contextlib import contextmanager
 from heapq import heappop, heappush
 
+from sqlalchemy.exc import SQLAlchemyError
+
+from lineal.changes.alterations import Alterations
 from lineal.changes.declared_names import DeclaredNames
 from lineal.changes.failures import note_failures
 from lineal.changes.files import Files
@@ -17,7 +22,9 @@ from lineal.changes.routines import changed_routines
 from lineal.changes.shapes import compare_shapes
 from lineal.changes.sides import Side, is_defined
 from lineal.changes.texts import texts_of
-from lineal.model.names import DatasetKey, OriginId
+from lineal.model.edges import Effect
+from lineal.model.errors import LinealError
+from lineal.model.names import DEFAULT_NAMESPACE, DatasetKey, OriginId
 from lineal.model.severities import Severity
 from lineal.store.differences import changed_origins, made_by
 from lineal.store.snapshot import Snapshot
@@ -38,10 +45,33 @@ class Grader:
         self._levels: dict[DatasetKey, int] = {}
 
     def run(self, about: Collection[DatasetKey] | None = None) -> Findings:
+        with self._guarded(DatasetKey(DEFAULT_NAMESPACE, "(the project)")):
+            self._run(about)
+        return self.findings
+
+    @contextmanager
+    def _guarded(self, key: DatasetKey) -> Iterator[None]:
+        """What could not be graded never passes. The error's text can quote a secret."""
+        try:
+            yield
+        except Exception as error:
+            if os.environ.get("LINEAL_DEBUG") or isinstance(error, LinealError | SQLAlchemyError):
+                raise
+            message = (
+                f"It could not be graded: Lineal failed on it ({type(error).__name__}). "
+                "Set LINEAL_DEBUG=1 for the traceback, and report it."
+            )
+            dataset = self.after.snapshot.datasets([key]).get(key)
+            change = Change(
+                (dataset or key).name, None, Severity.BREAKING, Kind.UNREADABLE, message
+            )
+            self.findings.add(change, (key, ""), dataset and Effect.ROWS)
+
+    def _run(self, about: Collection[DatasetKey] | None) -> None:
         before, after, findings = self.before, self.after, self.findings
         moved = changed_origins(before.snapshot, after.snapshot)
         self.changed.update(o for o in moved if before.definition(o) != after.definition(o))
-        migrations = Migrations(before, after, self.changed, findings, about)
+        migrations = Migrations(before, after, self.changed, about)
         emptied, drops = migrations.emptied(), migrations.dropped()
         files = Files(before, after, self.changed, findings)
         unread = files.note_unreadable()
@@ -62,14 +92,14 @@ class Grader:
         for (key, column), cause in findings.gone.items():
             name = Version(before, key).dataset.name
             lost.blame((key, column), cause, f"{name}.{column}" if column else name)
-        migrations.note_effects()
+        Alterations(before, after, migrations.origins, findings).note_effects()
         declared = DeclaredNames(before, after, self.changed, findings)
         declared.blame_lost()
         if self._checks_new:
             declared.note_unknown()
         files.note_failing_jobs()
         findings.drop_those_of_the_broken()
-        return findings
+        findings.drop_disproved_rewordings()
 
     def _made_by(
         self, origins: set[OriginId], about: Collection[DatasetKey] | None
@@ -96,7 +126,8 @@ class Grader:
         queue, seen = sorted((self._level(key), key) for key in keys), keys | skipped
         while queue:
             key = heappop(queue)[1]
-            self._examine(key)
+            with self._guarded(key):
+                self._examine(key)
             if self.findings.reshaped.get(key) or self.findings.retyped.get(key):
                 links = [*self.before.links_from(key), *self.after.links_from(key)]
                 for reader in {self.after.key_of(link.target) for link in links} - seen:
@@ -119,7 +150,8 @@ class Grader:
 
     def _examine(self, key: DatasetKey) -> None:
         new, earlier = Version(self.after, key), self.before.dataset(key)
-        is_new = is_defined(new.dataset) and not (is_defined(earlier) or self._was_written(key))
+        is_made = is_defined(new.dataset) or (earlier is None and bool(new.dataset.authority))
+        is_new = is_made and not (is_defined(earlier) or self._was_written(key))
         old_key = self._earlier_name(new) if is_new else key
         for side in (self.before, self.after):
             side.regraded.add(key)
@@ -130,11 +162,12 @@ class Grader:
                 note_failures(pair)
             return
         compare_shapes(pair)
-        if not note_failures(pair):
+        fails = note_failures(pair)
+        if not fails or _is_edited_besides(pair):
             compare_meaning(pair)
         if old_key != key or pair.shapes_above or pair.types_above or self._reads_renamed(pair):
             self.findings.rebuilt.add(key)
-        if pair.is_touched and old_key == key and not pair.own:
+        if pair.is_touched and old_key == key and not (pair.own or fails):
             self._note_rewording(pair)
 
     def _was_written(self, key: DatasetKey) -> bool:
@@ -150,9 +183,20 @@ class Grader:
             if _is_renamed(old, new):
                 del self._dropped[key]
                 self.after.renames[new.key, ""] = key, ""
-                self._note_dataset(key, Kind.DATASET_RENAMED, f"renamed to {new.dataset.name}", new)
+                if str(new.dataset.attributes.get("dbt_id")).startswith("source."):
+                    self._note_other_table(old, new)
+                else:
+                    verb = f"renamed to {new.dataset.name}"
+                    self._note_dataset(key, Kind.DATASET_RENAMED, verb, new)
                 return key
         return None
+
+    def _note_other_table(self, old: Version, new: Version) -> None:
+        """dbt does not make a source's table, so nothing shows that it holds the same."""
+        names = old.dataset.name, new.dataset.name
+        message = "The source now stands for another table."
+        pair = Pair(old, new, self.findings, is_touched=True)
+        pair.report(None, Severity.CHANGES_ROWS, Kind.ROWS_CHANGED, message, names)
 
     def _note_dataset(
         self, key: DatasetKey, kind: Kind, verb: str, to: Version | None = None
@@ -176,6 +220,12 @@ class Grader:
             pair.report(
                 None, Severity.SAFE, Kind.REFORMATTED, "Its text changed, and means the same."
             )
+
+
+def _is_edited_besides(pair: Pair) -> bool:
+    """What a change above breaks has edits of its own, which a waiver of that must not hide."""
+    is_own_fault = any(each.change.kind is Kind.STATEMENT_FAILS for each in pair.own)
+    return pair.is_touched and not is_own_fault and pair.old.making.words != pair.new.making.words
 
 
 def _is_renamed(old: Version, new: Version) -> bool:

@@ -1,8 +1,8 @@
 """How a dataset is made, by all the origins that write it."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from lineal.model.edges import ColumnEdge, DatasetEdge, Effect, Subtype
 from lineal.model.names import DatasetKey
@@ -21,6 +21,8 @@ class Making:
     edges: Sequence[ColumnEdge]
     links: Sequence[DatasetEdge]
     name_of: Callable[[DatasetKey, str], Hashable]
+    # For a column that another file renames, the name that its definition knows it by.
+    earlier: Mapping[str, str] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return bool(self.edges or self.links) or any(each.is_written for each in self.logics)
@@ -47,11 +49,14 @@ class Making:
 
     def formulas(self, column: str) -> frozenset[Hashable]:
         reported = (part.print for part in self._edge_parts(column))
-        return frozenset(reported).union(*(each.formulas(column) for each in self.logics))
+        names = {column, self.earlier.get(column, column)}
+        return frozenset(reported).union(*(each.formulas(n) for each in self.logics for n in names))
 
     def values(self, column: str) -> Counter[Hashable]:
         reported = {part.print for part in self._edge_parts(column)}
-        return Counter([*filter(None, (each.values(column) for each in self.logics)), *reported])
+        was = self.earlier.get(column, column)
+        own = (each.values(column) or each.values(was) for each in self.logics)
+        return Counter([*filter(None, own), *reported])
 
     def family(self, column: str) -> str:
         return next(filter(None, (each.family(column) for each in self.logics)), "")

@@ -64,7 +64,7 @@ def _note_rows(pair: Pair) -> None:
     kinds = {part.kind for part in (*found.old, *found.new)}
     what = " and ".join([text for kind, text in _OF_ROWS.items() if kind in kinds][:3])
     if pair.key in pair.new.side.truncators and not old and not pair.new.sources:
-        message = "It is now emptied."
+        message = "Rows are now deleted from it."
     elif not (old and new):
         message = "It is now written." if new else "It is no longer written."
     else:

@@ -1,25 +1,16 @@
-"""What new DDL does to tables that are defined elsewhere, or to views that it leaves behind."""
+"""The tables that changed files drop or empty, wherever those are defined."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator, Set
 
-from lineal.changes.findings import Finding, Findings
-from lineal.changes.pairs import Pair, Version
-from lineal.changes.records import Casualty
-from lineal.changes.records import ChangeKind as Kind
-from lineal.changes.sides import Side, Whereabouts, is_defined
+from lineal.changes.sides import Side, Whereabouts
 from lineal.changes.texts import texts_of
-from lineal.model.datasets import Column
 from lineal.model.names import DatasetKey, OriginId
 from lineal.model.numbering import runs_before
-from lineal.model.severities import Severity
-from lineal.sql.ddl_notes import DdlNote
 from lineal.sql.endings import endings
-from lineal.sql.logic.families import same_type
-from lineal.sql.logic.wording import plain_words
+from lineal.sql.statements.lifecycle import schemas_of
 
-_ALTERS = re.compile(r"\b(?:drop|alter|rename|sp_rename|truncate)\b", re.IGNORECASE)
+_ALTERS = re.compile(r"\b(?:drop|alter|rename|sp_rename|truncate|delete)\b", re.IGNORECASE)
 
 
 class Migrations:
@@ -28,15 +19,13 @@ class Migrations:
         before: Side,
         after: Side,
         changed: Set[OriginId],
-        findings: Findings,
         about: Collection[DatasetKey] | None,
     ) -> None:
         self._before = before
         self._after = after
         self._changed = changed
-        self._findings = findings
         origins = sorted(changed) if before.snapshot.revision else []
-        self._origins = [origin for origin in origins if self._alters(origin, about)]
+        self.origins = [origin for origin in origins if self._alters(origin, about)]
 
     def _alters(self, origin: OriginId, about: Collection[DatasetKey] | None) -> bool:
         definitions = (side.definition(origin) for side in (self._before, self._after))
@@ -48,9 +37,9 @@ class Migrations:
     def emptied(self) -> set[DatasetKey]:
         """A TRUNCATE leaves nothing in the graph, so each side is told who does it."""
         for side in (self._before, self._after):
-            for origin in self._origins:
+            for origin in self.origins:
                 for key, logic in side.studied(origin).logic.items():
-                    if any(words[0] == "TRUNCATE" for words in logic.words):
+                    if any(words[0] in ("TRUNCATE", "DELETE") for words in logic.words):
                         side.truncators.setdefault(key, []).append(origin)
         return {*self._before.truncators, *self._after.truncators}
 
@@ -60,7 +49,7 @@ class Migrations:
         return {key: where for key, where in new.items() if not self._is_made_again(key, where)}
 
     def _drops(self, side: Side) -> Iterator[tuple[DatasetKey, Whereabouts]]:
-        for origin in self._origins:
+        for origin in self.origins:
             for session in side.studied(origin).sessions[-1:]:
                 for name, fate, at in endings(session):
                     if fate in ("dropped", "renamed"):
@@ -68,10 +57,12 @@ class Migrations:
                             side.key_of(name.key),
                             Whereabouts(origin, *session.evidence.place(at)[:2]),
                         )
-            for note, where in side.ddl(origin):
-                for key in side.snapshot.datasets() if note.action == "drop-schema" else ():
-                    if note.table.name in key.name.split(".")[:-1]:
-                        yield side.key_of(key), where
+                for note, where in side.ddl(origin):
+                    for key in side.snapshot.datasets() if note.action == "drop-schema" else ():
+                        if note.table.name in schemas_of(key, session) and self._before.dataset(
+                            key
+                        ):
+                            yield side.key_of(key), where
 
     def _is_made_again(self, key: DatasetKey, drop: Whereabouts) -> bool:
         """By a later file or, where files have no order, by one that is part of the change."""
@@ -82,107 +73,3 @@ class Migrations:
             for origin, claim in self._after.claims(key)
             if claim.authority or claim.fate == "restored"
         )
-
-    def note_effects(self) -> None:
-        old, new = (
-            [each for origin in self._origins for each in side.ddl(origin)]
-            for side in (self._before, self._after)
-        )
-        for note, where in _only_in(new, old):
-            if note.action in ("outlives", "cascades"):
-                self._note_view(note, where)
-            elif note.action in ("type", "default", "not-null"):
-                self._note_column(note, where)
-        for note, _ in _only_in(old, new):
-            if note.action == "default":
-                self._note_column(note._replace(text=""), None)
-
-    def _note_view(self, note: DdlNote, where: Whereabouts) -> None:
-        assert note.holder is not None
-        gone, key = self._findings.gone, self._after.key_of(note.holder.key)
-        cause = gone.get((self._after.key_of(note.table), note.column))
-        if note.action == "cascades":
-            cause = (cause or gone[key, ""]) if (key, "") in gone else None
-        elif note.holder.dropped:
-            return
-        name = ".".join(filter(None, (note.table.name, note.column)))
-        reason = f"reads {name}" if note.action == "outlives" else f"is dropped with {name}"
-        if cause is not None:
-            file = self._after.file(where.file, where.origin)
-            cause.breaks(Casualty(note.holder.name, "view", reason, file, where.line), key)
-
-    def _note_column(self, note: DdlNote, where: Whereabouts | None) -> None:
-        key = self._after.key_of(note.table)
-        pair = Pair(Version(self._before, key), Version(self._after, key), self._findings, True)
-        was = pair.old.columns.get(note.column)
-        told = (f for f in self._findings.every if f.place in ((key, note.column), (key, "")))
-        is_new = was is None and is_defined(pair.new.dataset) and not pair.new.dataset.open
-        if is_new or any(_covers(finding, note) for finding in told):
-            return
-        column = was or Column(note.column, note.column)
-        if note.action == "not-null" and where is not None:
-            finding = self._report_not_null(pair, column, where)
-        else:
-            finding = self._report(pair, column, note)
-        if finding is not None and where is not None:
-            finding.change.file = self._after.file(where.file, where.origin)
-            finding.change.line = where.line
-
-    def _report(self, pair: Pair, column: Column, note: DdlNote) -> Finding | None:
-        if note.action == "default":
-            kind, message, was = Kind.EXPRESSION_CHANGED, "Its default changed.", ""
-        elif column.type and same_type(column.type, note.text):
-            return None
-        else:
-            kind, message, was = Kind.COLUMN_RETYPED, f"Column retyped to {note.text}.", column.type
-        texts = was or None, note.text or None
-        return pair.report(column, Severity.CHANGES_VALUES, kind, message, texts)
-
-    def _report_not_null(self, pair: Pair, column: Column, where: Whereabouts) -> Finding | None:
-        name = f"{pair.new.dataset.name}.{column.name}"
-        self._findings.notes.append(f"{name} is made NOT NULL, which fails if it holds a null.")
-        if self._has_default(pair, column.key) or not self._is_left_out(
-            pair.key, column.key, where
-        ):
-            return None
-        message = f"It would fail: an INSERT gives no value to {column.name}, which is NOT NULL."
-        return pair.report(column, Severity.BREAKING, Kind.STATEMENT_FAILS, message)
-
-    def _has_default(self, pair: Pair, column: str) -> bool:
-        origins = {*self._origins, *(origin for origin, _ in self._after.claims(pair.key))}
-        notes = (note for origin in origins for note, _ in self._after.ddl(origin))
-        is_set = any(
-            n.action == "default" and (n.table, n.column) == (pair.key, column) for n in notes
-        )
-        return is_set or any(logic.default(column) for logic in pair.new.making.logics)
-
-    def _is_left_out(self, key: DatasetKey, column: str, step: Whereabouts) -> bool:
-        """By an INSERT that has not run already, as an earlier migration's has."""
-        origins = (o for o in self._after.makers(key) if o != step.origin)
-        logics = (
-            self._after.studied(o).logic.get(key)
-            for o in origins
-            if not runs_before(o.key, step.file)
-        )
-        return any(logic and logic.leaves_out(column) for logic in logics)
-
-
-def _covers(finding: Finding, note: DdlNote) -> bool:
-    kind = finding.change.kind
-    told = {"type": Kind.COLUMN_RETYPED, "default": Kind.EXPRESSION_CHANGED}.get(note.action)
-    ends = (Kind.DATASET_ADDED, Kind.DATASET_DROPPED, Kind.COLUMN_DROPPED, Kind.UNREADABLE)
-    return kind is told or kind in ends
-
-
-def _only_in(
-    notes: list[tuple[DdlNote, Whereabouts]], others: list[tuple[DdlNote, Whereabouts]]
-) -> Iterator[tuple[DdlNote, Whereabouts]]:
-    def meaning(note: DdlNote) -> object:
-        holder = note.holder and note.holder.first_name
-        return note.action, note.table, note.column, plain_words(note.text), holder
-
-    known = Counter(meaning(note) for note, _ in others)
-    for note, where in notes:
-        known[meaning(note)] -= 1
-        if known[meaning(note)] < 0:
-            yield note, where

@@ -9,12 +9,16 @@ from lineal.changes.sides import Side
 from lineal.changes.texts import texts_of
 from lineal.model.jobs import Routine
 from lineal.model.names import DEFAULT_NAMESPACE, DatasetKey, OriginId, leaf_of
+from lineal.model.numbering import runs_before
 from lineal.model.severities import Severity
 from lineal.sql.logic.control import delegation
 from lineal.sql.logic.wording import plain_words
 from lineal.store.differences import mentioning
 
 _DEFINES_ONE = re.compile(r"\b(?:function|macro|procedure|proc)\b", re.IGNORECASE)
+_DROPS_ONE = re.compile(
+    r"\bdrop (?:function|macro|procedure|proc) (?:if exists )?(?:\S+ \. )*(\w+)"
+)
 _ACTS = re.compile(r"\b(?:exec|execute|call|perform|raise\w*|throw|signal|assert)\b", re.IGNORECASE)
 
 
@@ -23,7 +27,12 @@ def changed_routines(
 ) -> set[OriginId]:
     """Gives the origins that may call one. A procedure's change shows in what it writes."""
     old = _routines(before, changed)
-    new = _routines(after, changed) if old else {}
+    new = _routines(after, changed) if before.snapshot.revision else {}
+    dropped = _drops(after, changed) - _drops(before, changed)
+    for leaf in (
+        {*map(leaf_of, new.keys() - old.keys()), *dropped} if before.snapshot.revision else ()
+    ):
+        old |= _superseded(before, leaf, changed, new.keys(), dropped)
     callers: set[OriginId] = set()
     for name, (origin, routine) in old.items():
         if name not in new:
@@ -34,6 +43,22 @@ def changed_routines(
     for origin in sorted(changed):
         _note_delegation(before, after, origin, findings)
     return callers
+
+
+def _drops(side: Side, changed: Set[OriginId]) -> set[str]:
+    texts = (text for origin in changed for text in texts_of(side.definition(origin)).values())
+    statements = (" ".join(plain_words(text)) for text in texts if _DEFINES_ONE.search(text))
+    return {name for each in statements for name in _DROPS_ONE.findall(each)}
+
+
+def _superseded(
+    before: Side, leaf: str, changed: Set[OriginId], new: Set[str], dropped: Set[str]
+) -> dict[str, tuple[OriginId, Routine]]:
+    """Those of earlier, unchanged files that a changed one drops or defines anew."""
+    others = mentioning(before.snapshot, leaf) - changed
+    earlier = {o for o in others if not all(runs_before(each.key, o.key) for each in changed)}
+    found = _routines(before, earlier).items()
+    return {n: each for n, each in found if leaf_of(n) == leaf and (n in new or leaf in dropped)}
 
 
 def _note_delegation(before: Side, after: Side, origin: OriginId, findings: Findings) -> None:

@@ -1,6 +1,6 @@
 """One of the two states of a graph that are compared."""
 
-from collections.abc import Callable, Hashable, Set
+from collections.abc import Callable, Hashable, Iterator, Set
 from functools import cache
 from typing import NamedTuple
 
@@ -208,8 +208,20 @@ class Side:
         logics = {o: logic for o in makers if (logic := self.studied(o).logic.get(key))}
         others = set(makers) - logics.keys()
         column: Callable[[DatasetKey, str], Hashable] = self.column
+        own = [*self._inherited(key, makers), *logics.values()]
+        changes = (each for _, claim in self.claims(key) for each in claim.alterations)
+        earlier = {c.column.key: c.key for c in changes if c.column and c.action == "rename"}
         if not others:
-            return Making(list(logics.values()), (), (), column)
+            return Making(own, (), (), column, earlier)
         edges = [e for e in self.edges_into(key) if e.origin in others and e.learnt != "manual"]
         links = [e for e in self.links_into(key) if e.origin in others and e.learnt != "manual"]
-        return Making(list(logics.values()), edges, links, column)
+        return Making(own, edges, links, column, earlier)
+
+    def _inherited(self, key: DatasetKey, makers: list[OriginId]) -> Iterator[Logic]:
+        """What other files say of it under the name that it was renamed from."""
+        sessions = (each for origin in makers for each in self.studied(origin).sessions[-1:])
+        for table in (each for session in sessions for each in session.tables.every):
+            if table.key == key and table.renamed and not table.authority:
+                was = self.key_of(table.first_key)
+                origins = () if is_defined(self.dataset(was)) else self.makers(was)
+                yield from filter(None, (self.studied(o).logic.get(was) for o in origins))

@@ -6,12 +6,15 @@ from lineal.model.names import DatasetKey
 from lineal.sql.tables import Table
 
 # `names` and `references` are of a column that must exist; `may-name` could be any other word.
+# A `required` column is added as NOT NULL with no default.
 # `outlives` and `cascades` are of a view, when what it reads is renamed or dropped.
 Action = Literal[
     "type",
     "default",
     "not-null",
+    "required",
     "drop-schema",
+    "drop-rows",
     "names",
     "may-name",
     "references",

@@ -21,7 +21,7 @@ class Table(Provider):
         self.key = key
         self.name = name
         self._schemas = schemas
-        self._first_key = key
+        self.first_key = key
         self.first_name = name
         self.kind = ""
         self.authority = Authority.REFERENCE
@@ -55,11 +55,11 @@ class Table(Provider):
         self._relation = None
 
     def restore_name(self) -> None:
-        self.key, self.name = self._first_key, self.first_name
+        self.key, self.name = self.first_key, self.first_name
 
     @property
     def renamed(self) -> bool:
-        return self.key != self._first_key
+        return self.key != self.first_key
 
     @property
     def relation(self) -> Relation:
@@ -87,7 +87,7 @@ class Table(Provider):
         return key in self.learned and self.learned[key].standing is Standing.USED
 
     def seen(self) -> dict[str, str]:
-        elsewhere = () if self.precedes_namesake else self._schemas.seen(self._first_key)
+        elsewhere = () if self.precedes_namesake else self._schemas.seen(self.first_key)
         seen = {column.key: column.name for column in elsewhere}
         for key, leaf in self.learned.items():
             if leaf.standing is Standing.USED:

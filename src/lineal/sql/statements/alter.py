@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from lineal.model.datasets import Alteration, Column, Standing
 from lineal.sql.cursor import Cursor, Part, phrases
+from lineal.sql.ddl_notes import DdlNote
 from lineal.sql.failures import unsupported
 from lineal.sql.flow import SAME, Field, Leaf
 from lineal.sql.passages import STRING
@@ -13,7 +14,7 @@ from lineal.sql.query.scopes import Scope
 from lineal.sql.relations import Relation
 from lineal.sql.statements import files, mentions
 from lineal.sql.statements.assignments import condition, set_list
-from lineal.sql.statements.column_changes import add_default, change_column, change_columns
+from lineal.sql.statements.column_changes import add_default, change_column, change_columns, note
 from lineal.sql.statements.column_definitions import (
     ColumnDefinition,
     column_definition,
@@ -75,6 +76,8 @@ def _apply(ctx: Context, parts: Sequence[Part], verb: str, action: Cursor, at: i
         _note_constraint(ctx, parts, action)
     elif verb == "ADD":
         _add(ctx, Target.named(ctx, parts, at), action)
+    elif verb in ("DROP", "TRUNCATE") and action.sees("PARTITION", "IF EXISTS PARTITION"):
+        note(ctx, parts, "drop-rows", Name("", "", at), action.text)
     elif verb == "DROP" and not action.sees(*_NOT_COLUMNS):
         _drop(ctx, Target.named(ctx, parts, at), action)
     elif verb == "RENAME" and not action.sees(*_NOT_COLUMNS):
@@ -197,6 +200,11 @@ def _add_column(ctx: Context, target: Target, column: ColumnDefinition, place: C
         table.set_columns([*table.columns[:index], leaf, *table.columns[index:]])
     if ctx.notes:
         mentions.note_definition(ctx, table, place)
+        options = column.options
+        if options.after("NOT").word == "NULL" and not options.has(
+            "DEFAULT", "GENERATED", "IDENTITY"
+        ):
+            ctx.session.ddl.append(DdlNote("required", ctx.start, table.key, key))
     if column.formula is not None:
         scope = Scope()
         scope.add(table.key.leaf, table.relation)

@@ -86,6 +86,10 @@ def drop(ctx: Context, cursor: Cursor) -> None:
             _drop(session, [table], cascades)
         elif session.frame.job is None and not (has_unknown(parts) or is_temporary_name(parts)):
             session.tables.end(parts, "dropped", ctx.start)
+            if cascades and ctx.notes:
+                session.ddl.append(
+                    DdlNote("cascades", ctx.start, session.naming.default(parts).key)
+                )
 
 
 def note_views(
@@ -108,7 +112,7 @@ def note_views(
 def drop_schema(ctx: Context, schema: Part) -> None:
     session = ctx.session
     key = ctx.rules.tables.key(*schema)
-    inside = [t for t in session.tables.every if key in t.key.name.split(".")[:-1]]
+    inside = [t for t in session.tables.every if key in schemas_of(t.key, session)]
     if ctx.notes:
         session.ddl.append(
             DdlNote("drop-schema", ctx.start, DatasetKey(session.naming.namespace, key))
@@ -116,6 +120,10 @@ def drop_schema(ctx: Context, schema: Part) -> None:
     for table in inside if ctx.notes else ():
         note_views(ctx, table, "cascades", spared=inside)
     _drop(session, [table for table in inside if _is_own(session, table)], cascades=False)
+
+
+def schemas_of(table: DatasetKey, session: Session) -> list[str]:
+    return table.name.split(".")[:-1] or [session.rules.default_schema]
 
 
 def _is_own(session: Session, table: Table) -> bool:
