@@ -43,6 +43,8 @@ interface Options {
   enabled?: boolean;
   /** Asks again every few seconds, for what changes without a new revision: runs. */
   live?: boolean;
+  /** For a live answer that takes the server some work. */
+  everyMs?: number;
   /** Asks again each time that it is shown. */
   fresh?: boolean;
   /** Shows the last answer until the new one has come. */
@@ -59,7 +61,7 @@ export function useAnswer<Op extends Operation>(op: Op, query: Query<Op>, option
   return useQuery<Answer<Op>>({
     ...question(usePlace(), op, query),
     enabled: options.enabled ?? true,
-    refetchInterval: isLive ? LIVE_MS : false,
+    refetchInterval: isLive ? (options.everyMs ?? LIVE_MS) : false,
     staleTime: isLive || options.fresh ? 0 : Infinity,
     placeholderData: options.steady ? keepPreviousData : undefined,
   });

@@ -43,7 +43,7 @@ async function request<Result>(op: string, query: object, init: RequestInit): Pr
   }
   const secret = token.get();
   const headers = { ...init.headers, ...(secret && { authorization: `Bearer ${secret}` }) };
-  const url = `api/${op.replaceAll("_", "-")}?${search}`;
+  const url = `api/${op.replace(/_by_url$/, "").replaceAll("_", "-")}?${search}`;
   const reply = await fetch(url, { ...init, headers }).catch(() => undefined);
   const body: unknown = await reply?.json().catch(() => undefined);
   if (!reply || body === undefined) {

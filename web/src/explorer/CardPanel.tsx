@@ -3,6 +3,7 @@ import { ImpactButton } from "../impact/ImpactButton";
 import { neighbours } from "../model/atlas";
 import { stateOf } from "../model/statuses";
 import { useWorld } from "../model/world";
+import { WhyButton } from "../monitoring/pieces";
 import { PresenceChip } from "../past/marks";
 import { href } from "../shell/route";
 import { ago, duration, number, spoken } from "../ui/format";
@@ -40,7 +41,7 @@ export function CardPanel({ card }: { card: Card }) {
         }}
       />
       {!pasted && (
-        <div className="row">
+        <div className="row wrap">
           <a
             className="button"
             href={
@@ -50,6 +51,7 @@ export function CardPanel({ card }: { card: Card }) {
             Open
           </a>
           {dataset?.change !== "removed" && <ImpactButton of={card.id} />}
+          {dataset && <WhyButton of={card.id} />}
         </div>
       )}
       <Members title="Upstream" ids={job?.input_ids ?? neighbours(atlas, card.id, "up")} />

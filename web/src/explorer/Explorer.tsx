@@ -48,6 +48,7 @@ const LOCAL_SETTINGS = [
   "at",
   "against",
   "rerun",
+  "notify",
 ];
 // While only these change, the time slider keeps each card in its place.
 const UNSHAPING = ["at", "against", "node", "edge", "colour", "search", "impact", "drop", "rerun"];

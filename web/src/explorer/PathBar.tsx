@@ -2,6 +2,7 @@ import { X } from "lucide-react";
 import { startOf, type Path } from "../graph/paths";
 import { ImpactButton } from "../impact/ImpactButton";
 import { useWorld } from "../model/world";
+import { WhyButton } from "../monitoring/pieces";
 import { setParams, useRoute } from "../shell/route";
 import { counted } from "../ui/format";
 import { Middle } from "../ui/Middle";
@@ -23,6 +24,7 @@ export function PathBar({ path }: { path: Path | undefined }) {
         {path && `through ${counted(path.ids.size, "dataset")}`}
       </span>
       <RowsSwitch />
+      {!pasted && <WhyButton of={name} />}
       {!pasted && <ImpactButton of={name} />}
       <button
         type="button"

@@ -53,7 +53,7 @@ export function WirePanel({ wire }: { wire: Wire }) {
       )}
       {volumes}
       {link ? (
-        <Between source={source} target={target} />
+        <Between source={source} target={target} column={wire.sourceRow} />
       ) : wire.edges.length ? (
         <Edges edges={wire.edges} />
       ) : (
@@ -66,10 +66,12 @@ export function WirePanel({ wire }: { wire: Wire }) {
   );
 }
 
-function Between({ source, target }: { source: string; target: string }) {
+function Between({ source, target, column }: { source: string; target: string; column?: string }) {
   const edges = useEdgesBetween(source, target);
   if (!edges) return <Waiting />;
-  const withColumns = edges.filter((edge) => edge.source_column);
+  const withColumns = edges.filter((edge) =>
+    column ? edge.source_column === column : edge.source_column,
+  );
   return <Edges edges={withColumns.length ? withColumns : edges} />;
 }
 

@@ -4,6 +4,7 @@ import type { Grouping } from "../graph/groups";
 import { withColumns, withPath } from "../graph/paths";
 import type { Selection } from "../graph/selection";
 import { MOST_CARDS, stage } from "../graph/staging";
+import { withTrail } from "../graph/trail";
 import { useWorld } from "../model/world";
 import { useMoment } from "../past/moment";
 import { useRoute } from "../shell/route";
@@ -50,7 +51,8 @@ export function useScene(given: Selection) {
       scene.wires = scene.wires.filter(
         (wire) => wire.effect !== "rows" && wire.effect !== "mention",
       );
-    return [chosen, path ? withPath(scene, path) : scene] as const;
+    const lit = path ? withPath(scene, path) : given.trail ? withTrail(scene, given.trail) : scene;
+    return [chosen, lit] as const;
   }, [atlas, given, path, shaping]);
 
   const scene = useMemo(() => withColumns(staged, columns), [staged, columns]);

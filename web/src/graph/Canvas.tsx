@@ -10,6 +10,7 @@ import "@xyflow/react/base.css";
 import { Maximize, RotateCcw, ZoomIn, ZoomOut } from "lucide-react";
 import { useCallback, useMemo, useRef, useState, type RefObject } from "react";
 import { useWorld } from "../model/world";
+import { gravest, useFlags } from "../monitoring/badges";
 import { badgeOf, PRESENCES } from "../past/marks";
 import { setParams, useRoute } from "../shell/route";
 import { counted } from "../ui/format";
@@ -52,6 +53,7 @@ export function Canvas(props: Props) {
 
 function Flow({ drawing, subject, direction, colouring, focus, start, dragged, anchor }: Props) {
   const world = useWorld();
+  const flags = useFlags();
   const flow = useReactFlow();
   const { params } = useRoute();
   const [chosenCard, chosenWire] = [params.get("node"), params.get("edge")];
@@ -61,6 +63,7 @@ function Flow({ drawing, subject, direction, colouring, focus, start, dragged, a
   const [hover, setHover] = useState<Hover | null>(null);
   const fit = useFraming(frame, drawing, `${isReady} ${subject}`, start?.id ?? focus, anchor);
   const { scene, boxes } = drawing;
+  const hasTrail = scene.cards.some((card) => card.isSuspect);
 
   const looks = useMemo(
     () =>
@@ -70,8 +73,9 @@ function Flow({ drawing, subject, direction, colouring, focus, start, dragged, a
           card,
           paint: paintOf(card, colouring, world),
           icon: world.atlas.icons.get(card.kind),
-          columns: (dataset?.change !== "removed" && dataset?.columns) || 0,
+          columns: (!hasTrail && dataset?.change !== "removed" && dataset?.columns) || 0,
           badge: badgeOf(world.atlas, card.members),
+          flag: gravest(flags, card.members),
           remark: dataset?.dropped
             ? "No longer exists"
             : dataset?.partial
@@ -83,7 +87,7 @@ function Flow({ drawing, subject, direction, colouring, focus, start, dragged, a
           followed: card.id === start?.id ? start.column : undefined,
         };
       }),
-    [scene, colouring, world, focus, chosenCard, start, isFar],
+    [scene, hasTrail, colouring, world, flags, focus, chosenCard, start, isFar],
   );
   const nodes = useMemo(() => {
     function placed(

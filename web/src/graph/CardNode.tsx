@@ -3,6 +3,7 @@ import { ChevronDown, ChevronUp, Maximize2, Minimize2, TriangleAlert } from "luc
 import { createContext, memo, use, useState } from "react";
 import type { Presence } from "../api/types";
 import type { Side } from "../model/atlas";
+import { CardFlag, type Flag } from "../monitoring/badges";
 import { counted, number } from "../ui/format";
 import { KindIcon } from "../ui/kinds";
 import { Middle } from "../ui/Middle";
@@ -28,6 +29,7 @@ export type CardData = {
   columns: number;
   remark?: string;
   badge?: { change?: Presence; text: string };
+  flag?: Flag;
   isFocus: boolean;
   isChosen: boolean;
   followed?: string;
@@ -47,11 +49,12 @@ export const CardNode = memo(function CardNode({ data }: NodeProps<Node<CardData
     data.badge?.change,
     paint && "painted",
     card.isDim && "dim",
+    card.isSuspect && "suspect",
     isFocus && "focus",
     isChosen && "chosen",
   ];
   const title = <Middle text={card.title} />;
-  const badge = data.badge && <span className="card-change">{data.badge.text}</span>;
+  const badge = <Badge {...data} />;
   const look = {
     className: classes.filter(Boolean).join(" "),
     style: paint && tone(paint.colour === "yellow" ? "yellow-fill" : paint.colour),
@@ -132,6 +135,17 @@ export const CardNode = memo(function CardNode({ data }: NodeProps<Node<CardData
     </div>
   );
 });
+
+function Badge({ card, badge, flag }: CardData) {
+  if (badge) return <span className="card-change">{badge.text}</span>;
+  if (card.isSuspect)
+    return (
+      <span className="card-flag origin" style={tone("red")}>
+        Suspect
+      </span>
+    );
+  return flag && <CardFlag flag={flag} />;
+}
 
 function Remark({ text, size }: { text: string; size: number }) {
   return (

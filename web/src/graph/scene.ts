@@ -25,6 +25,7 @@ export interface Card {
   /** Whether its rows are those on a column's path, rather than all. */
   isOnPath?: boolean;
   isDim?: boolean;
+  isSuspect?: boolean;
   /** Neighbours that are not drawn. */
   beyond?: Partial<Record<Side, number>>;
 }

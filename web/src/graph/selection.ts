@@ -3,12 +3,15 @@ import type { Outline } from "../api/types";
 import { neighbours, pipelineOf, type Atlas, type Side } from "../model/atlas";
 import { stateOf } from "../model/statuses";
 import type { World } from "../model/world";
+import type { Step } from "./trail";
 
 export interface Selection {
   ids: Set<string>;
   focus?: string;
   /** For each dataset around the focus, on which side it lies and through whom it was reached. */
   reached?: Map<string, { side: Side; from: string }>;
+  /** What is lit up, unless a column's path is. */
+  trail?: Step[];
 }
 
 export const FACETS = {

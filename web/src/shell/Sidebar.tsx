@@ -49,7 +49,7 @@ export function Sidebar({ session }: { session: Answer<"session"> }) {
         <kbd aria-hidden>Ctrl K</kbd>
       </button>
       <nav className="grow" aria-label="Pages">
-        {PAGES.map(({ path, label, Icon }) => (
+        {PAGES.filter((each) => each.All).map(({ path, label, Icon, Count }) => (
           <a
             key={path}
             className="nav-item"
@@ -58,6 +58,7 @@ export function Sidebar({ session }: { session: Answer<"session"> }) {
           >
             <Icon aria-hidden size={16} />
             <span className="wide-only">{label}</span>
+            {Count && <Count />}
           </a>
         ))}
       </nav>

@@ -9,6 +9,7 @@ import { ImpactDialog } from "../impact/ImpactDialog";
 import { atlasOf } from "../model/atlas";
 import { IN_THE_PAST, statusesOf } from "../model/statuses";
 import { WorldContext, type World } from "../model/world";
+import { NotifyDialog } from "../monitoring/NotifyDialog";
 import { Welcome } from "../pages/Welcome";
 import { useMoment } from "../past/moment";
 import { TimeBar } from "../past/TimeBar";
@@ -51,6 +52,9 @@ function Content({ world, error }: { world: World | undefined; error: Error | nu
       )}
       {!isOffline && params.has("undo") && <UndoDialog key={`undo ${params.get("undo")}`} />}
       {!isOffline && params.has("rerun") && <RerunDialog key={`rerun ${params.get("rerun")}`} />}
+      {!isOffline && params.has("notify") && (
+        <NotifyDialog key={`notify ${params.get("notify")}`} />
+      )}
       {params.has("search") && <Search />}
     </>
   );

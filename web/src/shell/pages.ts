@@ -8,6 +8,8 @@ import {
   History,
   Plug,
   ScrollText,
+  SearchCheck,
+  Siren,
   SquareTerminal,
   TriangleAlert,
   Waypoints,
@@ -17,6 +19,10 @@ import type { ComponentType } from "react";
 import { isOffline } from "../api/offline";
 import { ChangesPage } from "../changes/ChangesPage";
 import { ComparePage } from "../changes/ComparePage";
+import { OpenCount } from "../monitoring/badges";
+import { IncidentPage } from "../monitoring/IncidentPage";
+import { IncidentsPage } from "../monitoring/IncidentsPage";
+import { WhyPage } from "../monitoring/WhyPage";
 import { ConsolePage } from "../pages/console/ConsolePage";
 import { DatasetPage } from "../pages/dataset/DatasetPage";
 import { DatasetsPage } from "../pages/DatasetsPage";
@@ -36,13 +42,24 @@ interface Section {
   path: string;
   label: string;
   Icon: LucideIcon;
-  All: ComponentType<{ id: string }>;
+  /** Without it, the sidebar does not list the section. */
+  All?: ComponentType<{ id: string }>;
   One?: ComponentType<{ id: string }>;
+  Count?: ComponentType;
   /** It works without a graph, as in a space whose first scan failed. */
   standsAlone?: boolean;
 }
 
 const NEEDING_A_SERVER: Section[] = [
+  {
+    path: "incidents",
+    label: "Incidents",
+    Icon: Siren,
+    All: IncidentsPage,
+    One: IncidentPage,
+    Count: OpenCount,
+  },
+  { path: "why", label: "Why", Icon: SearchCheck, One: WhyPage },
   { path: "changes", label: "Changes", Icon: History, All: ChangesPage, One: ComparePage },
   { path: "usage", label: "Usage", Icon: ChartColumn, All: UsagePage },
   { path: "queries", label: "Queries", Icon: ScrollText, All: QueriesPage },

@@ -1,15 +1,42 @@
-import { Zap } from "lucide-react";
-import type { Answer } from "../../api/types";
+import { ChartLine, SearchCheck, Zap } from "lucide-react";
+import type { Answer, Column } from "../../api/types";
+import { useIsMonitored } from "../../monitoring/pieces";
 import { href, setParams, useRoute } from "../../shell/route";
 import { spoken } from "../../ui/format";
-import { Grid } from "../../ui/Grid";
+import { Grid, type GridColumn } from "../../ui/Grid";
 import { Middle } from "../../ui/Middle";
 import { Notice } from "../../ui/Notice";
 import { Chip } from "../../ui/states";
 import { TextFilter } from "./TextFilter";
 
+const qualityLinks = (id: string): GridColumn<Column> => ({
+  title: "Quality",
+  width: "66px",
+  cell: ({ name }) => (
+    <>
+      <a
+        className="button quiet icon"
+        aria-label={`Metrics of ${name}`}
+        title="Metrics"
+        href={href("datasets", id, { tab: "quality", of: name })}
+      >
+        <ChartLine aria-hidden size={14} />
+      </a>
+      <a
+        className="button quiet icon"
+        aria-label={`Why is ${name} wrong?`}
+        title="Why is it wrong?"
+        href={href("why", `${id}.${name}`)}
+      >
+        <SearchCheck aria-hidden size={14} />
+      </a>
+    </>
+  ),
+});
+
 export function ColumnsTab({ dataset: { id, columns } }: { dataset: Answer<"show">["dataset"] }) {
   const wanted = (useRoute().params.get("find") ?? "").toLowerCase();
+  const isMonitored = useIsMonitored();
   if (!columns.length)
     return (
       <Notice title="Its columns are not known">
@@ -68,6 +95,7 @@ export function ColumnsTab({ dataset: { id, columns } }: { dataset: Answer<"show
               </>
             ),
           },
+          ...(isMonitored ? [qualityLinks(id)] : []),
           {
             title: "Impact",
             width: "44px",

@@ -6,6 +6,10 @@ import { Similar } from "../../changes/Similar";
 import { ImpactButton } from "../../impact/ImpactButton";
 import { stateOf } from "../../model/statuses";
 import { useWorld } from "../../model/world";
+import { FlagChip } from "../../monitoring/badges";
+import { NotifyButton } from "../../monitoring/NotifyDialog";
+import { WhyButton } from "../../monitoring/pieces";
+import { QualityTab } from "../../monitoring/QualityTab";
 import { Compared } from "../../past/Compared";
 import { useMoment } from "../../past/moment";
 import { TimeButton } from "../../past/TimeBar";
@@ -21,10 +25,10 @@ import { ColumnsTab } from "./ColumnsTab";
 import { LineageTab } from "./LineageTab";
 import { OverviewTab } from "./OverviewTab";
 
-const TABS = ["overview", "columns", "runs", "usage", "lineage", "history", "similar"];
-const NEEDING_A_SERVER = ["usage", "history", "similar"];
+const TABS = ["overview", "columns", "quality", "runs", "usage", "lineage", "history", "similar"];
+const NEEDING_A_SERVER = ["quality", "usage", "history", "similar"];
 const ID = /^[\da-f-]{36}$/;
-const ONLY_NOW = ["runs", "usage", "similar"];
+const ONLY_NOW = ["quality", "runs", "usage", "similar"];
 
 /** `id` may also be a name, or an id from before a merge. */
 export function DatasetPage({ id: given }: { id: string }) {
@@ -50,6 +54,7 @@ export function DatasetPage({ id: given }: { id: string }) {
           <>
             <Chip>{spoken(kind)}</Chip>
             {state && <StateChip state={state} />}
+            <FlagChip id={id} />
             {partial && <Chip colour="orange">Partly resolved</Chip>}
             {stale && <Chip colour="orange">From an earlier scan</Chip>}
             {Boolean(attributes.dropped) && <Chip colour="red">No longer exists</Chip>}
@@ -63,6 +68,8 @@ export function DatasetPage({ id: given }: { id: string }) {
             actions={
               <>
                 <TimeButton />
+                <WhyButton of={id} />
+                <NotifyButton of={id} />
                 <RerunButton of={id} />
                 <ImpactButton of={id} isPrimary />
               </>
@@ -87,6 +94,8 @@ export function DatasetPage({ id: given }: { id: string }) {
               <div className="page-body">
                 {tab === "columns" ? (
                   <ColumnsTab dataset={details.dataset} />
+                ) : tab === "quality" ? (
+                  <QualityTab id={id} name={name} />
                 ) : tab === "runs" ? (
                   <DatasetRuns id={id} />
                 ) : tab === "history" ? (

@@ -1,9 +1,12 @@
 import { Waypoints } from "lucide-react";
 import { useAnswer } from "../../api/hooks";
+import { isOffline } from "../../api/offline";
 import type { Answer, Job } from "../../api/types";
 import { RerunButton } from "../../changes/RerunDialog";
 import { ImpactButton } from "../../impact/ImpactButton";
 import { useWorld } from "../../model/world";
+import { Durations } from "../../monitoring/Durations";
+import { Slas } from "../../monitoring/Slas";
 import { href } from "../../shell/route";
 import { KindIcon } from "../../ui/kinds";
 import { DatasetLink, JobLink } from "../../ui/links";
@@ -38,6 +41,8 @@ export function JobPage({ id }: { id: string }) {
           <About job={job} code={details?.code} />
           {details && hasDurations && <DurationChart runs={details.runs} />}
         </div>
+        {!isOffline && <Slas concerns={(sla) => sla.job === job.name} isOptional />}
+        {!isOffline && hasDurations && <Durations key={job.last_run?.ended} id={id} />}
         {job.inputs.length + job.outputs.length > 0 && (
           <div className="panels even">
             <Datasets title="Inputs" ids={job.input_ids} names={job.inputs} />

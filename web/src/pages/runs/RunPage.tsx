@@ -1,5 +1,6 @@
 import { useAnswer } from "../../api/hooks";
 import type { Answer } from "../../api/types";
+import { CompareButton, RunComparison } from "../../monitoring/RunComparison";
 import { href } from "../../shell/route";
 import { bytes, counted, moment } from "../../ui/format";
 import { Grid, type GridColumn } from "../../ui/Grid";
@@ -39,9 +40,10 @@ function Shown(details: Details) {
     </>
   );
   return (
-    <Page title={run.job} marks={marks}>
+    <Page title={run.job} marks={marks} actions={<CompareButton />}>
       <div className="page-body">
         {(details.error || details.stack_trace) && <RunError {...details} />}
+        <RunComparison run={run} />
         <RunFigures {...details} />
         <div className="panels even">
           <About {...details} />
