@@ -288,3 +288,90 @@
 - name: a file that does not parse
   edit: {"revenue * 2 AS doubled": "revenue * * ("}
   gives: [mart.report breaking]
+
+# Names outside queries
+- name: a dropped column of an index in another file
+  with: {z.sql: "CREATE TABLE z (a int, b int)", i.sql: "CREATE INDEX i ON z (a, lower(b))"}
+  edit: {"z (a int, b int)": "z (a int)"}
+  gives: [z.b breaking]
+- name: a dropped column of a foreign key
+  with: {z.sql: "CREATE TABLE z (a int, b int UNIQUE); CREATE TABLE y (k int REFERENCES z (b))"}
+  edit: {"a int, b int UNIQUE": "a int"}
+  gives: [z.b breaking]
+- name: a dropped column of a primary key
+  with: {z.sql: "CREATE TABLE z (a int, b int, PRIMARY KEY (a, b))"}
+  edit: {"b int, PRIMARY": "PRIMARY"}
+  gives: [z.b breaking]
+- name: a dropped column with a comment
+  with: {v.sql: "CREATE VIEW v AS SELECT id, 1 AS one FROM raw.orders; COMMENT ON COLUMN v.one IS 'x'"}
+  edit: {", 1 AS one": ""}
+  gives: [v.one breaking]
+- name: a dropped column that partitions its table
+  dialect: bigquery
+  with: {z.sql: "CREATE TABLE z PARTITION BY date(d) AS SELECT id, now() AS d FROM raw.orders"}
+  edit: {", now() AS d": ""}
+  gives: [z.d breaking]
+- name: a rename by quoting
+  dialect: postgres
+  with: {v.sql: "CREATE VIEW v AS SELECT id AS x FROM raw.orders; CREATE VIEW w AS SELECT x FROM v"}
+  edit: {"id AS x": 'id AS "X"'}
+  gives: [v.x breaking]
+
+# Beside a star over an undeclared table
+- name: a column added beside an open star
+  with: {v.sql: "CREATE VIEW v AS SELECT * FROM src; CREATE VIEW w AS SELECT * FROM v"}
+  edit: {"* FROM src": "*, upper(k) AS z FROM src"}
+  gives: [v.z safe]
+- name: a column that replaces one of an open star
+  with: {v.sql: "CREATE VIEW v AS SELECT * FROM src"}
+  edit: {"* FROM src": "* REPLACE (upper(z) AS z) FROM src"}
+  gives: [v.z changes-values]
+- name: a column in use dropped beside an open star
+  with: {v.sql: "CREATE VIEW v AS SELECT *, upper(k) AS z FROM src", w.sql: "CREATE VIEW w AS SELECT z FROM v"}
+  edit: {", upper(k) AS z": ""}
+  gives: [v.z breaking]
+
+# Names and types that meet
+- name: a name made ambiguous across USING
+  with: {v.sql: "CREATE VIEW v AS SELECT total FROM raw.orders JOIN b USING (id)", b.sql: "CREATE TABLE b (id int)"}
+  edit: {"b (id int": "b (id int, total int"}
+  gives: [b.total breaking]
+- name: a column that joins the keys of USING
+  with: {v.sql: "CREATE VIEW v AS SELECT id, o.total FROM raw.orders o JOIN b USING (id) ORDER BY total", b.sql: "CREATE TABLE b (id int)"}
+  edit: {"b (id int": "b (id int, total int"}
+  gives: [b.total safe]
+- name: an ambiguous name in ORDER BY across USING
+  with: {v.sql: "CREATE VIEW v AS SELECT a.* FROM raw.orders a LEFT JOIN raw.orders b USING (id) ORDER BY total"}
+  edit: {"a.*": "a.* EXCLUDE (total)"}
+  gives: [v breaking, v.total safe]
+- name: a name made ambiguous by a subquery's star
+  dialect: postgres
+  with: {v.sql: "CREATE VIEW v AS SELECT total FROM (SELECT * FROM raw.orders JOIN b ON k = id) s", b.sql: "CREATE TABLE b (k int)"}
+  edit: {"b (k int": "b (k int, total int"}
+  gives: [b.total breaking]
+- name: unread columns of a union in a CTE that no longer match
+  dialect: postgres
+  with: {t.sql: "CREATE TABLE a (k int, s text, n int); CREATE TABLE b (k int, s text, n int)",
+         v.sql: "CREATE VIEW v AS WITH c AS (SELECT * FROM a UNION ALL SELECT * FROM b) SELECT k FROM c"}
+  edit: {"a (k int, s text, n int": "a (k int, n int, s text"}
+  gives: [a breaking]
+- name: an EXCEPT that turns a number into text
+  with: {v.sql: "CREATE VIEW v AS WITH c AS (SELECT note, total FROM raw.orders EXCEPT SELECT status, id FROM raw.orders) SELECT 1 AS x FROM c WHERE total > 2"}
+  edit: {"(SELECT note, total": "(SELECT total, note"}
+  gives: [v breaking]
+- name: a new key of a NATURAL JOIN with another type
+  with: {v.sql: "CREATE VIEW v AS SELECT total FROM raw.orders NATURAL JOIN b", b.sql: "CREATE TABLE b (id int)"}
+  edit: {"b (id int": "b (id int, note int"}
+  gives: [b.note breaking]
+- name: a reader that breaks and has its filter edited
+  with: {v.sql: "CREATE VIEW v AS SELECT sum(n) r FROM b WHERE k > 1", b.sql: "CREATE TABLE b (k int, n int)"}
+  edit: {"k int, n int": "k int", "k > 1": "k > 2"}
+  gives: [b.n breaking, v changes-rows]
+- name: a rename that an UPDATE of the column follows
+  with: {t.sql: "CREATE TABLE t (k int, c int); INSERT INTO t SELECT id, total FROM raw.orders; UPDATE t SET c = t.c + t.c WHERE k > 1",
+         v.sql: "CREATE VIEW v AS SELECT t.c AS x FROM t"}
+  edit: {"c int); ": "d int); ", "c = t.c + t.c": "d = t.d + t.d", "t.c AS x": "t.d AS x"}
+  gives: [t.c safe]
+- name: the order of an IN list, and ELSE NULL
+  with: {v.sql: "CREATE VIEW v AS SELECT CASE WHEN id > 1 THEN 1 END AS x FROM raw.orders WHERE id IN (1, 2)"}
+  edit: {"THEN 1 END AS x": "THEN 1 ELSE NULL END AS x", "IN (1, 2)": "IN (2, 1)"}

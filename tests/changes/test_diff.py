@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from lineal import Lineal
+from tests.changes.test_states import commit
 from tests.logged import log_lines
 from tests.projects import SALES, dotted, write
 
@@ -175,3 +176,19 @@ def test_recent_readers_are_named(local, tmp_path):
     write({"sql/marts.sql": SALES["sql/marts.sql"].replace("/ 100", "/ 10")})
     found = local.diff("sql", base=tmp_path / "base" / "sql")
     assert [(each.name, each.datasets) for each in found.readers] == [("ana", ["shop.mart.report"])]
+
+
+def test_a_path_that_neither_side_has_is_refused(folder, cli):
+    commit(SALES)
+    ran = cli("diff", "sqll", "--base", "HEAD")
+    assert (ran.status, "sqll does not exist" in ran.err) == (2, True)
+
+
+@pytest.mark.parametrize("step", ["compare_meaning", "changed_routines"])
+def test_what_cannot_be_graded_never_passes(change, monkeypatch, step):
+    monkeypatch.delenv("LINEAL_DEBUG", raising=False)
+    monkeypatch.setattr(f"lineal.changes.grader.{step}", lambda *_: {}["secret"])
+    ran = change("/ 100", "/ 10", "--fail-on", "never")
+    assert ran.status == 1
+    assert "could not be graded" in ran.out
+    assert "secret" not in ran.out

@@ -35,6 +35,12 @@ class Base:
             return root in self.places
         return any(root.is_relative_to(p) or p.is_relative_to(root) for p in self.places)
 
+    def has(self, path: Path) -> bool:
+        """Whether it has a version of this path of the head."""
+        if self.project_path and path != self.named and path.is_relative_to(self.named):
+            return (self.project_path / path.relative_to(self.named)).exists()
+        return self.mirror.of(path).exists()
+
     def fill(self, heads: Collection[Plan]) -> None:
         """Takes from the head what lies outside the places, and what git ignores."""
         files = [file for plan in heads if self.covers(plan.root) for file in plan.files]

@@ -75,6 +75,8 @@ def _new_faults(pair: Pair) -> Iterator[Fault]:
         is_new = is_needed and not any(logic.needs_value(column) for logic in old.logics)
         if is_new and any(logic.leaves_out(column) for logic in new.logics):
             yield Fault("own", f"an INSERT gives no value to {column}, which is NOT NULL")
+    for name in pair.new.dataset.attributes.get("lost_macros", ()):
+        yield Fault("macro", f"it calls the macro {name}, which no longer exists")
     if (reason := _broken_contract(pair.new.dataset)) != _broken_contract(pair.old.dataset):
         yield from [Fault("count", reason)] if reason else []
 
@@ -129,6 +131,8 @@ def _blame(pair: Pair, fault: Fault, column: str, line: int) -> None:
 
 def _causes(pair: Pair, fault: Fault, column: str) -> list[Finding]:
     """The changes above it, or to the table that it writes, that can give such a fault."""
+    if fault.kind == "macro":
+        return []
     findings = pair.findings
     own_shapes, own_types = findings.above([] if pair.new.making.is_query else [pair.key])
     shapes, types = [*pair.shapes_above, *own_shapes], [*pair.types_above, *own_types]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from lineal.changes.history_records import LastCommit, SqlChange
 from lineal.changes.history_step import Rewrite, Step
+from lineal.changes.texts import dbt_code
 from lineal.graph.records import Namer
 from lineal.model.facts import Definition
 from lineal.model.queries import QUERIES_SOURCE
@@ -22,7 +23,7 @@ def texts_of(definition: Definition | None, compiled: bool = False) -> dict[str,
     content, name = definition.content, definition.key
     if "texts" in content:
         return dict(content["texts"])
-    if model := content.get("code"):
+    if model := dbt_code(definition):
         text = (
             (compiled and model.get("compiled")) or model.get("template") or model.get("compiled")
         )
@@ -62,7 +63,7 @@ def _differing(rewrite: Rewrite) -> list[tuple[str, str | None, str | None, bool
         old, new = (texts_of(each, compiled) for each in definitions)
         if files := [f for f in sorted({*old, *new}) if old.get(f) != new.get(f)]:
             return [(file, old.get(file), new.get(file), not compiled) for file in files]
-        if not all(d and (d.content.get("code") or {}).get("compiled") for d in definitions):
+        if not all(dbt_code(each).get("compiled") for each in definitions):
             break
     return []
 

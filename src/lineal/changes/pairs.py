@@ -12,6 +12,7 @@ from lineal.model.edges import Effect
 from lineal.model.merging import is_missing
 from lineal.model.names import DatasetKey
 from lineal.model.severities import Severity
+from lineal.sql.logic.study import THE_REST
 
 _EFFECTS = {Severity.CHANGES_VALUES: Effect.VALUES, Severity.CHANGES_ROWS: Effect.ROWS}
 
@@ -68,6 +69,18 @@ class Pair:
         if not self.is_touched or not self.new.making.is_query:
             return self.is_touched
         return self.old.making.words != self.new.making.words
+
+    def is_only_in(self, version: Version, column: str) -> bool:
+        """It stands beside a star that both have, so the star's table has none of its name."""
+        other = self.old if version is self.new else self.new
+        if not version.is_declared(column) or other.is_declared(column):
+            return False
+        one, two = version.making, other.making
+        return (
+            any(logic.leaves_room_for(column) for logic in one.logics)
+            and one.formulas(THE_REST) == two.formulas(THE_REST)
+            and one.formulas(column) != two.formulas(column)
+        )
 
     def report(
         self,

@@ -16,6 +16,7 @@ def compare_shapes(pair: Pair) -> None:
     known = {**new.columns, **old.columns}
     known = {key: Column(key, key) for key in dropped} | known
     had = [key for key in known if old.has(key) or (key in dropped and not new.has(key))]
+    had = [key for key in had if key in old.columns or not pair.is_only_in(new, key)]
     lost = {key: known[key] for key in had if not _still_has(pair, key)}
     fresh = {key: c for key, c in new.columns.items() if new.has(key) and key not in had}
     pair.kept = {key: key for key in known if key not in lost and key not in fresh}
@@ -31,6 +32,8 @@ def compare_shapes(pair: Pair) -> None:
 def _still_has(pair: Pair, column: str) -> bool:
     """A live catalog keeps a column in the graph after its star has lost it."""
     new = pair.new
+    if pair.is_only_in(pair.old, column):
+        return False
     if not (new.has(column) and pair.shapes_above):
         return new.has(column)
     return _star_source(pair, new, column) is None
@@ -55,7 +58,9 @@ def _new_name(pair: Pair, key: str, fresh: dict[str, Column]) -> str:
         return stated.get(key, "")
     place = list(old.columns).index(key)
     there = [each for each in list(new.columns)[place : place + 1] if each in fresh]
-    if values := old.making.values(key):
+    # What reads the column itself has the same values only once the rename is known.
+    reads_itself = any(logic.reads_own(key) for logic in old.making.logics if not logic.is_query)
+    if not reads_itself and (values := old.making.values(key)):
         return next((each for each in (*there, *fresh) if new.making.values(each) == values), "")
     is_table = not (old.making.is_query or old.dataset.open)
     alike = (each for each in there if same_type(fresh[each].type, old.columns[key].type))

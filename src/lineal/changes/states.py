@@ -47,6 +47,8 @@ def read_states(path: str | Path | None, base: str | Path, flags: SourceSettings
     with TemporaryDirectory(prefix="lineal-diff-") as scratch:
         found = base_at(base, project, place, Path(scratch))
         states = States({}, {}, [], found.label, project, found.notes)
+        if not (named.exists() or found.has(named)):
+            raise LinealError(f"{path} does not exist, here or in {base}.", "Check the path.")
         is_listed = place == project.root or any(map(place.is_relative_to, _places(project)))
         scope = project if is_listed else _around(project, place, found)
         has_config = find_project(named) is not None
@@ -61,8 +63,6 @@ def read_states(path: str | Path | None, base: str | Path, flags: SourceSettings
     if not is_listed:
         _drop_rivals(states, place)
     if not states.before and not states.after:
-        if not named.exists():
-            raise LinealError(f"{path} does not exist, here or in {base}.", "Check the path.")
         message = f"There are no SQL files, dbt projects or BI files in {named}, or in {base}."
         raise LinealError(message, "Name the folder that holds them.")
     return states

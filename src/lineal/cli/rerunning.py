@@ -10,8 +10,10 @@ import typer
 
 from lineal.cli import common
 from lineal.cli.common import Format, open_store
+from lineal.model.errors import LinealError, NameLookupError
 
 _INTERRUPTED = 130
+_FILE_ENDINGS = (".sql", ".csv", ".tsv", ".json", ".jsonl", ".parquet", ".xlsx", ".gz")
 
 
 def rerun(
@@ -75,7 +77,15 @@ def similar(
     with open_store(store, space) as lineal:
         # Unlike Path.is_file, it takes a name that is too long for a path.
         ask = lineal.similar_to_file if os.path.isfile(subject) else lineal.similar  # noqa: PTH113
-        common.emit(ask(subject, dialect=dialect, limit=limit), output, similar_lines)
+        try:
+            found = ask(subject, dialect=dialect, limit=limit)
+        except NameLookupError as error:
+            if error.message.startswith("No dataset") and subject.lower().endswith(_FILE_ENDINGS):
+                raise LinealError(
+                    f"The file {subject} does not exist.", "Check the path."
+                ) from error
+            raise
+        common.emit(found, output, similar_lines)
 
 
 COMMANDS: list[Any] = [rerun, similar]

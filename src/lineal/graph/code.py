@@ -42,6 +42,6 @@ def _text_of(content: dict[str, Any], file: str) -> tuple[str | None, int]:
         return content["object"].get("sql"), 1
     if shape := content.get("shape"):
         return None if file.endswith(", earlier") else shape["text"], 1
-    if model := content.get("code"):
+    if isinstance(model := content.get("code"), dict):
         return model.get("template") or model.get("compiled"), model.get("first_line", 1)
     return "\n".join(content.get("job", {}).get("sql", ())), 1

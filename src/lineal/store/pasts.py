@@ -39,10 +39,15 @@ class Pasts:
         self._execute = snapshot.tables.connection.execute
 
     def last_seen(self, leaf: str) -> list[int]:
-        """For each dataset that has had a name with this last part, its last revision with it."""
-        past = schema.labels.history.c
-        query = sa.select(sa.func.max(past.until) - 1).where(past.leaf == leaf)
-        return sorted(set(self._execute(query.group_by(past.name_id)).scalars()), reverse=True)
+        """For each dataset that has had a name with this last part, its last revision with it.
+
+        An id stands for its dataset.
+        """
+        found: set[int] = set()
+        for past in (schema.labels.history.c.leaf, schema.datasets.history.c.uuid):
+            query = sa.select(sa.func.max(past.table.c.until) - 1).where(past == leaf)
+            found.update(self._execute(query.group_by(past.table.c.name_id)).scalars())
+        return sorted(found, reverse=True)
 
     def makers(self, keys: Collection[DatasetKey]) -> dict[OriginId, list[Period]]:
         """When each origin defined or wrote the dataset, and under which name."""

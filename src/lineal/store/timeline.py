@@ -136,6 +136,7 @@ class Timeline:
         """The revisions just before a dataset or column of such a name went, newest first."""
         parts = name.lower().split(".")
         spans = self.spans(schema.labels, "leaf", [leaf_of(name)])
+        spans += self.spans(schema.datasets, "uuid", parts[:1])
         tables = self.spans(schema.labels, "leaf", parts[:-1], "name_id")
         ids = {span.row[0] for span in tables}
         columns = self.spans(schema.columns, "lower", parts[-2:], "name_id")

@@ -10,7 +10,10 @@ from lineal.sources.dbt.artifacts import Json
 
 # Stands for a value that only dbt can work out.
 COMPUTED = "{{ }}"
-_CONFIG = re.compile(r"\{#.*?#\}|\bconfig\s*(\(.*?\))\s*-?\}\}", re.DOTALL)
+HOOKS = ("pre-hook", "post-hook")
+# A hook's text can hold tags of its own.
+_ARGUMENTS = r"""\((?:"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|[^"'])*?\)"""
+_CONFIG = re.compile(rf"\{{#.*?#\}}|\bconfig\s*({_ARGUMENTS})\s*-?\}}\}}", re.DOTALL)
 _WORDS = {"true": True, "false": False, "none": None}
 
 
@@ -26,41 +29,56 @@ def folder_config(settings: Json, steps: Sequence[str]) -> Json:
 
 
 def layered(under: Json, over: Json) -> Json:
-    return under | over | {"tags": [*listed(under.get("tags")), *listed(over.get("tags"))]}
+    """Tags and hooks add up."""
+    hooks = {name: [*listed(under.get(name)), *_hooks(over, name)] for name in HOOKS}
+    return under | over | hooks | {"tags": [*listed(under.get("tags")), *listed(over.get("tags"))]}
+
+
+def _hooks(config: Json, name: str) -> list[Any]:
+    return [*listed(config.get(name)), *listed(config.get(name.replace("-", "_")))]
 
 
 def inline_config(code: str) -> Json:
+    """Without its hooks."""
     config: Json = {}
     for call in filter(None, _CONFIG.findall(code)):
         for name, value in _arguments(call).items():
             config[name] = value if config.get(name, value) == value else COMPUTED
-    return config
+    return {name: value for name, value in config.items() if name.replace("_", "-") not in HOOKS}
 
 
-def _arguments(call: str) -> Json:
+def inline_hooks(code: str, name: str) -> list[Any]:
+    """One that only dbt can work out is given as the tag that would."""
+    calls = filter(None, _CONFIG.findall(code)) if "hook" in code else ()
+    return [hook for call in calls for hook in _hooks(_arguments(call, as_tags=True), name)]
+
+
+def _arguments(call: str, as_tags: bool = False) -> Json:
     """Jinja's literals are nearly Python's."""
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse("f" + call.replace("\n", " ").replace("~", "+"), mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return dict.fromkeys(re.findall(r"(\w+)\s*=", call), COMPUTED)
+        return dict.fromkeys(
+            re.findall(r"(\w+)\s*=", call), f"{{{{ config{call} }}}}" if as_tags else COMPUTED
+        )
     if not isinstance(tree, ast.Call):
         return {}
-    named = {each.arg: _value(each.value) for each in tree.keywords if each.arg}
-    return (mapping(_value(tree.args[0])) if tree.args else {}) | named
+    named = {each.arg: _value(each.value, as_tags) for each in tree.keywords if each.arg}
+    return (mapping(_value(tree.args[0], as_tags)) if tree.args else {}) | named
 
 
-def _value(node: ast.expr | None) -> Any:
+def _value(node: ast.expr | None, as_tags: bool = False) -> Any:
     match node:
         case ast.Constant(value=str() | int() | float() | None):
             return node.value
-        case ast.Name(id=word):
-            return _WORDS.get(word, COMPUTED)
+        case ast.Name(id=word) if word in _WORDS:
+            return _WORDS[word]
         case ast.List(elts=items) | ast.Tuple(elts=items):
-            return [*map(_value, items)]
+            return [_value(item, as_tags) for item in items]
         case ast.Dict(keys=keys, values=values):
-            return {str(_value(k)): _value(v) for k, v in zip(keys, values, strict=True)}
-    return COMPUTED
+            return {str(_value(k)): _value(v, as_tags) for k, v in zip(keys, values, strict=True)}
+    return f"{{{{ {ast.unparse(node)} }}}}" if as_tags and node else COMPUTED
 
 
 def is_computed(value: Any) -> bool:

@@ -42,7 +42,7 @@ class Library:
     def _calls(self, text: str, home: str) -> Iterator[tuple[tuple[str, str], tuple[str, str]]]:
         """How each macro is called, and its package and name."""
         packages = (self._project, *{home} - {"dbt"}, f"dbt_{self._dialect}", "dbt")
-        for space, name in dict.fromkeys(_CALL.findall(jinja_of(text))):
+        for space, name in calls_in(text):
             keys = ((package, name) for package in ([space] if space else packages))
             if name not in _OURS and (key := next(filter(self._texts.get, keys), None)):
                 yield (space, name), key
@@ -60,6 +60,11 @@ class Library:
         seen.add(key)
         inner = (each for _, each in self._calls(text, key[0]) if each not in seen)
         return key[0] == self._project or all(self._can_run(each, seen) for each in inner)
+
+
+def calls_in(text: str) -> list[tuple[str, str]]:
+    """The package, if one is written, and the name of each thing that its Jinja calls."""
+    return list(dict.fromkeys(_CALL.findall(jinja_of(text))))
 
 
 def macros_in(text: str, package: str) -> Json:

@@ -11,6 +11,8 @@ from lineal.sources.dbt.artifacts import REBUILD_HINT, Json
 from lineal.sources.dbt.code import without_inlined
 from lineal.sources.dbt.extraction import header_columns, node_of
 from lineal.sources.dbt.file_configs import mapping
+from lineal.sources.dbt.hooks import Hooks
+from lineal.sources.dbt.lost_macros import LostMacros, note_unreadable_macros
 from lineal.sources.dbt.manifest import config_of
 from lineal.sources.dbt.nodes import Node
 from lineal.sources.dbt.paired_code import CodePairer
@@ -44,6 +46,9 @@ class _Pairing:
         base.take_names(head)
         head.add_absent(base)
         base.add_absent(head)
+        note_unreadable_macros(base, head)
+        self._lost = LostMacros(base, head)
+        self._hooks = {state: Hooks(state) for state in (base, head)}
         self._code = CodePairer(base, head)
         self._catalogs = self._catalog(base), self._catalog(head)
 
@@ -87,6 +92,14 @@ class _Pairing:
             item = item | {"compiled_code": sql, "extra_ctes": ()}
         node = node_of(state.manifest, catalog, item)
         node.attributes |= {name: value for name, value in _attributes(item) if value}
+        hooks = self._hooks[state].of(item)
+        if writing := self._hooks[state].writing(hooks, item):
+            node.attributes["hooks"] = writing
+        if state is self._head and (lost := self._lost.called_by(item, [h for _, h in hooks])):
+            node.attributes["lost_macros"] = lost
+            if node.resource == "test":
+                message = f"The test {item['name']} needs the macro {lost[0]}, which has gone."
+                state.failures[node.file] = LinealError(message, "Restore it, or drop the test.")
         if node.code:
             # Which macros a manifest lists depends on the command that wrote it.
             node.code.macros = self._code.digests(state, node.code.template)

@@ -41,7 +41,9 @@ class ProjectFiles:
         ignored = read_text(folder / ".dbtignore") if (folder / ".dbtignore").is_file() else ""
         self._ignored = [line.strip().strip("/") for line in ignored.splitlines()]
         self._macros: Json = {}
-        for _, text in (*self._texts("macro", "*.sql"), *self._texts("test", "generic/**/*.sql")):
+        texts = (*self._texts("macro", "*.sql"), *self._texts("test", "generic/**/*.sql"))
+        self.macro_files = {self._relative(file): text for file, text in texts}
+        for text in self.macro_files.values():
             self._macros |= macros_in(text, self._name)
 
     def manifest(self) -> Json:

@@ -48,12 +48,12 @@ def render_model(template: str, context: Templating, own_name: str) -> Rendered:
     return Rendered(sql.replace(UNKNOWN_MARK, f"{UNKNOWN_MARK}macro"), doubts)
 
 
-def has_syntax_error(template: str) -> bool:
+def syntax_error(template: str) -> TemplateSyntaxError | None:
     try:
         Environment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"]).parse(template)
-    except TemplateSyntaxError:
-        return True
-    return False
+    except TemplateSyntaxError as error:
+        return error
+    return None
 
 
 class _ReturnedError(ValueError):

@@ -118,7 +118,7 @@ class NodeResolver:
             )
         if code.compiled is not None or code.templating is None:
             return self._query(code.compiled or "", code, self._own)
-        from lineal.sources.dbt.rendering import has_syntax_error, render_model
+        from lineal.sources.dbt.rendering import render_model, syntax_error
 
         sql, doubts = render_model(code.template, code.templating, self._node.relation.name)
         facts = self._query(sql, code, self._own)
@@ -131,7 +131,7 @@ class NodeResolver:
         faults += (
             self._problem(Reason.PARSE_ERROR, f"{doubt}.", "Correct its Jinja.")
             for doubt, line in doubts
-            if line and has_syntax_error(code.template)
+            if line and syntax_error(code.template)
         )
         facts.problems = [*faults, self._problem(Reason.NOT_COMPILED, message, REBUILD_HINT)]
         facts.column_edges = [edge._replace(learnt=Learnt.INFERRED) for edge in facts.column_edges]

@@ -58,6 +58,9 @@ class State:
         self.side = side
         self.failures: dict[str, LinealError] = {}
         self.stale: set[str] = set()
+        self.macro_files: dict[str, str] = {}
+        # The nodes as the files alone have them.
+        self.stated: dict[str, Json] = {}
         built = side.written or other.written
         if side.folder is None:
             assert built is not None
@@ -65,6 +68,7 @@ class State:
         else:
             files = ProjectFiles(side.folder, side.settings)
             stated, self.failures = files.manifest(), files.failures
+            self.macro_files, self.stated = files.macro_files, stated["nodes"]
             built = built or Manifest(stated, side.settings, None)
             refresher = Refresher(built, stated, side.written is not None)
             items = {key: dict(item) for key, item in refresher.items().items()}

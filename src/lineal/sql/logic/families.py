@@ -74,6 +74,7 @@ class Families:
         elif not (seat and seat.label is not None):
             for source, role, _, path in field.inputs:
                 yield self.field(source) if same_subtype(role, SAME) and not path else ""
+            yield from map(self.field, self._notes.excepted.get(field, ()))
 
     def node(self, node: exp.Expr) -> str:
         if isinstance(node, exp.Column):

@@ -118,7 +118,8 @@ class Faults:
                 for node in fed.node.dfs(prune=lambda each: isinstance(each, exp.Query)):
                     if reason := misfit(node, families, dialect):
                         yield f"{self._shown(node)} {reason}"
-            is_stacked = field.key and field.relay and len(field.inputs) > 1
+            is_stacked = field.key and field.relay
+            is_stacked = is_stacked and (len(field.inputs) > 1 or field in notes.excepted)
             if is_stacked and (reason := mixture(families.inputs(field), dialect, converts=True)):
                 yield f"the column {field.name} of a union {reason}"
             if query := notes.selects.get(field):
@@ -132,6 +133,8 @@ class Faults:
     def _shared_keys(self, query: Query) -> Iterator[str]:
         for join in query.node.args.get("joins") or ():
             keys = [link[0] for link in self._notes.links.get(id(join), ())]
+            # Nobody chose the keys of a NATURAL JOIN, so their text will not be digits.
+            converts = join.method != "NATURAL"
             for pair in zip(keys[::2], keys[1::2], strict=True):
-                if reason := mixture(map(self._families.field, pair), self._dialect, converts=True):
+                if reason := mixture(map(self._families.field, pair), self._dialect, converts):
                     yield f"the join on {pair[0].name} {reason}"

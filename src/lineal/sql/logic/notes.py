@@ -72,6 +72,11 @@ class Notes:
     # By the field of their rows.
     selects: dict[Field, Query] = field(default_factory=dict)
     operations: dict[Field, list[exp.Expr]] = field(default_factory=lambda: defaultdict(list))
+    stacks: dict[Field, list[Field]] = field(default_factory=dict)
+    # For a column of a set operation, those that an EXCEPT compares it with.
+    excepted: dict[Field, list[Field]] = field(default_factory=lambda: defaultdict(list))
+    # The columns whose bare name is ambiguous within one FROM item, each with a namesake.
+    twins: dict[Field, Field] = field(default_factory=dict)
     # By the field of their rows, and by that of their order.
     orderings: dict[Field, Query] = field(default_factory=dict)
     writes: list[Written] = field(default_factory=list)
@@ -84,6 +89,13 @@ class Notes:
 
     def stand_for(self, node: exp.Expr, *fields: Field) -> None:
         self.links.setdefault(id(node), []).extend((each, SAME, -1, ()) for each in fields)
+
+    def note_twins(self, relation: Relation, within_an_item: bool) -> None:
+        for column in relation.columns:
+            first = relation.by_key[column.key]
+            is_apart = self.seats.get(first) != self.seats.get(column)
+            if first is not column and (within_an_item or is_apart):
+                self.twins[first] = column
 
     def seat(self, scope: Scope, node: exp.Expr, relation: Relation, is_made: bool) -> Relation:
         """The same relation with fields of its own, or a self-join's two sides would be one."""

@@ -147,6 +147,11 @@ class Prints:
         if isinstance(node, exp.Anonymous | exp.Var) and isinstance(node.this, str):
             yield node.this.lower(), self._names.routine(node.this.lower())
             yield from self.arguments(node, "this")
+        elif isinstance(node, exp.In) and node.expressions:
+            yield frozenset(map(self.node, node.expressions))
+            yield from self.arguments(node, "expressions")
+        elif isinstance(node, exp.Case) and isinstance(node.args.get("default"), exp.Null):
+            yield from self.arguments(node, "default")
         elif isinstance(node, exp.WindowSpec | exp.Fetch):
             yield from (
                 (n, v.lower() if isinstance(v, str) else v) for n, v in self.arguments(node)

@@ -1,5 +1,6 @@
 """How the statements of one origin make one dataset. Use it on the resolver's deep stack."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
@@ -10,15 +11,17 @@ from sqlglot.errors import SqlglotError
 
 from lineal.model.names import DatasetKey
 from lineal.sql.cursor import Cursor
-from lineal.sql.flow import Field
+from lineal.sql.flow import Field, Leaf
 from lineal.sql.limits import MAX_EXPRESSION_CHARS
 from lineal.sql.logic import wording
+from lineal.sql.logic.control import control
 from lineal.sql.logic.families import Families
 from lineal.sql.logic.faults import Fault, Faults
 from lineal.sql.logic.names import Names
 from lineal.sql.logic.notes import Notes, Written
 from lineal.sql.logic.prints import Prints
 from lineal.sql.logic.trees import operands
+from lineal.sql.naming import UNKNOWN_MARK
 from lineal.sql.redaction import redacted
 from lineal.sql.session import Session
 
@@ -30,6 +33,7 @@ _CLAUSES = {
     "grouping": ("group", "distinct"),
     "limit": ("limit", "offset"),
 }
+_UNRENDERED = re.compile(f"{UNKNOWN_MARK}(?:macro)?", re.IGNORECASE)
 _NOT_OF_VALUES = ("COMMENT", "REFERENCES", "CHECK", "CONSTRAINT", "UNIQUE", "NOT", "PRIMARY KEY")
 
 
@@ -58,7 +62,7 @@ class Script:
             text = node.sql(self.session.rules.parser or None, comments=False)
         except SqlglotError:
             text = node.sql(comments=False)
-        text = redacted(text.strip())
+        text = _UNRENDERED.sub("{{ … }}", redacted(text.strip()))
         return text if len(text) <= MAX_EXPRESSION_CHARS else f"{text[:MAX_EXPRESSION_CHARS]} …"
 
 
@@ -79,6 +83,7 @@ def logic_of(sessions: Iterable[Session], names: Names) -> dict[DatasetKey, "Log
 class Logic:
     def __init__(self, script: Script, key: DatasetKey, writes: list[Written]) -> None:
         self._script = script
+        self._key = key
         self._notes = script.notes
         self._writes = writes
         self._options = {c: own for (t, c), own in script.notes.options.items() if t.key == key}
@@ -97,6 +102,7 @@ class Logic:
                 write.rows and field(write.rows),
                 wording.manner(notes, write),
                 wording.steering(notes, write),
+                control(notes, write),
             )
             for write in self._writes
             if write.statement.word not in ("CREATE", "ALTER") or write.query or not write.rows
@@ -104,6 +110,17 @@ class Logic:
 
     def has(self, column: str) -> bool:
         return bool(self._fields(column))
+
+    def leaves_room_for(self, column: str) -> bool:
+        """Whether a star over an undeclared table would hand on a column of this name."""
+        providers = (p for w in self._writes if w.query for p in w.query.providers(column))
+        return any(not provider.is_gap for provider in providers)
+
+    def reads_own(self, column: str) -> bool:
+        fields = self._behind(root for write in self._writes for root in _roots(write))
+        return any(
+            isinstance(f, Leaf) and (f.table.key, f.key) == (self._key, column) for f in fields
+        )
 
     def formulas(self, column: str) -> frozenset[Hashable]:
         """One for each statement and branch that gives the column."""
@@ -185,15 +202,22 @@ class Logic:
         return found
 
     def _behind(self, roots: Iterable[Field], whole_queries: bool = False) -> list[Field]:
-        """With `whole_queries`, also the columns of subqueries that nothing reads."""
+        """With `whole_queries`, also the columns and orders of subqueries that nothing reads."""
         queue = list(dict.fromkeys(roots))
         seen = set(queue)
         for field in queue:
-            query = self._notes.selects.get(field) if whole_queries else None
-            sources = [link[0] for link in field.inputs] + (query.relation.columns if query else [])
+            sources = [link[0] for link in field.inputs]
+            sources += self._rest_of_query(field) if whole_queries else ()
             queue += [source for source in dict.fromkeys(sources) if source not in seen]
             seen.update(sources)
         return queue
+
+    def _rest_of_query(self, rows: Field) -> Iterator[Field]:
+        yield from self._notes.stacks.get(rows, ())
+        if query := self._notes.selects.get(rows):
+            yield from query.relation.columns
+        if (query := self._notes.orderings.get(rows)) and query.relation.order:
+            yield query.relation.order
 
     def _parts(self, field: Field) -> Iterator[Part]:
         notes, script = self._notes, self._script

@@ -21,6 +21,8 @@ from lineal.sql.query.scopes import Mark, Scope
 from lineal.sql.relations import Relation, side_by_side
 
 _JOIN_WORDS = ("kind", "on", "side", "using", "method", "match_condition", "pivots")
+# Where a subquery has two columns of one name, that name means the first.
+_PICKING_A_TWIN = ("", "duckdb", "sqlite")
 
 
 def add_item(ctx: Context, scope: Scope, node: exp.Expr) -> None:
@@ -79,6 +81,8 @@ def _add_single(ctx: Context, scope: Scope, node: exp.Expr) -> None:
         relation = item_relation(ctx, scope, node, name)
     if ctx.notes:
         relation = ctx.notes.seat(scope, node, relation, not is_table_or_query(node))
+        if ctx.rules.name not in _PICKING_A_TWIN:
+            ctx.notes.note_twins(relation, within_an_item=True)
     scope.rows.link(relation.rows)
     scope.add(key, relation, tuple(qualifiers))
 
@@ -138,6 +142,8 @@ def _keep_columns(ctx: Context, scope: Scope, join: exp.Expr, left: int, right: 
         del items[slice(left, right) if args.get("side") == "RIGHT" else slice(right, None)]
     elif merged:
         items[left:] = [merged]
+        if ctx.notes:
+            ctx.notes.note_twins(merged, within_an_item=False)
 
 
 def _merged(

@@ -56,8 +56,6 @@ class _Stack:
 
     def add(self, operation: exp.Expr, branch: Relation) -> None:
         self._rows.link(branch.rows)
-        if self._ctx.notes:
-            self._ctx.notes.operations[self._rows].append(operation)
         if operation.args.get("by_name"):
             pairs = self._by_names(operation, branch)
         else:
@@ -65,6 +63,11 @@ class _Stack:
         if not isinstance(operation, exp.Except):
             for field, column, role in pairs:
                 field.link(column, role)
+        if notes := self._ctx.notes:
+            notes.operations[self._rows].append(operation)
+            notes.stacks[self._rows] = self._fields
+            for field, column, _ in pairs if isinstance(operation, exp.Except) else ():
+                notes.excepted[field].append(column)
         self._uncompared += [column for _, column, _ in pairs]
         if not isinstance(operation, exp.Union) or operation.args.get("distinct"):
             for column in self._uncompared:
