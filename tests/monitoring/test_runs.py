@@ -70,7 +70,7 @@ def test_a_noisy_pipeline_is_silent_until_it_stops(local):
 
 def test_the_step_that_slowed_is_named(local, cli):
     local.ingest([each for day in range(6) for each in pipeline(day, 45 if day == 5 else 5)])
-    (slow,) = signals(local, on(5, 6), ["mart.b"])
+    (slow,) = signals(local, on(5, 6))
     assert slow.reason == (
         "build took 46 min, where 6 min was expected. The step clean slowed from 5 min to 45 min."
     )
@@ -111,6 +111,12 @@ def test_airflow_says_which_runs_were_triggered_by_hand(local):
     found = [s for s in ask(local, run_signals) if s.sign == "unscheduled-run"]
     assert any(s.dataset for s in found)
     assert all(s.reason.endswith("was triggered by hand.") and not s.alarming for s in found)
+
+
+def test_dbt_tells_of_a_broken_model_once(local):
+    local.ingest(recorded("dbt-postgres-structured-logs"))
+    failed = [s.job for s in ask(local, run_signals) if s.sign == "failed-run"]
+    assert failed == ["model.shop.broken_report"]
 
 
 def scan_log(lineal, *logs):

@@ -47,7 +47,10 @@ def slow_signals(
     timed = timed_successes(runs)[-RUNS_JUDGED:]
     timed += [run for run in runs[-1:] if run.state == RunState.RUNNING]
     seconds = [time_taken([run], now) or 0 for run in timed]
-    if not timed or max(seconds) - min(seconds) <= _LEAST_SECONDS:
+    recent = [taken for run, taken in zip(timed, seconds, strict=True) if end_of(run) >= since]
+    # Most jobs are never far from their usual, and are not worth forecasting.
+    quick = sorted(seconds)[len(seconds) // 4] if seconds else 0
+    if max([0, *recent, *seconds[-2:]]) <= quick + max(_LEAST_SECONDS, _LEAST_SHARE * quick):
         return
     judged = _judged([run.at for run in timed], seconds)
     slow = {index: each for index, each in enumerate(judged) if each and each.is_anomaly}

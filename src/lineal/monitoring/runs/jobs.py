@@ -63,6 +63,10 @@ class ReportedJobs:
         values = descriptions.values_of(registers_of(self.listed[job].registers))
         return facets.read(values, "jobType", facets.JobType) or facets.JobType()
 
+    def is_statement(self, job: int) -> bool:
+        """dbt's structured logs report each SQL statement of a model as a job."""
+        return job in self.listed and (own := self.type_of(job)).is_dbt and own.kind == "sql"
+
     def writes(self, job: int) -> list[DatasetKey]:
         return sorted(self._touched.get((job, True), ()))
 

@@ -30,25 +30,32 @@ def run_signals(
     since = jobs.now - WEEK if since is None else since
     wanted = None if keys is None else set(keys)
     found = [*failed_checks(jobs, wanted, since), *manual_writes(jobs, wanted, since)]
+    slowed: set[str | None] = set()
     for job, runs in jobs.runs(jobs.listed if wanted is None else jobs.touching(wanted)).items():
         written = [key for key in jobs.writes(job) if wanted is None or key in wanted]
         found += (
             replace(signal, dataset=key, job=jobs.name(job), evidence=[*signal.evidence])
-            for signal in _of_job(jobs, job, runs, since)
+            for signal in _of_job(jobs, job, runs, since, slowed)
             for key in written or (None,)
         )
-    return found
+    return [s for s in found if s.dataset or s.sign is not Sign.SLOW_RUN or s.run_id not in slowed]
 
 
-def _of_job(jobs: ReportedJobs, job: int, runs: list[Run], since: int) -> Iterator[Signal]:
-    """A job that writes nothing tells only what neither its steps nor its parent will."""
+def _of_job(
+    jobs: ReportedJobs, job: int, runs: list[Run], since: int, slowed: set[str | None]
+) -> Iterator[Signal]:
+    """A job that writes nothing tells only what neither its steps nor its parent will.
+
+    The steps that its signals name are added to `slowed`.
+    """
     kind, name, writes = jobs.type_of(job), jobs.name(job), bool(jobs.writes(job))
-    if kind.is_dbt and kind.kind == "sql":
+    if jobs.is_statement(job):
         return
     yield from _failures(jobs, job, runs, since)
     if kind.is_streaming or jobs.listed[job].namespace == RERUN_NAMESPACE:
         return
-    slow = slow_signals(jobs.snapshot, name, runs, since, jobs.now)
+    slow = list(slow_signals(jobs.snapshot, name, runs, since, jobs.now))
+    slowed.update(step.run_id for _, step in slow if step and writes)
     yield from (signal for signal, step in slow if writes or step is None)
     if writes or not (runs[-1].parent_id or any(jobs.writes(r.job_id) for r in _below(jobs, runs))):
         yield from timing_signals(jobs, job, runs, since)
@@ -68,7 +75,8 @@ def _failures(jobs: ReportedJobs, job: int, runs: list[Run], since: int) -> Iter
         ongoing = last is ended[-1] and not _was_made_good(jobs, job, runs, last)
         if last.state not in FAILURES or not (ongoing or end_of(last) >= since):
             continue
-        steps = [run for run in _below(jobs, own) if run.state == RunState.FAIL]
+        below = (run for run in _below(jobs, own) if run.state == RunState.FAIL)
+        steps = [run for run in below if not jobs.is_statement(run.job_id)]
         is_skipped = last.state == RunState.ABORT and last.parent_id
         if not jobs.writes(job) and (steps or last.failed_checks or is_skipped):
             continue
