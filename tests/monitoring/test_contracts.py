@@ -142,3 +142,10 @@ def test_a_server_keeps_results_and_checks_a_contract_that_is_sent(folder, serve
     reply = server.http.post("/api/check-contracts", json=sent, params={"space": space})
 
     assert reply.json()["violations"][0]["rule"] == "missing"
+
+
+def test_a_scanned_file_is_found_by_its_stem(local):
+    write({"p/users.csv": "id,status\n1,active\n2,gone\n", "p/users.yml": CONTRACT})
+    local.scan("p")
+
+    assert [each.rule for each in local.check_contracts().violations] == ["enum"]

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -29,6 +30,19 @@ _COPIES_ROWS = "distinct_aggregate_rewrite"
 
 @contextmanager
 def table_of(files: Files, wanted: Sequence[str], seconds: float) -> Iterator[Table]:
+    try:
+        with _opened(files, wanted, seconds) as table:
+            yield table
+    except DatabaseError as error:
+        reason = re.sub(
+            r"^.*?Error: | in file \"[^\"]*\"|\s*LINE \d+:.*", "", error.message, flags=re.S
+        )
+        hint = "Check that it is whole, and in the format that its name says."
+        raise LinealError(f"{files.name} cannot be read: {reason.rstrip('.')}.", hint) from None
+
+
+@contextmanager
+def _opened(files: Files, wanted: Sequence[str], seconds: float) -> Iterator[Table]:
     if not (entries := [entry for entry in files.entries if entry.size]):
         raise LinealError(f"{files.name} is empty.", "Check what writes it.")
     address = Address("file", files.name)

@@ -25,6 +25,7 @@ from lineal.store.snapshot import Snapshot
 
 # Distinct values may have been estimated.
 _ESTIMATE_MARGIN = 0.8
+_SUFFIXES = ("parquet", "csv", "tsv", "jsonl", "json")
 
 
 class Stands(NamedTuple):
@@ -52,7 +53,9 @@ def digest_of(contract: Contract) -> str:
 
 
 def dataset_of(snapshot: Snapshot, contract: Contract) -> Dataset | None:
-    for name in filter(None, (contract.dataset, contract.alias)):
+    """Failing a table of its name, a file."""
+    files = (f"{contract.dataset}.{suffix}" for suffix in _SUFFIXES)
+    for name in filter(None, (contract.dataset, contract.alias, *files)):
         found = [each.dataset for each in matches(snapshot, name) if each.column is None]
         if len(found) == 1:
             return found[0]
