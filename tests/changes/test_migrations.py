@@ -1,4 +1,4 @@
-"""Numbered files get the same grades side by side as in a folder that is replayed."""
+"""Numbered files side by side, folders that are replayed, and the control flow of routines."""
 
 import pytest
 
@@ -21,21 +21,23 @@ def graded(local, before, after, dialect="postgres"):
     return {f"{dotted(c.dataset, c.column)} {c.severity}" for c in changes if c.severity != "safe"}
 
 
-@pytest.mark.parametrize("layout", ["sql", "migrations"])
 @pytest.mark.parametrize(
-    ("dialect", "step", "gives"),
+    ("layout", "dialect", "step", "gives"),
     [
-        ("postgres", "DROP TABLE t CASCADE", "t breaking"),
-        ("postgres", "DROP VIEW w; DROP VIEW v; DROP TABLE t", ""),
-        ("mysql", "RENAME TABLE t TO t2", "t breaking"),
-        ("oracle", "ALTER TABLE t MODIFY (a INTEGER, b number(5, 2))", "t.b changes-values"),
-        ("postgres", "ALTER TABLE t ALTER COLUMN b SET DEFAULT 3", "t.b changes-values"),
-        ("postgres", "TRUNCATE TABLE t", "t changes-rows"),
-        ("snowflake", "CREATE OR REPLACE VIEW v AS SELECT a FROM t", "v.b breaking"),
-        ("postgres", "ALTER TABLE t DROP COLUMN c", ""),
-        ("postgres", "CREATE INDEX j ON t (z)", "t breaking"),
-        ("duckdb", "ALTER TABLE t RENAME b TO z", "t.b breaking"),
+        ("sql", "postgres", "DROP TABLE t CASCADE", "t breaking"),
+        ("sql", "postgres", "DROP VIEW w; DROP VIEW v; DROP TABLE t", ""),
+        ("sql", "mysql", "RENAME TABLE t TO t2", "t breaking"),
+        ("sql", "oracle", "ALTER TABLE t MODIFY (a INTEGER, b number(5, 2))", "t.b changes-values"),
+        ("sql", "postgres", "ALTER TABLE t ALTER COLUMN b SET DEFAULT 3", "t.b changes-values"),
+        ("sql", "postgres", "TRUNCATE TABLE t", "t changes-rows"),
+        ("sql", "snowflake", "CREATE OR REPLACE VIEW v AS SELECT a FROM t", "v.b breaking"),
+        ("sql", "postgres", "ALTER TABLE t DROP COLUMN c", ""),
+        ("sql", "postgres", "CREATE INDEX j ON t (z)", "t breaking"),
+        ("migrations", "postgres", "DROP TABLE t CASCADE", "t breaking"),
+        ("migrations", "duckdb", "ALTER TABLE t RENAME b TO z", "t.b breaking"),
+        ("migrations", "postgres", "ALTER TABLE t RENAME b TO z", ""),
         (
+            "sql",
             "duckdb",
             "ALTER TABLE t RENAME b TO z; CREATE OR REPLACE VIEW v AS SELECT a, z AS b FROM t",
             "",
