@@ -12,13 +12,13 @@ from lineal.monitoring.anomalies import signals_of
 from lineal.monitoring.evidence import Evidence
 from lineal.monitoring.ranking import Ranked
 from lineal.monitoring.records import AlsoHit, RowLoss
-from lineal.monitoring.signals import Sign, Signal
+from lineal.monitoring.signals import OF_ROWS, Sign, Signal
 from lineal.store.snapshot import Snapshot
 
 MOST_HIT = 50
 _MOST_JUDGED = 200
 _SEEN_BY_PEOPLE = ("dashboard", "report", "metric", "model", "application")
-_SAME_RATIO = 0.02
+_SAME_RATIO, _CLEAR_LOSS = 0.02, 0.1
 
 
 def also_hit(snapshot: Snapshot, evidence: Evidence, root: Ranked, column: str) -> list[AlsoHit]:
@@ -37,7 +37,7 @@ def also_hit(snapshot: Snapshot, evidence: Evidence, root: Ranked, column: str) 
         own = signals_of(key, evidence.profiles(key), wanted) if number < _MOST_JUDGED else []
         own = [s for s in own if s.alarming and s.since > (signal.after or signal.since - 1)]
         own = [s for s in own if (wanted is None or s.column in wanted) and s.place not in on_path]
-        own = [each for each in own if each.column or key not in passed]
+        own = [s for s in own if (s.column or key not in passed) and (column or _is_by_rows(s))]
         shown = max(own, key=lambda each: each.strength, default=None)
         dataset, only = namer.datasets[key], next(iter(columns)) if len(columns) == 1 else ""
         if shown or key not in passed:
@@ -47,6 +47,11 @@ def also_hit(snapshot: Snapshot, evidence: Evidence, root: Ranked, column: str) 
                 AlsoHit(dataset.name, name, dataset.kind, reason, [*dataset.owners], key.uuid)
             )
     return sorted(found, key=lambda e: (not e.reason, e.kind not in _SEEN_BY_PEOPLE))[:MOST_HIT]
+
+
+def _is_by_rows(signal: Signal) -> bool:
+    """Lost or repeated rows move a sum, but give neither nulls nor other units."""
+    return signal.sign in OF_ROWS or (signal.sign is Sign.MEAN and -0.9 < (signal.size or 0) < 2)
 
 
 def lost_rows(snapshot: Snapshot, evidence: Evidence, namer: Namer) -> Iterator[RowLoss]:
@@ -60,9 +65,7 @@ def lost_rows(snapshot: Snapshot, evidence: Evidence, namer: Namer) -> Iterator[
         if not fits:
             continue
         (_, rows, expected), source = min(fits)
-        if rows < expected * (1 - _SAME_RATIO) or (signal.expected or 0) - rows <= 2 * (
-            expected - rows
-        ):
+        if rows < expected * (1 - (_SAME_RATIO if signal.alarming else _CLEAR_LOSS)):
             edges = snapshot.edges_of_columns("target", [(signal.dataset, "")])
             tests = (e.expression for e in edges if e.subtype in (Subtype.JOIN, Subtype.FILTER))
             names = namer.dataset(source), namer.dataset(signal.dataset)

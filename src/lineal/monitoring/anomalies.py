@@ -18,6 +18,8 @@ from lineal.store.snapshot import Snapshot
 _RECENT, _RECENT_IF_WEAK = 14, 3
 # Such a deviation reaches this far into the band, or is this many usual errors and less far.
 _WEAK_EXCESS, _WEAK_SURPRISE, _LEAST_EXCESS = 0.55, 5.0, 0.15
+# Counts are noisy, so a load that is short by enough to matter is told from this many errors.
+_DOUBTFUL_ROWS = 2.0
 _NEVER_BEFORE = 1e6
 _STEADY = (Sign.NULLS, Sign.BLANKS, Sign.DUPLICATES, Sign.MEAN)
 
@@ -70,7 +72,8 @@ def _signals(key: DatasetKey, series: Series, profiles: Sequence[Profile]) -> It
     judged, count = judged_series(series), len(series.samples)
     runs: list[list[int]] = []
     for index, each in enumerate(judged):
-        is_weak = each is not None and count - index <= _RECENT_IF_WEAK and _is_weak(each)
+        is_recent = count - index <= _RECENT_IF_WEAK
+        is_weak = is_recent and each is not None and _is_weak(each, series, index)
         follows = index > 0 and bool(runs) and runs[-1][-1] == index - 1
         if each is not None and (each.is_anomaly or is_weak):
             earlier = judged[index - 1]
@@ -96,7 +99,11 @@ def _early_signals(
         yield _signal(key, series, [end], end, judged, profiles)
 
 
-def _is_weak(judged: Judged) -> bool:
+def _is_weak(judged: Judged, series: Series, index: int) -> bool:
+    if series.sign is Sign.ROWS and judged.surprise >= _DOUBTFUL_ROWS:
+        _, rows, least = series.samples[index]
+        if abs(rows - judged.expected) >= least:
+            return True
     is_surprising = judged.surprise >= _WEAK_SURPRISE and judged.excess >= _LEAST_EXCESS
     return is_surprising or (judged.excess >= _WEAK_EXCESS and judged.surprise >= 2.5)
 
@@ -116,6 +123,7 @@ def _signal(
     is_better = series.sign in (Sign.NULLS, Sign.DUPLICATES) and value < judged.expected
     alarming = judged.is_anomaly and excess > 1 and not (is_better and value > 0)
     weak = 0.15 + 0.35 * min(excess, 1) + 0.15 * min(judged.surprise / 20, 1)
+    weak += 0.1 * (series.sign is Sign.ROWS)
     weak = max(weak, UNHEARD_OF) if judged.surprise > _NEVER_BEFORE else weak
     return Signal(
         *(series.sign, key, series.column, deviation(series, value, judged.expected)),

@@ -19,7 +19,7 @@ _PRIORS = {
     Sign.DISTINCT: 0.85,
     Sign.RANGE: 0.85,
 }
-_OUT_OF_TIME, _OVER, _NO_TRACE, _OTHERWISE_EXPLAINED, _ITSELF = 0.4, 0.5, 0.45, 0.6, 0.6
+_OUT_OF_TIME, _OVER, _NO_TRACE, _OTHERWISE_EXPLAINED, _ITSELF = 0.4, 0.5, 0.55, 0.6, 0.6
 
 
 @dataclass(slots=True)
@@ -78,12 +78,16 @@ def _strength(root: Ranked, causes: Causes) -> float:
 
 
 def _carried(root: Ranked, causes: Causes) -> float:
-    """A fault that reached the number has left its mark on the steps between."""
+    """A fault that reached the number has left its mark on the steps between.
+
+    Changed code reaches it for certain, however little that shows.
+    """
     steps = {spot.dataset for spot in root.path} - {root.signal.dataset}
     since = max(each.since for each in (root.signal, *root.same) if each.dataset)
     profiled = {key for key in steps if causes.is_profiled(key, since)}
     marked = {each.dataset for each in root.below} & profiled
-    return 0.5 + 0.5 * (1 + len(marked)) / (1 + len(profiled))
+    least = 0.8 if root.signal.sign is Sign.SQL_CHANGE else 0.5
+    return least + (1 - least) * (1 + len(marked)) / (1 + len(profiled))
 
 
 def _timing(root: Ranked, symptoms: list[Signal]) -> float:

@@ -22,7 +22,7 @@ from lineal.monitoring.signals import OF_FIGURES, Sign, Signal
 from lineal.store.snapshot import Snapshot
 
 # A faint signal is left out beside one that is this many times as likely, or if chance gives such.
-_OUTSHONE, _NOISE = 2.5, 0.28
+_OUTSHONE, _NOISE = 2.5, 0.25
 _STORED_KINDS = ("table", "view", "file")
 
 
@@ -117,11 +117,13 @@ def _suspect(root: Ranked, evidence: Evidence, namer: Namer) -> Suspect:
         f"{namer.column(key, each.column)}: " * (each.column not in ("", column)) + each.reason
         for each in others
     ]
+    if signal.sign in OF_FIGURES and not signal.alarming:
+        said.append("This alone is too faint to raise an alarm.")
     first = path[0]._replace(column=column)
     can_be_read = dataset.kind in _STORED_KINDS
     return Suspect(
         *(dataset.name, namer.column(key, column), signal.sign, signal.reason),
-        evidence=list(dict.fromkeys([*signal.evidence, *said[:5]])),
+        evidence=list(dict.fromkeys([*signal.evidence, *said[-5:]])),
         since=time_of(min(signal.since, shown.since)),
         score=round(root.score, 2),
         path=[_step(namer, spot) for spot in (first, *path[1:])],
