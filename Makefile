@@ -11,7 +11,8 @@ FREE_PORT := $(BIN)/python -c 'import socket, sys; \
 export DO_NOT_TRACK := 1
 export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 
-.PHONY: demo example web test test-emitters lint lint-web format format-web benchmark screenshots
+.PHONY: demo example web test test-emitters benchmark screenshots
+.PHONY: lint lint-python lint-web format format-web
 .DELETE_ON_ERROR:
 
 demo: web example
@@ -40,7 +41,9 @@ test: lint web .venv-dbt/ready .venv-s3/ready
 test-emitters: .venv/ready .venv-airflow/ready .venv-dagster/ready
 	$(BIN)/pytest tests/emitters/slow
 
-lint: .venv/ready lint-web
+lint: lint-python lint-web
+
+lint-python: .venv/ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
