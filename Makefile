@@ -77,7 +77,8 @@ web lint-web format-web:
 	@test -z "$$LINEAL_NO_SKIPS"
 endif
 
-$(MODULES): web/package-lock.json
+# Installing Lineal runs npm too, so the two take turns.
+$(MODULES): web/package-lock.json | .venv/ready
 	cd web && npm ci --include=dev
 	touch $@
 
