@@ -130,7 +130,7 @@ def test_a_channel_that_cannot_work_is_named_before_it_is_needed(local, cli, pos
     [
         ([], "anomaly", "desk", []),
         (["team:Finance"], "anomaly", "finance", []),
-        (["bob"], "anomaly", "finance", []),
+        (["bob_2"], "anomaly", "finance", []),
         (["ops"], "anomaly", "mail/olga@example.com", []),
         (["ops"], "failure", "pager", []),
         (["Eve <Eve@example.com>"], "anomaly", "mail/eve@example.com", []),
@@ -152,7 +152,7 @@ def test_routes(people, kind, targets, unreached):
             Route(owners="ops", kinds=AlertKind.FAILURE, to="pager"),
             Route(kinds=(AlertKind.CHANGE,), to=("log",)),
         ),
-        teams={"finance": ("bob", "ana@example.com"), "ops": ("olga@example.com",)},
+        teams={"finance": ("bob_*", "ana@example.com"), "ops": ("olga@example.com",)},
     )
     routed = routing.route(people, [AlertKind(kind)])
     assert " ".join(sorted("/".join(filter(None, each)) for each in routed.targets)) == targets

@@ -36,7 +36,7 @@ def monitor(lineal: Any, *, measure: bool = True) -> MonitorReport:
         except Exception as error:  # noqa: BLE001 - one fault must not silence all other alerts
             report.failures.append(f"{name} failed. {failure(error)}")
     report.incidents = lineal.incidents(limit=0).incidents
-    for number in report.opened:
+    for number in report.opened if channels.routing.channels else ():
         if unreached := lineal.incident(number).unreached:
             report.warnings.append(f"Incident {number}: no channel reaches {', '.join(unreached)}.")
     return report

@@ -138,10 +138,10 @@ def look(
     from lineal.api.alerting import send_waiting
     from lineal.monitoring.incidents.gathering import pulse
 
-    started = time.monotonic()
+    started = time.process_time()
     with closing(Store(location, space)) as store, store.read() as snapshot:
         seen, waiting = (occasion, pulse(snapshot)), IncidentTables(snapshot).waiting()
-    took = time.monotonic() - started
+    took = time.process_time() - started
     if seen == last and all((each.due or 0) > now() for each in waiting):
         return seen, None, took
     with acting_for(_ACTOR, location, space) as lineal:

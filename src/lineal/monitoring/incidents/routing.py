@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -55,7 +56,10 @@ class Routing(Struct, frozen=True):
     def _targets(self, person: str, routes: list[Route]) -> set[Target]:
         """A team's members get mail only where it has no channel."""
         own = _plain(person)
-        names = {own, *(_plain(t) for t, each in self.teams.items() if own in map(_plain, each))}
+        teams = (
+            t for t, each in self.teams.items() if any(fnmatchcase(own, _plain(m)) for m in each)
+        )
+        names = {own, *map(_plain, teams)}
         channels = {each for each in self.channels if _plain(each) in names}
         for route in routes:
             if not names.isdisjoint(map(_plain, several(route.owners))):
