@@ -197,7 +197,8 @@ def test_a_listed_connection_brings_its_password_and_a_denied_table_is_a_problem
 def test_a_url_or_path_is_read_without_a_scan_and_never_written(local, engine):
     engine.run(ORDERS)
 
-    with access_for(local) as access, access.open_at(engine.target, "ORDERS") as data:
+    with access_for(local) as access:
+        data = access.table_at(engine.target, "ORDERS")
         with pytest.raises(LinealError):
             data.rows(f"DELETE FROM {data.relation}")
         assert data.rows(f"SELECT count(*) AS n FROM {data.relation}") == [{"n": 4}]

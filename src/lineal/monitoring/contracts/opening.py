@@ -14,7 +14,7 @@ from lineal.model.names import leaf_of
 from lineal.monitoring.contracts.file_tables import table_of
 from lineal.monitoring.contracts.tables import Table
 from lineal.sources.config import absolute
-from lineal.sources.data.access import DataAccess
+from lineal.sources.data.access import SHEET, DataAccess
 from lineal.sources.data.files import Files, only_sheet
 from lineal.sources.data.live import DataPlace, DataSource
 from lineal.sources.data.locating import tree_under
@@ -23,7 +23,6 @@ from lineal.sources.files.names import Format, format_of
 from lineal.sources.files.reader import FilesReader
 from lineal.sources.files.trees import Tree, remote_tree
 
-_SHEET = re.compile(r"(.*?\.(?:xls[xmb]?|ods))#(.*)", re.IGNORECASE | re.DOTALL)
 _WILD_TAIL = re.compile(r"(?:^|(?<=/))[^/]*\*[^?]*")
 _KINDS_HINT = "Give CSV, JSON, Parquet or Excel files of one kind, or a database."
 
@@ -52,16 +51,15 @@ class Tables(DataAccess):
             with table_of(files, wanted, self._seconds) as table:
                 yield table
         else:
-            with self.open_at(target, dataset) as data:
-                yield Table.of(data)
+            yield Table.of(self.table_at(target, dataset))
 
     def holds_one(self, target: str) -> bool:
         """Whether it is a single file with room for one dataset."""
         kind = format_of(posixpath.basename(target))
-        return bool(_SHEET.fullmatch(target)) or kind not in (None, Format.EXCEL)
+        return bool(SHEET.fullmatch(target)) or kind not in (None, Format.EXCEL)
 
     def _given_files(self, target: str, dataset: str) -> Files | None:
-        path, sheet = match.groups() if (match := _SHEET.fullmatch(target)) else (target, "")
+        path, sheet = match.groups() if (match := SHEET.fullmatch(target)) else (target, "")
         wild = None if not is_url(path) and Path(path).exists() else _WILD_TAIL.search(path)
         top = path[: wild.start()] + path[wild.end() :] if wild else path
         if path in self._project.config.connections or is_url(path):

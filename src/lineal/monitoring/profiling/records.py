@@ -48,6 +48,7 @@ class ProfileReport:
     profiles: list[MeasuredDataset] = field(default_factory=list)
     problems: list[ProblemRecord] = field(default_factory=list)
     anomalies: list[AnomalyRecord] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 def moment_of(microseconds: float) -> datetime | None:

@@ -12,20 +12,17 @@ from typing import Self
 from lineal.connections.address import Address, is_url
 from lineal.model.errors import LinealError
 from lineal.sources.config import Project, absolute
-from lineal.sources.data.files import Files, live_files, only_sheet
+from lineal.sources.data.files import Files, live_files
 from lineal.sources.data.live import DataPlace, DataSource, LiveData, NoAccessError
 from lineal.sources.data.locating import Locator, parts_of, tree_under
 from lineal.sources.data.sessions import DIALECTS, Query, file_session, server_session
 from lineal.sources.data.tables import live_table, table_named
-from lineal.sources.databases.embedded.database_file import file_at
 from lineal.sources.databases.embedded.files import engine_in
-from lineal.sources.files.names import Format, format_of
-from lineal.sources.files.reader import FilesReader
 from lineal.sources.files.trees import Tree, remote_tree
 from lineal.sources.protocol import Site
 
 _EMBEDDED = ("duckdb", "sqlite")
-_SHEET = re.compile(r"(.*?\.(?:xls[xmb]?|ods))#(.*)", re.IGNORECASE | re.DOTALL)
+SHEET = re.compile(r"(.*?\.(?:xls[xmb]?|ods))#(.*)", re.IGNORECASE | re.DOTALL)
 
 
 class DataAccess:
@@ -57,27 +54,19 @@ class DataAccess:
             with live_files(self._files(place), self._seconds) as data:
                 yield data
 
-    @contextmanager
-    def open_at(self, target: str, table: str = "") -> Iterator[LiveData]:
-        """A path, a URL, or a connection of lineal.yml. `table` picks a table or a sheet."""
-        path, sheet = match.groups() if (match := _SHEET.fullmatch(target)) else (target, table)
-        if path in self._project.config.connections or is_url(path):
-            site, folder = self._given_site(path), None
-            if site.address.system not in FilesReader.schemes:
-                yield self._table_at(site, table)
-                return
-            tree, name = remote_tree(site), site.address.shown
+    def table_at(self, target: str, table: str) -> LiveData:
+        """In a database, given as a path, a URL, or a connection of lineal.yml."""
+        if target in self._project.config.connections or is_url(target):
+            site = self._given_site(target)
+            dialect = DIALECTS.get(site.address.system, site.address.system)
+            query = self._site_session(dialect, site, ())
         else:
-            file = absolute(Path(path).expanduser())
-            inner = "" if file.is_dir() else file.name
-            folder, settings = self._locator.folder(DataSource("", location=str(file)), inner)
-            if dialect := engine_in(file):
-                query = self._file_session(dialect, file)
-                yield live_table(dialect, table_named(dialect, table, query), query)
-                return
-            tree, name = tree_under(folder, inner, settings), path
-        with live_files(_whole(tree, name, folder, sheet), self._seconds) as data:
-            yield data
+            file = absolute(Path(target).expanduser())
+            # It refuses a file that a server's settings do not list.
+            self._locator.folder(DataSource("", location=str(file)), file.name)
+            dialect = engine_in(file) or ""
+            query = self._file_session(dialect, file)
+        return live_table(dialect, table_named(dialect, table, query), query)
 
     def _given_site(self, target: str) -> Site:
         """A URL that brings a password keeps it."""
@@ -87,11 +76,6 @@ class DataAccess:
         site = self._locator.site(DataSource(given.shown, location=given.shown))
         is_own = given.url != given.shown and not self._only_listed
         return replace(site, address=given) if is_own else site
-
-    def _table_at(self, site: Site, table: str) -> LiveData:
-        dialect = DIALECTS.get(site.address.system, site.address.system)
-        query = self._site_session(dialect, site, ())
-        return live_table(dialect, table_named(dialect, table, query), query)
 
     def _session(self, place: DataPlace) -> Query:
         if is_url(place.source.location):
@@ -118,6 +102,9 @@ class DataAccess:
         return self._kept((address.shown, catalog), connect)
 
     def _file_at(self, address: Address) -> Path:
+        # It imports the SQL parser, which checking a file does without.
+        from lineal.sources.databases.embedded.database_file import file_at
+
         try:
             return file_at(address, self._project.root)
         except LinealError:
@@ -141,7 +128,7 @@ class DataAccess:
     def _files(self, place: DataPlace) -> Files:
         source, folder = place.source, None
         origin, sheet = (
-            match.groups() if (match := _SHEET.fullmatch(place.origin)) else (place.origin, "")
+            match.groups() if (match := SHEET.fullmatch(place.origin)) else (place.origin, "")
         )
         if is_url(source.location):
             with _reaching():
@@ -175,14 +162,3 @@ def _is_elsewhere(dialect: str, address: Address, parts: Sequence[str]) -> bool:
     named = address.path.partition("/")[0].lower()
     is_first_part = dialect in ("postgres", "mysql", "tsql", "snowflake", "databricks", "trino")
     return bool(is_first_part and named and parts) and parts[0].lower() != named
-
-
-def _whole(tree: Tree, name: str, folder: Path | None, sheet: str) -> Files:
-    formats = {format_of(posixpath.basename(entry.path)) for entry in tree.entries}
-    if len(formats) != 1 or Format.ICEBERG in formats:
-        hint = "Give a CSV, JSON, Parquet or Excel file, or a folder with one kind of them."
-        raise LinealError(f"{name} is not one dataset that Lineal can read.", hint)
-    sheet = only_sheet(tree, tree.entries[0], sheet) if Format.EXCEL in formats else ""
-    return Files(
-        tree, tree.entries, name if tree.is_file else f"{name.rstrip('/')}/", folder, sheet
-    )
