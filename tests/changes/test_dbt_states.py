@@ -18,7 +18,9 @@ from tests.servers import require
 
 PROJECT = {
     ".gitignore": "target\ndbt_packages",
-    "dbt_project.yml": "name: p\nprofile: p\nvars: {least: 1}",
+    "dbt_project.yml": "name: p\nprofile: p\nvars: {least: 1}\n"
+    "models: {p: {log: {+post-hook: 'delete from {{ this }} where id < 0'}}}\n"
+    "on-run-end: delete from paid",
     "profiles.yml": """
 p:
   target: dev
@@ -58,7 +60,8 @@ select id, {{ cents('total') }} as total from {{ source('raw', 'orders') }}""",
     "models/paid.sql": """select id, {{ quoted('total') }}, '{{ run_started_at }}' as built
 from {{ ref('stg') }} where total > {{ var('least') }}
 {% if target.name == 'dev' %} limit 5 {% endif %}""",
-    "models/log.sql": """{{ config(materialized='incremental', unique_key='id') }}
+    "models/log.sql": """{{ config(materialized='incremental', unique_key='id',
+post_hook=["update {{ this }} set id = 1", "truncate " ~ target.schema ~ ".t"]) }}
 select id, {{ tools.twice('total') }} as more from {{ ref('paid') }}
 {% if is_incremental() %} where id > (select max(id) from {{ this }}) {% endif %}""",
     "models/dim_v1.sql": "select id from {{ ref('rates') }}",

@@ -108,6 +108,16 @@ def test_a_name_is_followed_through_renames_both_ways(sales):
         sales.history("mart.never")
 
 
+def test_a_dropped_dataset_is_found_by_its_id(local):
+    write({"sql/t.sql": "CREATE TABLE t (a int)", "sql/v.sql": "CREATE VIEW v AS SELECT a FROM t"})
+    local.scan("sql")
+    own = next(each.id for each in local.history("v").entries[0].changes if each.id)
+    Path("sql/v.sql").unlink()
+    local.scan("sql")
+    assert revisions(local.history(own)) == revisions(local.history("v")) != []
+    assert local.versions(own) == local.versions("v")
+
+
 def test_upstream_of_a_column_is_only_what_can_affect_it(sales):
     edit(sales, "tables.sql", "total int", "total numeric")
     edit(sales, "tables.sql", "email text", "email int")

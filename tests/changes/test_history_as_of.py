@@ -112,6 +112,14 @@ def test_later_runs_and_queries_stay_out(lineal):
     assert [each.impact("visits").readers[0].queries for each in (started, lineal)] == [1, 2]
 
 
+def test_a_past_revision_over_http_has_no_later_jobs(server, space):
+    with Lineal(server.url, space=space) as lineal:
+        for name in ("first", "later"):
+            lineal.ingest([event(name, inputs=["a.b.c"], outputs=[f"a.b.{name}"])])
+    found = server.http.get("/api/jobs", params={"revision": 1, "space": space}).json()
+    assert [job["name"] for job in found["jobs"]] == ["first"]
+
+
 @pytest.fixture
 def far_zone(monkeypatch):
     monkeypatch.setenv("TZ", "Pacific/Auckland")

@@ -59,6 +59,7 @@ def test_a_dataset_or_its_file_does_not_find_itself(scanned, cli):
         found = cli("similar", subject, "--limit", "1", "--format", "json").json
         assert [match["name"] for match in found["matches"]] == ["largest"]
     assert "It is downstream of this one already." in cli("similar", "revenue").out
+    assert "nope.sql does not exist" in cli("similar", "nope.sql").err
 
 
 def test_a_rare_source_weighs_more_than_a_hub(scanned):

@@ -65,7 +65,7 @@ class Grader:
             change = Change(
                 (dataset or key).name, None, Severity.BREAKING, Kind.UNREADABLE, message
             )
-            self.findings.add(change, (key, ""), dataset and Effect.ROWS)
+            self.findings.add(change, (key, ""), Effect.ROWS if dataset else None)
 
     def _run(self, about: Collection[DatasetKey] | None) -> None:
         before, after, findings = self.before, self.after, self.findings

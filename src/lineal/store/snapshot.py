@@ -63,7 +63,7 @@ class Snapshot(Lookups):
         if revision is not None and not 0 <= revision <= latest:
             raise LinealError(f"There is no revision {revision}.", f"The latest is {latest}.")
         self.revision: int = latest if revision is None else revision
-        self._is_past = is_past = self.revision != latest
+        self.is_past = is_past = self.revision != latest
         # The time tells apart two stores that were made in one place.
         memory = Memory() if is_past else recall((latest, learnt))
         super().__init__(Tables(backend, connection, revision if is_past else None), memory)
@@ -355,7 +355,7 @@ class Snapshot(Lookups):
         return [_revision(*row) for row in rows]
 
     def sources(self) -> dict[str, Source]:
-        table = self.tables.at_revision(schema.source_states) if self._is_past else schema.sources
+        table = self.tables.at_revision(schema.source_states) if self.is_past else schema.sources
         rows = self._connection.execute(sa.select(table.c.name, table.c.body))
         return {name: msgspec.json.decode(body, type=Source) for name, body in rows}
 
@@ -369,7 +369,7 @@ class Snapshot(Lookups):
     def origin_keys(self) -> dict[str, set[str]]:
         """The origins that each source has."""
         origins = schema.origins
-        live = self.tables.at_revision(schema.definitions) if self._is_past else schema.resolutions
+        live = self.tables.at_revision(schema.definitions) if self.is_past else schema.resolutions
         query = sa.select(*origins.c["source", "key"]).join(live, live.c.origin_id == origins.c.id)
         keys: dict[str, set[str]] = {}
         for source, key in self._connection.execute(query).all():

@@ -69,6 +69,9 @@ def _answering(operation: Operation[..., Any]) -> Endpoint:
         **arguments: Any,
     ) -> Response:
         def answer(snapshot: Snapshot) -> Response:
+            # Runs have no revisions. A later page keeps those that its first had.
+            if revision and page == 1 and not when and snapshot.is_past:
+                when["as_of"] = str(revision)
             snapshot = revisions.as_of(snapshot, when["as_of"]) if when else snapshot
             whole = operation.function(snapshot, **arguments)
             body, place = paged(whole, page, page_size, snapshot.revision)

@@ -57,7 +57,7 @@ class Hooks:
         return [" ".join([when, *text.split()]) for when, text in whole if self._may_write(text)]
 
     def _with_parts(self, sql: str, template: str) -> str:
-        texts, assigned, seen = [sql], assignments(template), set()
+        texts, assigned, seen = [sql], assignments(template), set[str]()
         for text in texts:
             for word in sorted(jinja_words(text) - seen):
                 seen.add(word)

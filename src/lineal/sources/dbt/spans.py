@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-_TAG = re.compile(r"\{#.*?#\}|\{\{.*?\}\}|\{%[-+]?\s*(\w+).*?%\}", re.DOTALL)
+# The strings of a config can hold tags, as a hook does.
+_CONFIG = r"""\{\{-?\s*config\s*\((?:"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|[^"'])*?\}\}"""
+_TAG = re.compile(r"\{#.*?#\}|" + _CONFIG + r"|\{\{.*?\}\}|\{%[-+]?\s*(\w+).*?%\}", re.DOTALL)
 _BLOCKS = ("if", "for", "macro", "call", "filter", "raw", "with")
 _SILENT = re.compile(r"\{#|\{\{-?\s*config\s*\(|\{%[-+]?\s*(?:set|do|macro)\b")
 _ASSIGNED = re.compile(r"\{%[-+]?\s*(?:set|do|macro)\s+(\w+)")
