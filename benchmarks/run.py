@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks import bi_files, diffs, drawing, logs, serving
+from benchmarks import bi_files, contracts, diffs, drawing, logs, serving
 from benchmarks.measuring import (
     LARGEST_SAMPLE,
     LINEAL,
@@ -132,6 +132,7 @@ BENCHMARKS: list[Callable[[Path], Iterator[Figure]]] = [
     resolving,
     dbt_scan,
     diffs.dbt_diff,
+    contracts.checking,
     impact,
     cores,
     extremes,

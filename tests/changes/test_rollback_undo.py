@@ -89,7 +89,7 @@ def test_roles_over_http(local, folder, cli, monkeypatch):
             ]
 
         assert statuses("versions", name="mart.report") == [200, 200, 200]
-        for call in ("preview-rollback", "rollback-basis"):
+        for call in ("preview-rollback", "internal/rollback-basis"):
             assert statuses(call, name="mart.report") == [403, 200, 200]
         assert statuses("undo", revision=2) == [403, 200, 200]
         assert "tripled" in Path("sql/marts.sql").read_text()

@@ -65,7 +65,7 @@ def test_retries_back_off_keep_their_order_and_outlive_a_dead_sender(local, post
             monkeypatch.setattr(f"{module}.now", lambda: clock() + length)
 
     wait(outbox.LEASE)
-    assert local.claim_delivery(waiting.id).deliveries
+    assert local._claim_delivery(waiting.id).deliveries
     assert local.monitor().sent == []
     wait(2 * outbox.LEASE)
     assert local.monitor().waiting == []

@@ -95,12 +95,12 @@ def test_a_finder_that_fails_resolves_nothing(local, monkeypatch):
 def test_an_older_look_does_not_undo_a_newer(local):
     sales(local, "")
     ran(local, "FAIL")
-    old = to_json(local.find_causes())
+    old = to_json(local._find_causes())
     ran(local, "COMPLETE")
     judge(local)
-    assert local.record_causes(old, "{}").opened == []
+    assert local._record_causes(old, "{}").opened == []
     with pytest.raises(LinealError, match="not what monitoring sends"):
-        local.record_causes("{", "{}")
+        local._record_causes("{", "{}")
 
 
 def test_incidents_that_turn_out_to_share_a_cause_become_one(local):

@@ -3,7 +3,6 @@ from datetime import UTC, datetime
 
 import pytest
 
-from lineal.monitoring.profiling.running import access_for
 from tests.monitoring.test_profiles import columns_of
 from tests.projects import write
 from tests.sources.lake.conftest import _no_cloud, bucket, s3, s3_endpoint  # noqa: F401
@@ -92,13 +91,13 @@ def test_a_file_that_is_gone_or_damaged_costs_no_other(local, folder, cli):
 
 
 @pytest.mark.parametrize(("cell", "is_open"), [("01/02/2026", True), ("13/02/2026", False)])
-def test_a_file_is_read_without_a_scan_and_says_what_is_ambiguous(local, cell, is_open):
+def test_it_says_what_is_ambiguous(local, cell, is_open):
     write({"book.xlsx": workbook(A=[["id", "n"], [1, 1]], B=[["id", "day"], [1, cell]])})
 
-    with access_for(local) as access, access.open_at("book.xlsx#b") as data:
-        day = data.columns[1]
-        assert data.rows(f"SELECT month({day.value}) AS m FROM {data.relation}") == [{"m": 2}]
-        assert bool(day.doubt) == is_open
+    local.scan("book.xlsx")
+    report = local.profile()
+    assert report.profiles[1].newest.month == 2
+    assert any("day: its dates may begin" in note for note in report.notes) == is_open
 
 
 def test_files_on_s3(local, s3, bucket):  # noqa: F811

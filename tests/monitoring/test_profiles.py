@@ -145,7 +145,7 @@ def test_a_listed_source_does_not_lead_out_of_itself(folder, origin):
 
 def test_a_table_name_is_never_taken_for_a_path(shop):
     write({"secret.csv": "id\n1\n"})
-    place = replace(shop.data_places("orders").places[0], parts=["secret.csv"])
+    place = replace(shop._data_places("orders").places[0], parts=["secret.csv"])
     place.origin = 'shop.duckdb#"secret.csv"'
 
     with (

@@ -141,7 +141,7 @@ def test_a_change_without_a_run_lists_who_wrote(local):
     local.ingest(ran("load", on(-1, 14), reads=["shop.public.feed"], writes=[ORDERS]))
     figures = [(1, 10), (8, 20), (12, 19), (13, 19), (16, 30)]
     names = ORDERS, "shop.public.feed"
-    local.record_profiles([profile(n, on(-1, h), rows) for n in names for h, rows in figures])
+    local._record_profiles([profile(n, on(-1, h), rows) for n in names for h, rows in figures])
     (found,) = ask(local, unexplained_changes)
     assert (found.dataset.name, found.after) == (ORDERS, micro(on(-1, 8)))
     assert "rows went from 20 to 19" in found.evidence[0]

@@ -78,10 +78,10 @@ def test_freshness_goes_by_the_data_and_else_by_runs(local):
     local.ingest(daily("load", range(3), reads=["src.z"], writes=["raw.a"]) + BELOW)
     promise(local, "dataset: raw.a, freshness: 1d 2h")
     assert states(local, (0, 1), (3, 4), (3, 4.5)) == ["unknown", "met", "breached"]
-    local.record_profiles([profile("raw.a", on(1, 12), 5, newest=micro(on(0, 1)))])
+    local._record_profiles([profile("raw.a", on(1, 12), 5, newest=micro(on(0, 1)))])
     assert states(local, (1, 11), (1, 13), (2, 3)) == ["met", "breached", "breached"]
     promise(local, "dataset: src.z, freshness: 5h", "dataset: mart.b, freshness: 1w")
-    local.record_profiles([profile("src.z", on(0, h), n) for h, n in ((5, 1), (6, 2), (12, 2))])
+    local._record_profiles([profile("src.z", on(0, h), n) for h, n in ((5, 1), (6, 2), (12, 2))])
     assert states(local, (0, 10)) == ["met"]
     found = local.slas(now=at(on(0, 13))).slas
     assert [(s.name, s.state) for s in found] == [("src.z", "breached"), ("mart.b", "at-risk")]

@@ -58,7 +58,7 @@ def notify(
     project = working_project()
     channels = Channels(project)
     request = name, message, about, _as_json(channels.routing), _watches(project)
-    notice: Notice = lineal.queue_notice(*request) if send else lineal.draft_notice(*request)
+    notice: Notice = lineal._queue_notice(*request) if send else lineal._draft_notice(*request)
     tried = {each.id: each for each in deliver(lineal, channels, notice.deliveries)}
     notice.deliveries = [tried.get(each.id, each) for each in notice.deliveries]
     return notice
@@ -72,10 +72,10 @@ def deliver(
     for each in waiting:
         is_due = each.due is not None and (not each.attempts or microseconds(each.due) <= now())
         if is_due and each.channel in channels and (each.channel, each.to) not in failed:
-            for claimed in lineal.claim_delivery(each.id).deliveries:
+            for claimed in lineal._claim_delivery(each.id).deliveries:
                 if error := _attempt(channels, claimed):
                     failed.add((each.channel, each.to))
-                tried += lineal.finish_delivery(each.id, error).deliveries
+                tried += lineal._finish_delivery(each.id, error).deliveries
     return tried
 
 
@@ -88,7 +88,7 @@ def _attempt(channels: Channels, delivery: AlertDelivery) -> str:
 
 
 def _profile(lineal: Any, report: MonitorReport) -> None:
-    if lineal.data_places().places:
+    if lineal._data_places().places:
         profiled = lineal.profile()
         report.profiled = len(profiled.profiles)
         problems = dict.fromkeys(
@@ -104,9 +104,9 @@ def _check(lineal: Any, report: MonitorReport) -> None:
 
 
 def _judge(lineal: Any, project: Project, channels: Channels, report: MonitorReport) -> None:
-    found = lineal.find_causes(_watches(project))
+    found = lineal._find_causes(_watches(project))
     (report.failures if found.unjudged else report.warnings).extend(found.problems)
-    changes = lineal.record_causes(_as_json(found), _as_json(channels.routing))
+    changes = lineal._record_causes(_as_json(found), _as_json(channels.routing))
     report.opened, report.resolved = changes.opened, changes.resolved
     if report.opened and not channels.routing.channels:
         report.warnings.append("Nobody is told: lineal.yml has no `channels` under `alerts`.")

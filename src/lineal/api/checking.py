@@ -133,8 +133,8 @@ def tables_for(lineal: Any) -> Tables:
 def _on_scanned_data(
     lineal: Any, tables: Tables, contract: Contract, reader: Reader
 ) -> ContractReport:
-    report: ContractReport = lineal.check_schema(msgspec.json.encode(contract).decode())
-    found = lineal.data_places(report.checked[0].id)
+    report: ContractReport = lineal._check_schema(msgspec.json.encode(contract).decode())
+    found = lineal._data_places(report.checked[0].id)
     if not found.places:
         hint = " ".join(each.hint for each in found.missing)
         note = f"Only the schema of {contract.dataset} was checked: no scanned source has its rows."
@@ -153,7 +153,7 @@ def record(lineal: Any, contract: Contract, report: ContractReport) -> None:
     try:
         # A write would create the store.
         lineal.revisions(limit=1)
-        saved = lineal.record_contract_check(terms, broken, own.rows, len(report.unchecked))
+        saved = lineal._record_contract_check(terms, broken, own.rows, len(report.unchecked))
         own.recorded = saved.recorded
     except EmptySpaceError:
         pass

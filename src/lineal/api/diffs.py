@@ -44,7 +44,7 @@ def _store(lineal: Lineal) -> Elsewhere | None:
         return None
     terms = (each.terms for each in lineal.contracts().contracts)
     contracts = [msgspec.json.decode(each, type=Contract) for each in terms if each]
-    return Elsewhere(lineal.blast_radius, partial(_knows, lineal), contracts)
+    return Elsewhere(lineal._blast_radius, partial(_knows, lineal), contracts)
 
 
 def _knows(lineal: Lineal, name: str) -> bool:

@@ -20,9 +20,9 @@ def draft_contract(lineal: Any, name: str, *, odcs: bool = False) -> ContractDra
 
     One that a server drafts lists no values.
     """
-    basis = lineal.draft_basis(name)
+    basis = lineal._draft_basis(name)
     contract = msgspec.json.decode(basis.terms, type=Contract)
-    if not (places := lineal.data_places(basis.id).places):
+    if not (places := lineal._data_places(basis.id).places):
         if not contract.columns:
             raise LinealError(f"The columns of {name} are not known.", "Scan what defines it.")
         return _draft(contract, odcs, "No data was read: it comes from the schema and profiles.")

@@ -47,7 +47,12 @@ class Operation(Generic[_Request, _Result]):
 
     @property
     def path(self) -> str:
-        return f"/api/{self.name.replace('_', '-')}"
+        return f"/api/{'internal/' * self.is_internal}{self.name.strip('_').replace('_', '-')}"
+
+    @property
+    def is_internal(self) -> bool:
+        """A task's step in the store, which is no part of the public API."""
+        return self.name.startswith("_")
 
     @property
     def is_read(self) -> bool:

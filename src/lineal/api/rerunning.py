@@ -65,7 +65,7 @@ class Rerunning:
         self._lineal = lineal
         self._project = working_project()
         self._runners = runners_of(self._project, full_refresh)
-        self._found = lineal.rerun_jobs(name, downstream_only=downstream_only)
+        self._found = lineal._rerun_jobs(name, downstream_only=downstream_only)
         patterns = [skip] if isinstance(skip, str) else skip
         self.rerun = planned(self._found, list(self._runners.values()), patterns)
 

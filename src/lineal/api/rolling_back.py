@@ -33,7 +33,7 @@ def rollback(
 
     `force` allows a breaking change. With `if_revision` it is refused unless that is the latest.
     """
-    basis: RollbackBasis = lineal.rollback_basis(name, to=to, source=source)
+    basis: RollbackBasis = lineal._rollback_basis(name, to=to, source=source)
     result, project = basis.rollback, working_project()
     check_unmoved(result.revision, if_revision)
     if apply and result.obstacle:

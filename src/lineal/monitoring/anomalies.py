@@ -73,8 +73,8 @@ def _signals(key: DatasetKey, series: Series, profiles: Sequence[Profile]) -> It
     runs: list[list[int]] = []
     for index, each in enumerate(judged):
         is_recent = count - index <= _RECENT_IF_WEAK
-        is_weak = is_recent and each is not None and _is_weak(each, series, index)
         follows = index > 0 and bool(runs) and runs[-1][-1] == index - 1
+        is_weak = is_recent and each is not None and _is_weak(each, series, index, follows)
         if each is not None and (each.is_anomaly or is_weak):
             earlier = judged[index - 1]
             if follows and earlier and (earlier.is_anomaly or not each.is_anomaly):
@@ -99,8 +99,8 @@ def _early_signals(
         yield _signal(key, series, [end], end, judged, profiles)
 
 
-def _is_weak(judged: Judged, series: Series, index: int) -> bool:
-    if series.sign is Sign.ROWS and judged.surprise >= _DOUBTFUL_ROWS:
+def _is_weak(judged: Judged, series: Series, index: int, follows: bool) -> bool:
+    if series.sign is Sign.ROWS and judged.surprise >= _DOUBTFUL_ROWS / (1 + follows):
         _, rows, least = series.samples[index]
         if abs(rows - judged.expected) >= least:
             return True

@@ -13,6 +13,7 @@ from lineal.monitoring.signals import Sign, Signal
 from lineal.monitoring.wording import moment, span
 
 _FEWEST_CHANGES = 3
+_ON_TIME = 0.95
 _BY_CHANCE = 0.002
 # A load of this many rows is not empty by chance.
 _BUSY_ROWS = 10
@@ -33,7 +34,7 @@ def stale_signal(key: DatasetKey, profiles: Sequence[Profile]) -> Signal | None:
     usual = median(profiles[b].at - profiles[a].at for a, b in pairwise(places))
     chance = ((earlier.count(False) + 0.5) / (len(earlier) + 1)) ** idle
     is_sure = (is_due and _is_busy([profiles[place] for place in places])) or chance < _BY_CHANCE
-    is_sure &= now.at - last.at >= usual / 2
+    is_sure &= now.at - last.at >= _ON_TIME * usual
     is_sure &= not is_unseen_weekend([each.at for each in profiles], now.at)
     reason = (
         f"It is as it was {span((now.at - last.at) / 1e6)} earlier, "
@@ -44,7 +45,7 @@ def stale_signal(key: DatasetKey, profiles: Sequence[Profile]) -> Signal | None:
     return Signal(
         *(Sign.STALE, key, "", reason, since, now.at, last.at),
         alarming=is_sure,
-        strength=0.8 if is_sure else 0.55 if is_due else 0.35,
+        strength=0.8 if is_sure else 0.55 if is_due and now.at - last.at > usual / 3 else 0.3,
         evidence=evidence,
     )
 

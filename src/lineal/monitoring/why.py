@@ -39,8 +39,7 @@ def why(snapshot: Snapshot, name: str, *, since: int | str | None = None, limit:
     keys |= set(evidence.above.datasets)
     namer = Namer({k: Dataset(k, k.name) for k in keys} | snapshot.datasets(keys, columns=True))
     roots = ranked(evidence.signals, Causes(snapshot, evidence.signals), evidence.path_of)
-    least = max(roots[0].score / _OUTSHONE, _NOISE) if roots else 0
-    roots = [each for each in roots if each.signal.alarming or each.score >= least]
+    roots = [each for each in roots if _is_worth_telling(each, roots[0])]
     own = [s for s in evidence.signals if s.sign in OF_FIGURES and len(evidence.path_of(s)) == 1]
     result = Why(
         *(found.dataset.name, found.column.name if found.column else None, time_of(evidence.since)),
@@ -57,6 +56,12 @@ def why(snapshot: Snapshot, name: str, *, since: int | str | None = None, limit:
             shown, namer.datasets[key], evidence.measured(key), tests
         )
     return result
+
+
+def _is_worth_telling(root: Ranked, best: Ranked) -> bool:
+    """A count is only a signal if it is off by enough to matter."""
+    is_noise = root.score < _NOISE and not (root.signal.sign is Sign.ROWS and root.signal.ongoing)
+    return root.signal.alarming or not (is_noise or root.score * _OUTSHONE < best.score)
 
 
 def _time(snapshot: Snapshot, since: int | str | None) -> int | None:

@@ -38,6 +38,7 @@ def profile_lines(report: ProfileReport, in_full: bool) -> Iterator[RenderableTy
         )
         yield pieces.table(("dataset", "size", "columns", "newest", "most nulls"), rows)
     yield text(f"Profiled {counted(len(report.profiles), 'dataset')}.")
+    yield from (text((each, "yellow")) for each in report.notes)
     yield from _problem_lines(report)
     if report.anomalies:
         yield from pieces.heading("Anomalies", len(report.anomalies))

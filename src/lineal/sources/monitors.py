@@ -1,12 +1,8 @@
-"""What lineal.yml says of SLAs and alerts."""
+"""What lineal.yml says of alerts."""
 
 from msgspec import Struct
 
 from lineal.model.alerts import AlertKind, several
-
-
-class Sla(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
-    job: str = ""
 
 
 class Route(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):

@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 
 class ContractCalls:
     contracts = Operation(lambda: checks.stored.contracts)
-    check_schema = Operation(lambda: checks.stored.check_schema, runs_sql=True)
-    draft_basis = Operation(lambda: checks.stored.draft_basis)
-    record_contract_check = Operation(lambda: checks.stored.record_contract_check, "editor")
+    _check_schema = Operation(lambda: checks.stored.check_schema, runs_sql=True)
+    _draft_basis = Operation(lambda: checks.stored.draft_basis)
+    _record_contract_check = Operation(lambda: checks.stored.record_contract_check, "editor")
     check_contracts = Task(lambda: api.checking.check_contracts, "editor")
     draft_contract = Task(lambda: api.drafting.draft_contract, "editor")
 

@@ -20,10 +20,10 @@ class IncidentCalls:
     notify = Task(lambda: api.alerting.notify, "editor")
 
     # The halves of those two that need the store.
-    find_causes = Operation(lambda: alerting.gathering.find_causes, runs_sql=True)
-    record_causes = Operation(lambda: alerting.recording.record_causes, "editor")
-    draft_notice = Operation(lambda: alerting.notices.draft_notice, runs_sql=True)
-    queue_notice = Operation(lambda: alerting.notices.queue_notice, "editor")
+    _find_causes = Operation(lambda: alerting.gathering.find_causes, runs_sql=True)
+    _record_causes = Operation(lambda: alerting.recording.record_causes, "editor")
+    _draft_notice = Operation(lambda: alerting.notices.draft_notice, runs_sql=True)
+    _queue_notice = Operation(lambda: alerting.notices.queue_notice, "editor")
     waiting_deliveries = Operation(lambda: alerting.outbox.waiting_deliveries)
-    claim_delivery = Operation(lambda: alerting.outbox.claim_delivery, "editor")
-    finish_delivery = Operation(lambda: alerting.outbox.finish_delivery, "editor")
+    _claim_delivery = Operation(lambda: alerting.outbox.claim_delivery, "editor")
+    _finish_delivery = Operation(lambda: alerting.outbox.finish_delivery, "editor")

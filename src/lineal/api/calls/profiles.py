@@ -8,7 +8,7 @@ class ProfileCalls:
     # A server acts for a caller, who must not choose the files and hosts that it reads.
     _is_served = False
 
-    data_places = Operation(lambda: profiling.places.data_places)
-    record_profiles = Operation(lambda: profiling.recording.record_profiles, "editor")
-    profile_anomalies = Operation(lambda: profiling.judging.profile_anomalies, runs_sql=True)
+    _data_places = Operation(lambda: profiling.places.data_places)
+    _record_profiles = Operation(lambda: profiling.recording.record_profiles, "editor")
+    _profile_anomalies = Operation(lambda: profiling.judging.profile_anomalies, runs_sql=True)
     profile = Task(lambda: profiling.running.profile, "editor")

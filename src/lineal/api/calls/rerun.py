@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class RerunCalls:
-    rerun_jobs = Operation(lambda: reruns.affected.rerun_jobs, runs_sql=True)
+    _rerun_jobs = Operation(lambda: reruns.affected.rerun_jobs, runs_sql=True)
     plan_rerun = Task(lambda: api.rerunning.plan_rerun)
     rerun = Task(lambda: api.rerunning.rerun, "admin")
     similar = Operation(lambda: similars.ranking.similar, runs_sql=True)

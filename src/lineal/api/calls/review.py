@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class ReviewCalls:
-    blast_radius = Operation(lambda: changes.blast_radius.blast_radius, runs_sql=True)
+    _blast_radius = Operation(lambda: changes.blast_radius.blast_radius, runs_sql=True)
 
     def diff(
         self,

@@ -7,6 +7,6 @@ from lineal.api.questions import Operation, Task
 class RollbackCalls:
     versions = Operation(lambda: changes.versions.versions, runs_sql=True)
     preview_rollback = Operation(lambda: changes.restoring.preview_rollback, "editor")
-    rollback_basis = Operation(lambda: changes.restoring.rollback_basis, "editor")
+    _rollback_basis = Operation(lambda: changes.restoring.rollback_basis, "editor")
     rollback = Task(lambda: api.rolling_back.rollback, "admin")
     undo = Operation(lambda: changes.undoing.undo, "editor")

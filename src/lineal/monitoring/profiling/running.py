@@ -49,7 +49,7 @@ def profile(
     `at` is the time to store them under, if not now.
     """
     report, settings = ProfileReport(_moment(at)), working_project().config.profiles
-    found: DataPlaces = lineal.data_places(name, upstream=upstream)
+    found: DataPlaces = lineal._data_places(name, upstream=upstream)
     _check_any(found, name)
     is_one = name is not None and len(found.places) == 1
     places = [each for each in found.places if is_one or not settings.excludes(each.name)]
@@ -60,8 +60,8 @@ def profile(
     with access_for(lineal) as access:
         profiles = [p for place in places if (p := _profiled(access, place, settings, report))]
     for start in range(0, len(profiles), _SAVED_AT_ONCE):
-        lineal.record_profiles(msgspec.to_builtins(profiles[start : start + _SAVED_AT_ONCE]))
-    report.anomalies = lineal.profile_anomalies(when).anomalies
+        lineal._record_profiles(msgspec.to_builtins(profiles[start : start + _SAVED_AT_ONCE]))
+    report.anomalies = lineal._profile_anomalies(when).anomalies
     return report
 
 
@@ -77,6 +77,7 @@ def _profiled(
         is_evidence = _is_about_dataset(error)
         return Profile(place.key, when, error=_without_values(error)) if is_evidence else None
     report.profiles.append(measured(place.name, found))
+    report.notes += (f"{place.name}.{c.name}: {c.doubt}." for c in data.columns if c.doubt)
     wanted = settings.stated_freshness(place.name)
     if wanted and not any(
         c.name.lower() == wanted.lower() and c.kind is ValueKind.TIME for c in data.columns

@@ -55,6 +55,7 @@ def operations_router() -> APIRouter:
             tags=["Tasks" if is_task else _TAGS[operation.role]],
             response_model=paged_type(result) if is_answer else result,
             openapi_extra=needs(operation.role),
+            include_in_schema=not operation.is_internal,
         )
     return router
 

@@ -58,4 +58,5 @@ def add_query_routes(router: APIRouter, operation: Operation[..., Any]) -> None:
             tags=["Answers"],
             response_model=get_type_hints(operation.function)["return"],
             openapi_extra=needs(operation.role),
+            include_in_schema=not operation.is_internal,
         )
