@@ -51,9 +51,11 @@ def test_the_overview_is_edited(page, shop, space):
 
 def test_the_columns_tab_leads_to_a_columns_path(page, shop, space):
     visit(page, space, "datasets/raw.orders?tab=columns").get_by_label("Find a column").fill("tot")
-    expect(page.get_by_role("table", name="Columns").get_by_role("link")).to_have_text(["total"])
+    expect(page.get_by_role("table", name="Columns").locator(".link-button")).to_have_text(
+        ["total"]
+    )
     assert serious_findings(page) == []
-    page.get_by_role("link", name="total").click()
+    page.get_by_role("link", name="total", exact=True).click()
     expect(rows(page, "report")).to_have_text([re.compile("doubled")])
 
 

@@ -181,8 +181,7 @@ def test_the_file_offers_nothing_that_needs_a_server(opened, example, whole, pag
     own = example.show("fct_orders").dataset.id
     opened(whole, f"datasets/{own}?tab=history&at=1&rerun={own}")
     expect(page.get_by_role("form", name="About")).to_be_visible()
-    expect(page.get_by_role("link", name=re.compile("^(Changes|History|Similar)$"))).to_have_count(
-        0
-    )
-    expect(page.get_by_role("button", name=re.compile("Time slider|Rerun"))).to_have_count(0)
+    served = re.compile("^(Changes|History|Similar|Quality|Incidents|Why is it wrong.)$")
+    expect(page.get_by_role("link", name=served)).to_have_count(0)
+    expect(page.get_by_role("button", name=re.compile("Time slider|Rerun|Notify"))).to_have_count(0)
     expect(page.locator("dialog, .time-bar, [aria-label=Drift]")).to_have_count(0)

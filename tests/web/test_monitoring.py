@@ -171,7 +171,7 @@ def test_an_editor_handles_an_incident_and_tells_those_downstream(page, enter, l
 
 def test_a_slow_run_stands_out_and_names_the_step_that_slowed(page, enter):
     enter("viewer", "jobs/nightly")
-    expect(page.get_by_role("figure", name="build")).to_contain_text("30 min 0 sAnomaly")
+    expect(page.get_by_role("figure", name="build")).to_contain_text("Anomaly30 min 0 s")
     expect(page.get_by_role("figure", name="load").locator(".anomaly")).to_have_count(0)
     expect(region(page, "SLAs")).to_contain_text("Breached")
     region(page, "SLAs").get_by_role("link", name="The run").click()

@@ -198,8 +198,9 @@ function Flow({ drawing, subject, direction, colouring, focus, start, dragged, a
 }
 
 function minimapColour(node: Node) {
-  const { paint, card, badge } = node.data as Partial<CardData>;
+  const { paint, card, badge, flag } = node.data as Partial<CardData>;
   if (badge) return `var(--${badge.change ? PRESENCES[badge.change].colour : "text"})`;
+  if (flag?.role === "origin") return "var(--red)";
   return !card ? "transparent" : card.isDim ? "var(--line)" : `var(--${paint?.colour ?? "wire"})`;
 }
 

@@ -103,7 +103,7 @@ function Signal({ signal, isOrigin }: { signal: Schemas["IncidentSignal"]; isOri
         {links.map(
           ([text, address]) =>
             address && (
-              <a key={text} className="plain-link" href={address}>
+              <a key={text} className="plain-link signal-link" href={address}>
                 {text}
               </a>
             ),

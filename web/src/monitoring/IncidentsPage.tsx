@@ -25,7 +25,7 @@ export function IncidentsPage() {
   const judged = answer.data?.judged;
   const marks = judged && (
     <span className="muted">
-      Last looked <When time={judged} />
+      Monitoring last looked <When time={judged} />
     </span>
   );
   return (

@@ -2,6 +2,7 @@ import { useState, type PointerEvent } from "react";
 import type { Schemas } from "../api/types";
 import { percent } from "../pages/runs/naming";
 import { duration, moment } from "../ui/format";
+import { Chip } from "../ui/states";
 import "./monitoring.css";
 
 type Point = Schemas["MetricPoint"];
@@ -46,7 +47,8 @@ function scalesOf(points: Point[]) {
 
 function expectation({ low, high }: Point, unit: string) {
   if (low === null || high === null) return "too early to judge";
-  return `expected ${written(low, unit)} to ${written(high, unit)}`;
+  const ends = [low, high].map((each) => written(each, unit, unit === "seconds"));
+  return `expected ${ends.join(" to ")}`;
 }
 
 interface Props {
@@ -82,12 +84,16 @@ export function Plot({ title, unit, points, note }: Props) {
         <span className="strong cut" title={title}>
           {title}
         </span>
-        <span className="muted small line-end">{note}</span>
+        {read.anomalous && <Chip colour="red">Anomaly</Chip>}
+        <span className="muted small cut plot-note" title={note}>
+          {note}
+        </span>
       </figcaption>
       <p className="plot-reading">
         <strong className={read.anomalous ? "trouble" : undefined}>{value}</strong>
-        {read.anomalous && <span className="trouble strong">Anomaly</span>}
-        <span className="muted cut">{band}</span>
+        <span className="muted cut" title={band}>
+          {band}
+        </span>
       </p>
       <div className="plot-area" onPointerMove={point} onPointerLeave={() => choose(undefined)}>
         {ticks.map((tick) => (

@@ -14,10 +14,13 @@ import { Slas } from "./Slas";
 type Series = Schemas["MetricSeries"];
 
 const MEASURED = "profile";
+const HOLDING_ROWS = ["table", "view", "file"];
+const forShell = (word: string) =>
+  /^[\w./:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 const isOff = (series: Series) => series.points.at(-1)?.anomalous ?? false;
 
 /** `of` in the URL is the column that is plotted. */
-export function QualityTab({ id, name }: { id: string; name: string }) {
+export function QualityTab({ id, name, kind }: Answer<"show">["dataset"]) {
   const answer = useAnswer("metrics_by_url", { name: id }, { fresh: true });
   return (
     <Loaded answer={answer}>
@@ -35,17 +38,29 @@ export function QualityTab({ id, name }: { id: string; name: string }) {
           {history.series.length ? (
             <Plots id={id} {...history} />
           ) : (
-            <Notice title="Nothing has been measured yet">
-              <p className="muted">
-                Profile it after each load. From the fourth profile on, its rows, freshness, nulls
-                and means are judged against their own past.
-              </p>
-              <pre>lineal profile {name}</pre>
-            </Notice>
+            <Unmeasured name={name} kind={kind} />
           )}
         </>
       )}
     </Loaded>
+  );
+}
+
+function Unmeasured({ name, kind }: { name: string; kind: string }) {
+  if (!HOLDING_ROWS.includes(kind))
+    return (
+      <Notice title="It has no rows of its own to measure">
+        “Why is it wrong?” looks at everything that feeds it.
+      </Notice>
+    );
+  return (
+    <Notice title="Nothing has been measured yet">
+      <p className="muted">
+        Scan the database or file that holds it, and profile it after each load. After a few
+        profiles its rows, freshness, nulls and means are judged against their own past.
+      </p>
+      <pre>lineal profile {forShell(name)}</pre>
+    </Notice>
   );
 }
 

@@ -49,7 +49,6 @@ export function WhyButton({ of }: { of: string }) {
 
 const KINDS: Record<string, string> = {
   breach: "SLA breach",
-  violation: "Contract violation",
   watch: "Watched change",
 };
 

@@ -95,7 +95,7 @@ export function DatasetPage({ id: given }: { id: string }) {
                 {tab === "columns" ? (
                   <ColumnsTab dataset={details.dataset} />
                 ) : tab === "quality" ? (
-                  <QualityTab id={id} name={name} />
+                  <QualityTab {...details.dataset} />
                 ) : tab === "runs" ? (
                   <DatasetRuns id={id} />
                 ) : tab === "history" ? (
