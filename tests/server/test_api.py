@@ -139,6 +139,11 @@ def test_errors_keep_their_kind_and_the_exit_status(server, space, remote, cli, 
     assert (ran.status, "cannot be reached" in ran.err, "s3cret" in ran.err) == (2, True, False)
 
 
+def test_an_error_with_fields_of_its_own_leaves_a_worker(server, space):
+    refused = server.http.post(f"/api/check-contracts?space={space}", json={"contract": "a: ["})
+    assert (refused.status_code, ":1:" in refused.json()["message"]) == (400, True)
+
+
 def test_pages_add_up_to_the_whole_although_the_graph_changes(server, space, remote):
     write(SALES)
     remote.scan("sql")
@@ -190,6 +195,8 @@ def test_schemathesis_finds_no_fault(server, space, remote, folder):
     base = f"{server.url}/spaces/{space}"
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{base}/openapi.json"]
     options = ["--url", base, "--checks", checks, "--seed", "1", "--max-examples", "8"]
+    # These only repeat a POST.
+    options += ["--exclude-operation-id-regex", "_by_url"]
     done = subprocess.run(
         [*command, *options, "--phases", "coverage,fuzzing", "--no-color"],
         capture_output=True,

@@ -14,6 +14,14 @@ class LinealError(Exception):
     def __str__(self) -> str:
         return f"{self.message} {self.hint}".strip()
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Any subclass can leave a worker process, whatever its constructor takes."""
+        return _rebuilt, (type(self), self.args), vars(self)
+
+
+def _rebuilt(kind: type[LinealError], args: tuple[object, ...]) -> LinealError:
+    return kind.__new__(kind, *args)
+
 
 class NameLookupError(LinealError):
     """A name matched no dataset or column, or several."""
