@@ -61,9 +61,10 @@ function Flow({ drawing, subject, direction, colouring, focus, start, dragged, a
   const [isReady, setReady] = useState(false);
   const [isFar, setFar] = useState(false);
   const [hover, setHover] = useState<Hover | null>(null);
-  const fit = useFraming(frame, drawing, `${isReady} ${subject}`, start?.id ?? focus, anchor);
   const { scene, boxes } = drawing;
-  const hasTrail = scene.cards.some((card) => card.isSuspect);
+  const suspect = scene.cards.find((card) => card.isSuspect)?.id;
+  const centre = start?.id ?? suspect ?? focus;
+  const fit = useFraming(frame, drawing, `${isReady} ${subject}`, centre, anchor);
 
   const looks = useMemo(
     () =>
@@ -73,7 +74,7 @@ function Flow({ drawing, subject, direction, colouring, focus, start, dragged, a
           card,
           paint: paintOf(card, colouring, world),
           icon: world.atlas.icons.get(card.kind),
-          columns: (!hasTrail && dataset?.change !== "removed" && dataset?.columns) || 0,
+          columns: (!suspect && dataset?.change !== "removed" && dataset?.columns) || 0,
           badge: badgeOf(world.atlas, card.members),
           flag: gravest(flags, card.members),
           remark: dataset?.dropped
@@ -87,7 +88,7 @@ function Flow({ drawing, subject, direction, colouring, focus, start, dragged, a
           followed: card.id === start?.id ? start.column : undefined,
         };
       }),
-    [scene, hasTrail, colouring, world, flags, focus, chosenCard, start, isFar],
+    [scene, suspect, colouring, world, flags, focus, chosenCard, start, isFar],
   );
   const nodes = useMemo(() => {
     function placed(
