@@ -8,7 +8,7 @@ from lineal.model.names import DatasetKey
 from lineal.model.profiles import MEASURED, Profile
 from lineal.monitoring.bands import FEWEST_POINTS, Judged, judge
 from lineal.monitoring.series import PROFILES_JUDGED, Series, rows_series, series_of
-from lineal.monitoring.signals import UNHEARD_OF, Sign, Signal
+from lineal.monitoring.signals import Sign, Signal
 from lineal.monitoring.staleness import stale_signal
 from lineal.monitoring.wording import deviation
 from lineal.store.profiles import Profiles
@@ -55,7 +55,7 @@ def signals_of(
 
 def judged_series(series: Series) -> list[Judged | None]:
     times, values, floors = zip(*series.samples, strict=True) if series.samples else ((), (), ())
-    return judge(times, values, floors, series.share)
+    return judge(times, values, floors, series.share, grows=series.unit == "count")
 
 
 def _is_quiet(series: Series) -> bool:
@@ -65,7 +65,7 @@ def _is_quiet(series: Series) -> bool:
         return True
     values = [each.value for each in recent]
     floor = max(min(each.least for each in recent), series.share * min(map(abs, values)))
-    return max(values) - min(values) <= _LEAST_EXCESS * floor
+    return max(values) - min(values) <= _LEAST_EXCESS * floor * (series.sign is not Sign.ROWS)
 
 
 def _signals(key: DatasetKey, series: Series, profiles: Sequence[Profile]) -> Iterator[Signal]:
@@ -100,6 +100,8 @@ def _early_signals(
 
 
 def _is_weak(judged: Judged, series: Series, index: int, follows: bool) -> bool:
+    if series.sign is Sign.ROWS and judged.surprise > _NEVER_BEFORE:
+        return True
     if series.sign is Sign.ROWS and judged.surprise >= _DOUBTFUL_ROWS / (1 + follows):
         _, rows, least = series.samples[index]
         if abs(rows - judged.expected) >= least:
@@ -124,7 +126,8 @@ def _signal(
     alarming = judged.is_anomaly and excess > 1 and not (is_better and value > 0)
     weak = 0.15 + 0.35 * min(excess, 1) + 0.15 * min(judged.surprise / 20, 1)
     weak += 0.1 * (series.sign is Sign.ROWS)
-    weak = max(weak, UNHEARD_OF) if judged.surprise > _NEVER_BEFORE else weak
+    if is_unheard_of := judged.surprise > _NEVER_BEFORE:
+        weak = 0.6 if judged.excess >= _LEAST_EXCESS else 0.2
     return Signal(
         *(series.sign, key, series.column, deviation(series, value, judged.expected)),
         since=since,
@@ -136,6 +139,7 @@ def _signal(
         size=(value - judged.expected) / (series.unit == "share" or abs(judged.expected) or 1),
         value=value,
         expected=judged.expected,
+        is_unheard_of=is_unheard_of,
     )
 
 

@@ -14,7 +14,7 @@ from lineal.monitoring.forecasts import DAY, FORECASTS, Point, weekday
 FEWEST_POINTS = 3
 # After this many anomalies in a row, they are what is normal.
 ADOPTED_AFTER = 7
-_ERRORS_KEPT = 21
+_FEWEST_ERRORS, _ERRORS_KEPT = 3, 21
 _DEVIATIONS = 5.0
 # The standard deviation of a normal distribution, in its mean absolute deviations.
 _TO_DEVIATION = 1.25
@@ -37,8 +37,12 @@ def judge(
     values: Sequence[float],
     least: float | Sequence[float] = 0.0,
     share: float = 0.0,
+    grows: bool = True,
 ) -> list[Judged | None]:
-    """A band reaches at least `least` to each side, and `share` of what is expected."""
+    """A band reaches at least `least` to each side, and `share` of what is expected.
+
+    Unless the figure is of a kind that `grows`, three values in a line are not yet a trend.
+    """
     floors = [least] * len(values) if isinstance(least, int | float) else least
     past: list[Point] = []
     run: list[Point] = []
@@ -49,7 +53,7 @@ def judge(
         guesses = [forecast(past, place, time) if past else None for forecast in FORECASTS]
         judged = None
         if len(past) >= FEWEST_POINTS:
-            judged = _judged(guesses, errors, value, len(run), floors[place], share)
+            judged = _judged(_tried(guesses, errors, grows), value, len(run), floors[place], share)
             if judged.is_anomaly and _is_first_weekend(past, time, judged, value):
                 judged = judged._replace(is_anomaly=False)
         found.append(judged)
@@ -65,15 +69,22 @@ def judge(
     return found
 
 
+def _tried(
+    guesses: list[float | None], errors: list[deque[float]], grows: bool
+) -> list[tuple[float, deque[float]]]:
+    """The level, and each other forecast whose few errors cannot have been small by luck."""
+    fewest = min(_FEWEST_ERRORS, len(errors[0]) - 1) if grows else _FEWEST_ERRORS + 1
+    pairs = zip(guesses, errors, strict=True)
+    return [(g, e) for g, e in pairs if g is not None and (e is errors[0] or len(e) >= fewest)]
+
+
 def _judged(
-    guesses: list[float | None],
-    errors: list[deque[float]],
+    usable: list[tuple[float, deque[float]]],
     value: float,
     skipped: int,
     least: float,
     share: float,
 ) -> Judged:
-    usable = [(g, e) for g, e in zip(guesses, errors, strict=True) if g is not None and e]
     widths = [(_width(own), _usual(own), guess) for guess, own in usable]
     width, usual, expected = min(widths, key=lambda each: each[0])
     # A forecast from further back is less sure.

@@ -11,7 +11,6 @@ from lineal.monitoring.signals import (
     OF_PROMISES,
     OF_ROWS,
     OF_RUNS,
-    UNHEARD_OF,
     Sign,
     Signal,
 )
@@ -188,7 +187,7 @@ def _is_enough(cause: Signal, signal: Signal, effect: Effect) -> bool:
     """A faint deviation accounts for a clear one if it is as large, or was never seen before."""
     if cause.alarming or cause.strength >= signal.strength - _STRENGTH_SLACK:
         return True
-    if cause.column and cause.strength >= UNHEARD_OF:
+    if cause.is_unheard_of and (cause.column or signal.sign is Sign.DUPLICATES):
         return effect is Effect.ROWS or cause.sign is not Sign.DISTINCT
     is_alike = cause.sign is signal.sign and signal.sign is not Sign.STALE
     return is_alike and (cause.size or 0) / (signal.size or 1) >= 0.5

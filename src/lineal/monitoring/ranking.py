@@ -94,7 +94,8 @@ def _timing(root: Ranked, symptoms: list[Signal]) -> float:
     own = (root.signal, *root.same, *root.below)
     if any(each is symptom for each in own for symptom in symptoms):
         return 1
-    if not any(each.ongoing for each in (root.signal, *root.same)):
+    lasting = (root.signal, *root.same, *(each for each in root.below if each.alarming))
+    if not any(each.ongoing for each in lasting):
         return _OVER * (_OUT_OF_TIME if symptoms else 1)
     if not any(each.alarming for each in symptoms):
         return 0.9

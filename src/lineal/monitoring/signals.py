@@ -60,14 +60,13 @@ class Signal:
     run_id: str = ""
     value: float | None = None
     expected: float | None = None
+    # However small, it is the first error of a forecast that had always been exact.
+    is_unheard_of: bool = False
 
     @property
     def place(self) -> tuple[DatasetKey | None, str]:
         return self.dataset, self.column
 
-
-# The strength of a small change in a figure that had never moved.
-UNHEARD_OF = 0.6
 
 OF_ROWS = frozenset({Sign.ROWS, Sign.DUPLICATES, Sign.STALE})
 OF_FIGURES = OF_ROWS | {Sign.NULLS, Sign.BLANKS, Sign.DISTINCT, Sign.MEAN, Sign.RANGE}

@@ -59,9 +59,10 @@ def why(snapshot: Snapshot, name: str, *, since: int | str | None = None, limit:
 
 
 def _is_worth_telling(root: Ranked, best: Ranked) -> bool:
-    """A count is only a signal if it is off by enough to matter."""
-    is_noise = root.score < _NOISE and not (root.signal.sign is Sign.ROWS and root.signal.ongoing)
-    return root.signal.alarming or not (is_noise or root.score * _OUTSHONE < best.score)
+    signal = root.signal
+    matters = signal.sign is Sign.ROWS and signal.ongoing and signal.strength > _NOISE
+    is_noise = root.score < _NOISE and not matters
+    return signal.alarming or not (is_noise or root.score * _OUTSHONE < best.score)
 
 
 def _time(snapshot: Snapshot, since: int | str | None) -> int | None:
