@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks import bi_files, contracts, diffs, drawing, logs, serving
+from benchmarks.faults import report
 from benchmarks.measuring import (
     LARGEST_SAMPLE,
     LINEAL,
@@ -142,6 +143,7 @@ BENCHMARKS: list[Callable[[Path], Iterator[Figure]]] = [
     serving.ingest_during_a_scan,
     serving.reads,
     drawing.first_views,
+    report.faults,
 ]
 
 

@@ -99,3 +99,13 @@ def test_without_profiles_it_says_what_is_missing(local):
     DailyShop(local, 0)
     found = local.why("total.revenue")
     assert (found.suspects, "lineal profile" in found.gaps[0]) == ([], True)
+
+
+def test_sql_that_leaves_out_the_database_meets_its_figures_and_says_so(shop):
+    shop.next_day(NULLS)
+    Path("lineal.yml").write_text("sources: [shop.duckdb, {path: sql, dialect: duckdb}]")
+    shop.lineal.scan()
+    for name in ("daily.revenue", "shop.main.daily.revenue"):
+        found = shop.lineal.why(name, since=(shop.now - timedelta(minutes=30)).isoformat())
+        assert place(found.suspects[0]) == ("orders", "cents")
+        assert any("orders for shop.main.orders" in each for each in found.gaps)

@@ -67,6 +67,17 @@ def _full(key: DatasetKey, name: str) -> str:
 
 
 def _suggestions(snapshot: Snapshot, datasets: dict[DatasetKey, Dataset]) -> Iterator[Merge]:
+    for minor, major in likely_pairs(snapshot, datasets):
+        ours, theirs = map(_column_names, (minor, major))
+        same = "the same name" if minor.key.name == major.key.name else "one name ends the other"
+        shared = f", and {len(ours & theirs)} of {len(ours | theirs)} columns" * bool(ours & theirs)
+        yield Merge(_full(minor.key, minor.name), _full(major.key, major.name), same + shared)
+
+
+def likely_pairs(
+    snapshot: Snapshot, datasets: dict[DatasetKey, Dataset]
+) -> Iterator[tuple[Dataset, Dataset]]:
+    """Datasets that may be one, with the shorter name first."""
     by_leaf: dict[str, list[DatasetKey]] = defaultdict(list)
     for key in sorted(datasets, key=lambda key: _fullness(datasets[key])):
         if datasets[key].kind in _DATA_KINDS:
@@ -80,15 +91,13 @@ def _suggestions(snapshot: Snapshot, datasets: dict[DatasetKey, Dataset]) -> Ite
     whole = snapshot.datasets({key for pair in pairs for key in pair}, columns=True)
     feeding = {frozenset(edge[:2]) for edge in snapshot.dataset_edges("source", whole)}
     for minor, major in ((whole[one], whole[other]) for one, other in pairs):
-        ours, theirs = ({column.name.lower() for column in d.columns} for d in (minor, major))
+        ours, theirs = map(_column_names, (minor, major))
         if {minor.key, major.key} not in feeding and (ours & theirs or not (ours and theirs)):
-            same = (
-                "the same name" if minor.key.name == major.key.name else "one name ends the other"
-            )
-            shared = f", and {len(ours & theirs)} of {len(ours | theirs)} columns" * bool(
-                ours & theirs
-            )
-            yield Merge(_full(minor.key, minor.name), _full(major.key, major.name), same + shared)
+            yield minor, major
+
+
+def _column_names(dataset: Dataset) -> set[str]:
+    return {column.name.lower() for column in dataset.columns}
 
 
 def _fullness(dataset: Dataset) -> tuple[object, ...]:

@@ -1,11 +1,13 @@
 """Which signals only show the fault of another."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from lineal.model.edges import Effect
 from lineal.model.names import DatasetKey
+from lineal.model.profiles import Profile
 from lineal.monitoring.forecasts import DAY
+from lineal.monitoring.series import PROFILES_JUDGED
 from lineal.monitoring.signals import (
     OF_FIGURES,
     OF_PROMISES,
@@ -18,6 +20,8 @@ from lineal.monitoring.upstream import Upstream
 from lineal.store.profiles import Profiles
 from lineal.store.snapshot import Snapshot
 
+ProfilesOf = Callable[[DatasetKey], dict[str, list[Profile]]]
+
 _OF_CODE = frozenset({Sign.SCHEMA_CHANGE, Sign.SQL_CHANGE})
 _CAN_REPEAT_ROWS = frozenset({Sign.ROWS, Sign.DUPLICATES, Sign.DISTINCT})
 # A weaker deviation above does not account for a stronger one below.
@@ -26,7 +30,7 @@ _STRENGTH_SLACK = 0.15
 
 def by_cause(snapshot: Snapshot, signals: Sequence[Signal]) -> list[list[Signal]]:
     """Each list begins with its origin."""
-    causes = Causes(snapshot, signals)
+    causes = Causes(snapshot, signals, lambda key: Profiles(snapshot).of(key, PROFILES_JUDGED))
     groups = {id(each): [each] for each in signals if causes.origin(each) is each}
     for signal in signals:
         if (origin := causes.origin(signal)) is not signal:
@@ -35,9 +39,9 @@ def by_cause(snapshot: Snapshot, signals: Sequence[Signal]) -> list[list[Signal]
 
 
 class Causes:
-    def __init__(self, snapshot: Snapshot, signals: Sequence[Signal]) -> None:
+    def __init__(self, snapshot: Snapshot, signals: Sequence[Signal], profiles: ProfilesOf) -> None:
         self._signals = signals
-        self._profiles = Profiles(snapshot)
+        self._profiles = profiles
         self._above = cache(lambda key, column: Upstream(snapshot, key, column))
         self._times = cache(self._profile_times)
         self._idle = {id(each) for each in signals if self._left_no_trace(each)}
@@ -81,7 +85,7 @@ class Causes:
         return above.walked.depths[spot] if spot else 0
 
     def _profile_times(self, key: DatasetKey) -> list[int]:
-        every = self._profiles.of(key, 60).values()
+        every = self._profiles(key).values()
         return max(([p.at for p in own if p.complete] for own in every), key=len, default=[])
 
     def _left_no_trace(self, signal: Signal) -> bool:
@@ -94,6 +98,8 @@ class Causes:
         return not any(_is_in_time(signal, each) and _fits_in_place(signal, each) for each in shown)
 
     def _explains(self, cause: Signal, signal: Signal) -> bool:
+        if _holds_up(cause, signal):
+            return True
         if cause.dataset is None or signal.dataset is None:
             return bool(cause.job) and cause.job == signal.job and _rank(cause) < _rank(signal)
         if id(cause) in self._idle or not _is_in_time(cause, signal):
@@ -106,6 +112,12 @@ class Causes:
         if spot is None and is_whole and cause.sign in _OF_CODE:
             spot = self._above(signal.dataset, "").spot(cause.dataset, "")
         return spot is not None and _fits_below(cause, signal, spot.effect)
+
+
+def _holds_up(cause: Signal, signal: Signal) -> bool:
+    """Whether it is a job's own slow or failed step that breaches its SLA."""
+    is_step = bool(signal.job) and cause.job.startswith(f"{signal.job}.")
+    return is_step and signal.sign is Sign.SLA_BREACH and cause.sign in OF_RUNS and cause.ongoing
 
 
 def _is_in_time(cause: Signal, signal: Signal) -> bool:

@@ -12,11 +12,10 @@ from lineal.monitoring.contracts.signals import violations
 from lineal.monitoring.forecasts import WEEK
 from lineal.monitoring.runs.signals import run_signals
 from lineal.monitoring.runs.unexplained import unexplained_changes
-from lineal.monitoring.series import PROFILES_JUDGED
 from lineal.monitoring.signals import OF_FIGURES, Signal
+from lineal.monitoring.twins import Twins
 from lineal.monitoring.upstream import Upstream
 from lineal.scan.schedules import now
-from lineal.store.profiles import Profiles
 from lineal.store.snapshot import Snapshot
 
 
@@ -25,10 +24,12 @@ class Evidence:
 
     def __init__(self, snapshot: Snapshot, found: Found, since: int | None) -> None:
         self._snapshot = snapshot
+        self.twins = Twins(snapshot)
+        found = self.twins.with_lineage(found)
         self._start = found.dataset.key, found.column.key if found.column else ""
         self.above = Upstream(snapshot, *self._start, every_column=True)
         self._ways = [self.above]
-        self.profiles = cache(lambda key: Profiles(snapshot).of(key, PROFILES_JUDGED))
+        self.profiles = cache(self.twins.profiles)
         times = (p[-1].at for key in self.above.datasets for p in self.profiles(key).values())
         self._is_given = since is not None
         self.since = min(max(times, default=now()), now()) - WEEK if since is None else since

@@ -45,7 +45,15 @@ def ranked(
     symptoms = _symptoms(signals, path_of)
     for root in roots.values():
         root.score = _strength(root, causes) * _carried(root, causes) * _timing(root, symptoms)
+        if root.signal.sign is Sign.STALE and any(_came_first(s, root.signal) for s in signals):
+            root.score *= _OTHERWISE_EXPLAINED
     return sorted(roots.values(), key=lambda each: (-each.score, -len(each.path)))
+
+
+def _came_first(fault: Signal, stale: Signal) -> bool:
+    """Whoever looks into a fault profiles again, and finds nothing new."""
+    is_fault = fault.sign in OF_FIGURES and fault.sign is not Sign.STALE and fault.alarming
+    return is_fault and fault.ongoing and fault.since == stale.after
 
 
 def _symptoms(signals: Sequence[Signal], path_of: Callable[[Signal], list[Spot]]) -> list[Signal]:

@@ -38,12 +38,18 @@ def why(snapshot: Snapshot, name: str, *, since: int | str | None = None, limit:
     keys = {spot.dataset for each in evidence.signals for spot in evidence.path_of(each)}
     keys |= set(evidence.above.datasets)
     namer = Namer({k: Dataset(k, k.name) for k in keys} | snapshot.datasets(keys, columns=True))
-    roots = ranked(evidence.signals, Causes(snapshot, evidence.signals), evidence.path_of)
+    roots = ranked(
+        evidence.signals, Causes(snapshot, evidence.signals, evidence.profiles), evidence.path_of
+    )
     roots = [each for each in roots if _is_worth_telling(each, roots[0])]
     own = [s for s in evidence.signals if s.sign in OF_FIGURES and len(evidence.path_of(s)) == 1]
     result = Why(
         *(found.dataset.name, found.column.name if found.column else None, time_of(evidence.since)),
-        symptoms=[s.reason for s in sorted(own, key=lambda s: -s.strength) if s.ongoing][:3],
+        symptoms=[
+            _said(each, namer, found.column.key if found.column else "")
+            for each in sorted(own, key=lambda s: -s.strength)
+            if each.ongoing
+        ][:3],
         suspects=list(_suspects(roots, evidence, namer))[: limit or None],
         lost_rows=list(lost_rows(snapshot, evidence, namer)),
         gaps=list(_gaps(evidence, namer)),
@@ -55,6 +61,8 @@ def why(snapshot: Snapshot, name: str, *, since: int | str | None = None, limit:
         result.missing_test = missing_test(
             shown, namer.datasets[key], evidence.measured(key), tests
         )
+        if result.missing_test and any(each.sign is Sign.VIOLATION for each in roots[0].same):
+            result.missing_test.message = "A contract notices it, but no test stops the build."
     return result
 
 
@@ -119,10 +127,7 @@ def _suspect(root: Ranked, evidence: Evidence, namer: Namer) -> Suspect:
     dataset, column = namer.datasets[key], _column(root)
     path = evidence.path_of(shown) if column and not signal.column else root.path
     others = [each for each in root.same if each.alarming or each is shown]
-    said = [
-        f"{namer.column(key, each.column)}: " * (each.column not in ("", column)) + each.reason
-        for each in others
-    ]
+    said = [_said(each, namer, column) for each in others]
     if signal.sign in OF_FIGURES and not signal.alarming:
         said.append("This alone is too faint to raise an alarm.")
     first = path[0]._replace(column=column)
@@ -140,6 +145,13 @@ def _suspect(root: Ranked, evidence: Evidence, namer: Namer) -> Suspect:
     )
 
 
+def _said(signal: Signal, namer: Namer, column: str) -> str:
+    """With its column, unless that is the one that is spoken of."""
+    if signal.dataset is None or signal.column in ("", column) or signal.sign not in OF_FIGURES:
+        return signal.reason
+    return f"{namer.column(signal.dataset, signal.column)}: {signal.reason}"
+
+
 def _step(namer: Namer, spot: Spot) -> PathStep:
     effect = spot.effect if spot.column or spot.effect is Effect.UNKNOWN else Effect.ROWS
     return PathStep(namer.dataset(spot.dataset), namer.column(*spot[:2]), effect, spot.dataset.uuid)
@@ -151,6 +163,8 @@ def _gaps(evidence: Evidence, namer: Namer) -> Iterator[str]:
     stored = [d for d in stored if d.attributes.get("materialized") != "ephemeral"]
     if few := [d.name for d in stored if len(evidence.measured(d.key)) <= FEWEST_POINTS]:
         yield f"Too few profiles to judge: {_some(few)}. `lineal profile` needs to run four times."
+    if pairs := [f"{short} for {full}" for short, full in sorted(evidence.twins.assumed)]:
+        yield f"Took {_some(pairs)}. Give the SQL its --database, or see `lineal merges`."
     if partial := [each.name for each in datasets if each.partial]:
         yield f"Lineage is not complete in {_some(partial)}: see `lineal problems`."
     if evidence.above.walked.truncated:

@@ -134,4 +134,5 @@ def _is_news(incident: Incident) -> bool:
 
 
 def _title(origin: IncidentSignal) -> str:
-    return one_line(f"{origin.place}: {origin.reason}")
+    names_itself = origin.job and origin.reason.startswith(f"{origin.job} ")
+    return one_line(origin.reason if names_itself else f"{origin.place}: {origin.reason}")
