@@ -211,12 +211,31 @@ def test_a_single_column_keeps_its_nulls(folder):
 
 
 def test_what_cannot_be_evaluated_is_listed(cli):
-    write({"c.yml": one_column("pattern: '(?=x)y'", "x")[1]})
+    write({"c.yml": one_column("pattern: 'x{2000}'", "x")[1]})
 
     ran = cli("check", "c.yml", "--data", "t.csv")
 
     assert (ran.status, "Not checked (1)" in ran.out) == (0, True)
     assert cli("check", "c.yml", "--data", "t.csv", "--strict").status == 1
+
+
+def test_a_pattern_that_could_never_be_checked_is_an_error(cli):
+    write({"c.yml": one_column("pattern: '(?=x)y'", "x")[1]})
+
+    ran = cli("check", "c.yml", "--data", "t.csv")
+
+    assert (ran.status, "c.yml:2" in ran.err) == (2, True)
+
+
+@pytest.mark.parametrize(("most", "broken"), [("1", 1), ("2", 0), ("49%", 1), ("50%", 0)])
+def test_some_nulls_may_be_allowed(folder, most, broken):
+    assert len(counts(*one_column(f"max_nulls: {most}", 1, "", "", 2))) == broken
+
+
+def test_excels_unicode_text_is_read(folder):
+    write({"t.txt": "a\tb\r\n5\tx\r\n".encode("utf-16")})
+
+    assert counts("t.txt", one_column("max: 1")[1]) == {("a", "max"): 1}
 
 
 def test_a_violation_fails_the_caller_and_makes_no_store(cli):

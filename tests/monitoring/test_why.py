@@ -1,7 +1,8 @@
 import shutil
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import duckdb
 import pytest
 import yaml
 
@@ -109,3 +110,24 @@ def test_sql_that_leaves_out_the_database_meets_its_figures_and_says_so(shop):
         found = shop.lineal.why(name, since=(shop.now - timedelta(minutes=30)).isoformat())
         assert place(found.suspects[0]) == ("orders", "cents")
         assert any("orders for shop.main.orders" in each for each in found.gaps)
+
+
+def test_profiles_seconds_apart_show_other_units_and_a_rename_behind_a_star(local):
+    with duckdb.connect("w.duckdb") as database:
+        database.execute("""CREATE TABLE pay AS SELECT range + 100 AS amount FROM range(50);
+            CREATE VIEW stg AS FROM pay; CREATE VIEW dash AS SELECT sum(amount) AS n FROM stg""")
+    local.scan("w.duckdb")
+    for fault in ("", "", "", "UPDATE pay SET amount = amount * 100"):
+        with duckdb.connect("w.duckdb") as database:
+            database.execute(fault)
+        local.profile()
+    first = local.why("dash.n").suspects[0]
+    assert (first.name, first.kind) == ("w.main.pay", "mean")
+
+    since = datetime.now(UTC).isoformat()
+    with duckdb.connect("w.duckdb") as database:
+        database.execute("ALTER TABLE pay RENAME amount TO total")
+    local.scan("w.duckdb")
+    local.profile()
+    first = local.why("dash.n", since=since).suspects[0]
+    assert (first.name, first.column, first.kind) == ("w.main.pay", "amount", "schema-change")

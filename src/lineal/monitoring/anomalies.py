@@ -55,7 +55,7 @@ def signals_of(
 
 def judged_series(series: Series) -> list[Judged | None]:
     times, values, floors = zip(*series.samples, strict=True) if series.samples else ((), (), ())
-    return judge(times, values, floors, series.share, grows=series.unit == "count")
+    return judge(times, values, floors, series.share, series.grows)
 
 
 def _is_quiet(series: Series) -> bool:
@@ -90,10 +90,11 @@ def _signals(key: DatasetKey, series: Series, profiles: Sequence[Profile]) -> It
 def _early_signals(
     key: DatasetKey, series: Series, profiles: Sequence[Profile]
 ) -> Iterator[Signal]:
-    """Too few to forecast. A leap in a share or a mean is worth telling, but no alarm."""
+    """A leap in a share or a mean, or a loss of rows, is told before a forecast can be."""
     *_, before, last = series.samples
     floor = max(before.least, last.least, series.share * abs(before.value))
-    if series.sign in _STEADY and floor and abs(last.value - before.value) > 2 * floor:
+    has_shrunk = series.sign is Sign.ROWS and last.value < before.value
+    if (series.sign in _STEADY or has_shrunk) and abs(last.value - before.value) > floor > 0:
         end = len(series.samples) - 1
         judged = Judged(before.value, before.value, before.value, is_anomaly=False, excess=1)
         yield _signal(key, series, [end], end, judged, profiles)

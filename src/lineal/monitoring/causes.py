@@ -108,7 +108,8 @@ class Causes:
             return _fits_in_place(cause, signal)
         is_whole = signal.sign not in OF_FIGURES and not signal.column
         spot = self._above(signal.dataset, signal.column).spot(*cause.place)
-        is_whole |= (cause.sign, signal.sign) == (Sign.SCHEMA_CHANGE, Sign.STALE)
+        # A column that has gone has no edges left to follow.
+        is_whole |= cause.sign is Sign.SCHEMA_CHANGE and signal.sign in (cause.sign, Sign.STALE)
         if spot is None and is_whole and cause.sign in _OF_CODE:
             spot = self._above(signal.dataset, "").spot(cause.dataset, "")
         return spot is not None and _fits_below(cause, signal, spot.effect)

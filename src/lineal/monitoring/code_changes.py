@@ -24,7 +24,7 @@ def changes_above(snapshot: Snapshot, name: str, since: int) -> Iterator[tuple[S
     undone: set[tuple[object, ...]] = set()
     for entry in told.entries:
         for change in entry.changes:
-            is_gone = change.kind is HistoryKind.COLUMN_DROPPED
+            is_gone = change.kind in (HistoryKind.COLUMN_DROPPED, HistoryKind.COLUMN_RENAMED)
             if change.id and (change.severity is not Severity.SAFE or is_gone):
                 what = change.id, change.column
                 is_back = (*what, change.after, change.before) in undone

@@ -10,6 +10,7 @@ import yaml
 from lineal.model.datasets import Dataset
 from lineal.model.profiles import Profile, ValueKind
 from lineal.monitoring.records import MissingTest
+from lineal.monitoring.series import is_key
 from lineal.monitoring.signals import Sign, Signal
 from lineal.monitoring.wording import span
 from lineal.sources.databases.shared import quoting
@@ -64,10 +65,10 @@ def _time_of(profile: Profile) -> str:
 
 
 def key_of(profiles: Sequence[Profile]) -> str:
-    """The first column that was unique at first."""
-    first = profiles[0] if profiles else None
-    columns = first.columns.items() if first else ()
-    return next((key for key, c in columns if first and c.distinct == first.counted), "")
+    """The key with the most repeats now."""
+    last = profiles[-1].columns if profiles else {}
+    keys = [k for k in last if is_key([(p, p.columns[k]) for p in profiles if k in p.columns])]
+    return min(keys, key=lambda key: (last[key].distinct or 0) + (last[key].nulls or 0), default="")
 
 
 def missing_test(
@@ -75,7 +76,7 @@ def missing_test(
 ) -> MissingTest | None:
     """`tests` are the dataset's, each with its column. Its limits come from before the fault."""
     healthy = [each for each in profiles if each.at < signal.since]
-    key = signal.column or (key_of(healthy) if signal.sign is Sign.DUPLICATES else "")
+    key = signal.column or (key_of(profiles) if signal.sign is Sign.DUPLICATES else "")
     name = _name(key, dataset, profiles) if key else None
     built_in = _DBT_TESTS.get(signal.sign)
     if any(column == key and built_in and built_in in test for test, column in tests):

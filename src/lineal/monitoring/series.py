@@ -1,5 +1,6 @@
 """The series that a dataset's profiles give, each with the least change that matters."""
 
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import pairwise
 from math import sqrt
@@ -15,6 +16,7 @@ _CHANCE = 5
 _KEY_SHARE, _MOSTLY_DISTINCT = 0.98, 0.4
 _FEWEST_FOR_A_KEY = 8
 _FEWEST_NEW_ROWS = 20
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|pk|sk|key|no|nr|num|number|code|seq)$)|[a-z](Id|ID|Key)$")
 _FEWEST_LOADS = 5
 
 
@@ -36,6 +38,11 @@ class Series(NamedTuple):
     sign: Sign | None
     samples: list[Sample]
     share: float = 0.0
+    is_of_key: bool = False
+
+    @property
+    def grows(self) -> bool:
+        return self.unit == "count" or self.is_of_key
 
 
 class _Part(NamedTuple):
@@ -130,12 +137,13 @@ def _of_column(
     def series(
         metric: str, unit: str, sign: Sign, samples: list[Sample], share: float = 0
     ) -> Series:
-        return Series(key, last.name, metric, unit, sign, samples, share)
+        return Series(key, last.name, metric, unit, sign, samples, share, is_id)
 
     wholes = [_Part(p.at, p.counted or 0, c.nulls, c.blanks, c.mean, c.deviation) for p, c in own]
     filled = [(w, c.distinct) for w, (_, c) in zip(wholes, own, strict=True) if w.filled > 0]
     counts = [(whole, distinct) for whole, distinct in filled if distinct is not None]
-    is_id = _is_key(own[: max(len(own) // 2, 1)])
+    is_id = is_key(own)
+    is_measure = last.kind is ValueKind.NUMBER and not (is_id and _ID_NAME.search(last.name))
     if is_id:
         repeats = [Sample(w.time, 1 - n / w.filled, max(0.005, 1.5 / w.filled)) for w, n in counts]
         yield series("repeated values", "share", Sign.DUPLICATES, repeats)
@@ -155,9 +163,9 @@ def _of_column(
             yield series(f"mean length{among}", "length", Sign.MEAN, _means(parts, 1), 0.25)
         elif last.kind is ValueKind.TRUTH:
             yield series(f"true{among}", "share", Sign.MEAN, _means(parts, 0.05, is_share=True))
-        elif last.kind is ValueKind.NUMBER and not is_id:
+        elif is_measure:
             yield series(f"mean{among}", "number", Sign.MEAN, _means(parts, 0), 0.05)
-    if last.kind is ValueKind.NUMBER and not is_id:
+    if is_measure and not is_id:
         ranges = [(p.at, c.low, c.high) for p, c in own if c.low is not None and c.high is not None]
         width = 4 * median(max(high - low, abs(high)) for _, low, high in ranges) if ranges else 0
         first_negative = next((n for n, (_, low, _) in enumerate(ranges) if low < 0), len(ranges))
@@ -168,8 +176,8 @@ def _of_column(
         yield series("maximum", "number", Sign.RANGE, [Sample(t, h, width) for t, _, h in ranges])
 
 
-def _is_key(early: list[tuple[Profile, ColumnFigures]]) -> bool:
-    """A few whole numbers can all differ by chance, and amounts nearly always do."""
+def is_key(own: Sequence[tuple[Profile, ColumnFigures]]) -> bool:
+    """By the earlier half. Amounts, and a few whole numbers, can all differ by chance."""
 
     def is_unique(profile: Profile, column: ColumnFigures) -> bool:
         filled, distinct = (profile.counted or 0) - (column.nulls or 0), column.distinct or 0
@@ -181,7 +189,7 @@ def _is_key(early: list[tuple[Profile, ColumnFigures]]) -> bool:
         is_unlikely = filled >= 100 or filled**2 > 7 * (high - low)
         return distinct == filled and low % 1 == high % 1 == 0 and is_unlikely
 
-    return all(is_unique(*each) for each in early)
+    return all(is_unique(*each) for each in own[: max(len(own) // 2, 2 if own[2:] else 1)])
 
 
 def _shares(parts: list[_Part], count: Callable[[_Part], int | None], least: float) -> list[Sample]:

@@ -24,7 +24,7 @@ def stale_signal(key: DatasetKey, profiles: Sequence[Profile]) -> Signal | None:
     places = [0, *(index + 1 for index, each in enumerate(changed) if each)]
     last, now = profiles[places[-1]], profiles[-1]
     idle = len(profiles) - 1 - places[-1]
-    if not idle or len(places) <= _FEWEST_CHANGES:
+    if not idle or len(places) < _FEWEST_CHANGES:
         return None
     earlier = changed[: places[-1]]
     is_due = _was_due(profiles, earlier, places[-1])
@@ -34,7 +34,7 @@ def stale_signal(key: DatasetKey, profiles: Sequence[Profile]) -> Signal | None:
     usual = median(profiles[b].at - profiles[a].at for a, b in pairwise(places))
     chance = ((earlier.count(False) + 0.5) / (len(earlier) + 1)) ** idle
     is_sure = (is_due and _is_busy([profiles[place] for place in places])) or chance < _BY_CHANCE
-    is_sure &= now.at - last.at >= _ON_TIME * usual
+    is_sure &= len(places) > _FEWEST_CHANGES and now.at - last.at >= _ON_TIME * usual
     is_sure &= not is_unseen_weekend([each.at for each in profiles], now.at)
     reason = (
         f"It is as it was {span((now.at - last.at) / 1e6)} earlier, "

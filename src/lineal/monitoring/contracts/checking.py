@@ -65,7 +65,7 @@ class _Check:
             is_text = rule.name == "enum" and actual not in (*MOMENTS, Kind.TIME)
             return "" if is_alike or is_text else "its column has another type"
         if rule.name == "pattern" and not is_runnable(rule.values[1] or "", self._table):
-            return "patterns are RE2's, which has no lookaround or backreference"
+            return "RE2 has no lookaround, backreference or count above 1,000"
         return ""
 
     def report(self, shown: str) -> ContractReport:

@@ -84,6 +84,8 @@ class Tables(DataAccess):
 
 def _chosen(tree: Tree, pattern: str, dataset: str, name: str) -> list[Entry]:
     """In a folder of several datasets, those that are called as this one is."""
+    if tree.is_file and name.lower().endswith(".txt"):
+        return tree.entries
     entries = [each for each in tree.entries if format_of(posixpath.basename(each.path))]
     if pattern:
         patterns = (pattern, pattern.replace("**/", ""))

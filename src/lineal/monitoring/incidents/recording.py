@@ -134,5 +134,5 @@ def _is_news(incident: Incident) -> bool:
 
 
 def _title(origin: IncidentSignal) -> str:
-    names_itself = origin.job and origin.reason.startswith(f"{origin.job} ")
+    names_itself = origin.reason.startswith((f"{origin.place} ", f"{origin.job} breached "))
     return one_line(origin.reason if names_itself else f"{origin.place}: {origin.reason}")

@@ -1,6 +1,7 @@
 """The `quality` rules of the Open Data Contract Standard."""
 
 from collections.abc import Callable
+from difflib import get_close_matches
 from typing import Any
 
 from lineal.model.contracts import Limit
@@ -44,6 +45,9 @@ def add_quality(
     kind = keys["type"].choice(("library", *_SKIPPED)) if "type" in keys else "library"
     old = keys["rule"].text() if "rule" in keys else ""
     metric = keys["metric"].choice(_ARGUMENTS) if "metric" in keys else _OLD_RULES.get(old, old)
+    meant = get_close_matches(old, [*_ARGUMENTS, *_OLD_RULES], 1, 0.85)
+    if meant and kind == "library" and metric not in _ARGUMENTS:
+        raise keys["rule"].error(f"`{old}` is no rule", f"Did you mean `{meant[0]}`?")
     if kind in _SKIPPED or metric not in _ARGUMENTS:
         built.skip(old or kind, node, _SKIPPED.get(kind, "it names no standard metric"), *column)
         return

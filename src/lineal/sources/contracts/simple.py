@@ -37,6 +37,7 @@ _SPELT = {
 }
 _SPELLINGS = {other: usual for usual, others in _SPELT.items() for other in word_set(others)}
 _AGES = dict.fromkeys(("max_delay", "within", "max", "threshold"), "max_age") | {"field": "column"}
+_LOOKAROUND = re.compile(r"(?<!\\)(\(\?<?[=!]|\\[1-9])")
 _PERCENT = re.compile(r"(\d{1,2}(?:\.\d+)?|100) ?%")
 _SIZED_TEXT = re.compile(r"(?:n?varchar2?|n?char|character varying) ?\((\d+)\)", re.IGNORECASE)
 
@@ -102,6 +103,8 @@ def _rule(built: Builder, column: str, key: str, node: Node) -> None:
         built.add("required", node, column, limit=_at_most(node))
     elif key == "enum":
         built.enum(node, column)
+    elif key == "pattern" and _LOOKAROUND.search(node.text()):
+        raise node.error("a pattern cannot look around or refer back", "Write it in RE2's syntax.")
     elif key == "pattern":
         built.pattern(node, column, whole=True)
     elif key in BOUNDS:
