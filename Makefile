@@ -36,7 +36,7 @@ example: .venv/ready $(SHOP)/dbt/target/catalog.json
 
 test: lint web .venv-dbt/ready .venv-s3/ready
 	$(BIN)/python -m compileall -q src
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 3 --dist loadfile
 
 test-emitters: .venv/ready .venv-airflow/ready .venv-dagster/ready
 	$(BIN)/pytest tests/emitters/slow
