@@ -4,7 +4,10 @@ import io
 import json
 import pickle
 import sqlite3
+import threading
 from contextlib import closing
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import duckdb
@@ -236,6 +239,20 @@ def test_excels_unicode_text_is_read(folder):
     write({"t.txt": "a\tb\r\n5\tx\r\n".encode("utf-16")})
 
     assert counts("t.txt", one_column("max: 1")[1]) == {("a", "max"): 1}
+
+
+def test_a_file_is_downloaded(cli, folder):
+    write({"c.yml": one_column("le: 1", 2)[1]})
+    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        url = f"http://127.0.0.1:{server.server_port}/{{}}.csv?sig=secret"
+        there, gone = (cli("check", "c.yml", "--data", url.format(name)) for name in "tu")
+        server.shutdown()
+
+    assert (there.status, gone.status) == (1, 2)
+    assert "answered 404" in gone.err
+    assert "secret" not in there.out
 
 
 def test_a_violation_fails_the_caller_and_makes_no_store(cli):

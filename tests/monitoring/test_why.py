@@ -131,3 +131,10 @@ def test_profiles_seconds_apart_show_other_units_and_a_rename_behind_a_star(loca
     local.profile()
     first = local.why("dash.n", since=since).suspects[0]
     assert (first.name, first.column, first.kind) == ("w.main.pay", "amount", "schema-change")
+
+
+def test_a_growing_table_with_few_profiles_has_no_suspect(local):
+    shop = DailyShop(local, 1)
+    for _ in range(2):
+        shop.next_day()
+        assert local.why("total.revenue").suspects == []

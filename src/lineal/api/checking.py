@@ -57,12 +57,24 @@ def _listed(contracts: Sequence[Contract]) -> str:
 
 
 def on_given_data(contracts: list[Contract], data: str | Path, reader: Reader) -> Checked:
-    target, found = os.fspath(data), []
+    target = os.fspath(data)
+    if target.lower().startswith(("http://", "https://")):
+        from lineal.connections.downloads import downloaded
+
+        with downloaded(target) as file:
+            return _on_target(contracts, str(file), file.name, reader)
     shown = Address.of(target).shown if is_url(target) else target
+    return _on_target(contracts, target, shown, reader)
+
+
+def _on_target(contracts: list[Contract], target: str, shown: str, reader: Reader) -> Checked:
+    """Of several for one file, it is the one of that name, or else the one that dbt enforces."""
+    found = []
     with Tables(working_project()) as tables:
         if len(contracts) > 1 and tables.holds_one(target):
             name = target.rpartition("#")[2] if "#" in target else Path(target).name.split(".")[0]
-            if len(contracts := _named(every := contracts, name)) != 1:
+            every = contracts
+            if len(contracts := _named(every, name) or [c for c in every if c.closed]) != 1:
                 hint = f"Pick one with --dataset: {_listed(every)}."
                 raise LinealError(f"The contract has several datasets, and {shown} is one.", hint)
         for each in contracts:

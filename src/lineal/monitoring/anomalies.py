@@ -7,7 +7,7 @@ from itertools import pairwise
 from lineal.model.names import DatasetKey
 from lineal.model.profiles import MEASURED, Profile
 from lineal.monitoring.bands import FEWEST_POINTS, Judged, judge
-from lineal.monitoring.series import PROFILES_JUDGED, Series, rows_series, series_of
+from lineal.monitoring.series import ID_NAME, PROFILES_JUDGED, Series, rows_series, series_of
 from lineal.monitoring.signals import Sign, Signal
 from lineal.monitoring.staleness import stale_signal
 from lineal.monitoring.wording import deviation
@@ -21,7 +21,6 @@ _WEAK_EXCESS, _WEAK_SURPRISE, _LEAST_EXCESS = 0.55, 5.0, 0.15
 # Counts are noisy, so a load that is short by enough to matter is told from this many errors.
 _DOUBTFUL_ROWS = 2.0
 _NEVER_BEFORE = 1e6
-_STEADY = (Sign.NULLS, Sign.BLANKS, Sign.DUPLICATES, Sign.MEAN)
 
 
 def anomalies(snapshot: Snapshot, keys: Collection[DatasetKey] | None = None) -> list[Signal]:
@@ -93,8 +92,14 @@ def _early_signals(
     """A leap in a share or a mean, or a loss of rows, is told before a forecast can be."""
     *_, before, last = series.samples
     floor = max(before.least, last.least, series.share * abs(before.value))
-    has_shrunk = series.sign is Sign.ROWS and last.value < before.value
-    if (series.sign in _STEADY or has_shrunk) and abs(last.value - before.value) > floor > 0:
+    low, high = sorted(map(abs, (before.value, last.value)))
+    is_telling = {
+        Sign.ROWS: last.value < before.value,
+        Sign.DUPLICATES: bool(ID_NAME.search(series.name)),
+        # A total can well double with its second load.
+        Sign.MEAN: high > 3 * low,
+    }.get(series.sign or Sign.RANGE, series.sign in (Sign.NULLS, Sign.BLANKS))
+    if is_telling and abs(last.value - before.value) > floor > 0:
         end = len(series.samples) - 1
         judged = Judged(before.value, before.value, before.value, is_anomaly=False, excess=1)
         yield _signal(key, series, [end], end, judged, profiles)

@@ -22,10 +22,10 @@ from lineal.store.snapshot import Snapshot
 class Evidence:
     """Without `since`, it looks a week back from the newest figures, or from now."""
 
-    def __init__(self, snapshot: Snapshot, found: Found, since: int | None) -> None:
+    def __init__(self, snapshot: Snapshot, name: str, since: int | None) -> None:
         self._snapshot = snapshot
         self.twins = Twins(snapshot)
-        found = self.twins.with_lineage(found)
+        self.found = found = self.twins.find(name)
         self._start = found.dataset.key, found.column.key if found.column else ""
         self.above = Upstream(snapshot, *self._start, every_column=True)
         self._ways = [self.above]

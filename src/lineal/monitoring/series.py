@@ -16,7 +16,7 @@ _CHANCE = 5
 _KEY_SHARE, _MOSTLY_DISTINCT = 0.98, 0.4
 _FEWEST_FOR_A_KEY = 8
 _FEWEST_NEW_ROWS = 20
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|pk|sk|key|no|nr|num|number|code|seq)$)|[a-z](Id|ID|Key)$")
+ID_NAME = re.compile(r"(?i:(^|[\W_])(id|pk|sk|key|no|nr|num|number|code|seq)$)|[a-z](Id|ID|Key)$")
 _FEWEST_LOADS = 5
 
 
@@ -143,7 +143,7 @@ def _of_column(
     filled = [(w, c.distinct) for w, (_, c) in zip(wholes, own, strict=True) if w.filled > 0]
     counts = [(whole, distinct) for whole, distinct in filled if distinct is not None]
     is_id = is_key(own)
-    is_measure = last.kind is ValueKind.NUMBER and not (is_id and _ID_NAME.search(last.name))
+    is_measure = last.kind is ValueKind.NUMBER and not (is_id and ID_NAME.search(last.name))
     if is_id:
         repeats = [Sample(w.time, 1 - n / w.filled, max(0.005, 1.5 / w.filled)) for w, n in counts]
         yield series("repeated values", "share", Sign.DUPLICATES, repeats)

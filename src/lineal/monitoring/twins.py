@@ -6,7 +6,7 @@ The lineage then lies with one name and the figures with the other.
 from collections import Counter
 from functools import cached_property
 
-from lineal.graph.lookup import Found
+from lineal.graph.lookup import Found, find, matches
 from lineal.graph.merges import likely_pairs
 from lineal.model.datasets import Dataset
 from lineal.model.names import DatasetKey
@@ -31,7 +31,15 @@ class Twins:
                 self.assumed.add((short.name, full.name))
         return own
 
-    def with_lineage(self, found: Found) -> Found:
+    def find(self, name: str) -> Found:
+        """Of two twins, the one with the lineage."""
+        both = {each.dataset.key: each for each in matches(self._snapshot, name)}
+        for short, full in self._pairs if len(both) == 2 else ():
+            if {short.key, full.key} == both.keys():
+                return self._with_lineage(both[full.key])
+        return self._with_lineage(find(self._snapshot, name))
+
+    def _with_lineage(self, found: Found) -> Found:
         if self._snapshot.dataset_edges("target", [found.dataset.key]):
             return found
         for short, full in self._pairs:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from lineal.graph.lookup import find
 from lineal.graph.records import Namer
 from lineal.graph.revisions import revision_given
 from lineal.graph.times import when_given
@@ -33,8 +32,8 @@ def why(snapshot: Snapshot, name: str, *, since: int | str | None = None, limit:
     """
     if limit < 0:
         raise LinealError("A limit cannot be negative.", "A limit of 0 lists all.")
-    found = find(snapshot, name)
-    evidence = Evidence(snapshot, found, _time(snapshot, since))
+    evidence = Evidence(snapshot, name, _time(snapshot, since))
+    found = evidence.found
     keys = {spot.dataset for each in evidence.signals for spot in evidence.path_of(each)}
     keys |= set(evidence.above.datasets)
     namer = Namer({k: Dataset(k, k.name) for k in keys} | snapshot.datasets(keys, columns=True))
