@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from lineal import Lineal
 from tests.projects import write
-from tests.server.running import serving
+from tests.web import signed_in
 from tests.web.browsing import serious_findings, visit
 
 PADDING = "".join(f"  -- note {number}\n" for number in range(20))
@@ -41,6 +41,9 @@ runners:
 ORDERS = "CREATE TABLE orders AS SELECT 500 AS total, 'paid' AS status"
 
 
+app, enter, lineal = signed_in.app, signed_in.enter, signed_in.lineal
+
+
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     """Revision 2 breaks revenue."""
@@ -54,29 +57,6 @@ def project(tmp_path_factory):
         write({"sql/revenue.sql": BROKEN})
         lineal.scan()
     return root
-
-
-@pytest.fixture(scope="module")
-def lineal(project):
-    with Lineal(project / ".lineal") as opened:
-        yield opened
-
-
-@pytest.fixture(scope="module")
-def app(project):
-    with serving(project / ".lineal", "--auth", cwd=project) as running:
-        yield running
-
-
-@pytest.fixture
-def enter(page, lineal, space):
-    def signed_in(role, path):
-        token = lineal.create_token(f"{role}-{space}", role=role).token
-        page.add_init_script(f"localStorage.setItem('lineal.token', '{token}')")
-        visit(page, "default", path)
-        return token
-
-    return signed_in
 
 
 def test_the_feed_and_the_history_tab_show_sql_side_by_side(page, enter):

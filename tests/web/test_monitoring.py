@@ -14,7 +14,7 @@ from lineal import Lineal
 from tests.events import event, parent, run_id
 from tests.monitoring.daily_shop import DailyShop
 from tests.projects import write
-from tests.server.running import serving
+from tests.web import signed_in
 from tests.web.browsing import serious_findings, visit
 from tests.web.canvas import card, open_graph, settled
 
@@ -31,6 +31,9 @@ class Hook(BaseHTTPRequestHandler):
         self.server.got.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
         self.send_response(200)
         self.end_headers()
+
+
+app, enter, lineal = signed_in.app, signed_in.enter, signed_in.lineal
 
 
 @pytest.fixture(scope="module")
@@ -66,28 +69,6 @@ def project(tmp_path_factory, hook):
         lineal.check("orders.yml", raises=False)
         assert lineal.monitor(measure=False).failures == []
     return root
-
-
-@pytest.fixture(scope="module")
-def lineal(project):
-    with Lineal(project / ".lineal") as opened:
-        yield opened
-
-
-@pytest.fixture(scope="module")
-def app(project):
-    with serving(project / ".lineal", "--auth", cwd=project) as running:
-        yield running
-
-
-@pytest.fixture
-def enter(page, lineal, space):
-    def signed_in(role, path):
-        token = lineal.create_token(f"{role}-{space}", role=role).token
-        page.add_init_script(f"localStorage.setItem('lineal.token', '{token}')")
-        visit(page, "default", path)
-
-    return signed_in
 
 
 def region(page, name):
