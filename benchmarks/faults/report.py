@@ -9,7 +9,7 @@ from benchmarks.faults.trials import Trial, Verdict
 from benchmarks.measuring import Figure
 
 # For published figures only: nothing is tuned on these seeds.
-HELD_OUT = range(9000, 9012)
+HELD_OUT = range(9012, 9024)
 _HANDFUL = 5
 
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from lineal.model.names import DatasetKey
 from lineal.model.profiles import MEASURED, Profile
+from lineal.monitoring import faint
 from lineal.monitoring.bands import FEWEST_POINTS, Judged, judge
 from lineal.monitoring.series import ID_NAME, PROFILES_JUDGED, Series, rows_series, series_of
 from lineal.monitoring.signals import Sign, Signal
@@ -16,11 +17,6 @@ from lineal.store.snapshot import Snapshot
 
 # How far back an anomaly is still told, and a deviation that raises no alarm, in profiles.
 _RECENT, _RECENT_IF_WEAK = 14, 3
-# Such a deviation reaches this far into the band, or is this many usual errors and less far.
-_WEAK_EXCESS, _WEAK_SURPRISE, _LEAST_EXCESS = 0.55, 5.0, 0.15
-# Counts are noisy, so a load that is short by enough to matter is told from this many errors.
-_DOUBTFUL_ROWS = 2.0
-_NEVER_BEFORE = 1e6
 
 
 def anomalies(snapshot: Snapshot, keys: Collection[DatasetKey] | None = None) -> list[Signal]:
@@ -64,26 +60,26 @@ def _is_quiet(series: Series) -> bool:
         return True
     values = [each.value for each in recent]
     floor = max(min(each.least for each in recent), series.share * min(map(abs, values)))
-    return max(values) - min(values) <= _LEAST_EXCESS * floor * (series.sign is not Sign.ROWS)
+    return max(values) - min(values) <= faint.LEAST_EXCESS * floor * (series.sign is not Sign.ROWS)
 
 
 def _signals(key: DatasetKey, series: Series, profiles: Sequence[Profile]) -> Iterator[Signal]:
     judged, count = judged_series(series), len(series.samples)
     runs: list[list[int]] = []
-    for index, each in enumerate(judged):
-        is_recent = count - index <= _RECENT_IF_WEAK
-        follows = index > 0 and bool(runs) and runs[-1][-1] == index - 1
-        is_weak = is_recent and each is not None and _is_weak(each, series, index, follows)
-        if each is not None and (each.is_anomaly or is_weak):
-            earlier = judged[index - 1]
-            if follows and earlier and (earlier.is_anomaly or not each.is_anomaly):
+    for index, (sample, each) in enumerate(zip(series.samples, judged, strict=True)):
+        if each is None or not (each.is_anomaly or count - index <= _RECENT_IF_WEAK):
+            continue
+        earlier = judged[index - 1] if runs and runs[-1][-1] == index - 1 else None
+        goes_on = earlier and faint.goes_on(series.samples[index - 1], earlier, sample, each)
+        if each.is_anomaly or goes_on or faint.is_faint(series.sign, sample, each):
+            if earlier and (earlier.is_anomaly or not each.is_anomaly):
                 runs[-1].append(index)
             else:
                 runs.append([index])
     for run in runs:
         if count - run[-1] <= _RECENT:
-            worst = max(run, key=lambda index: (judged[index] or Judged(0, 0, 0, False)).excess)
-            yield _signal(key, series, run, worst, judged[worst], profiles)
+            own = {index: each for index in run if (each := judged[index])}
+            yield _signal(key, series, own, profiles)
 
 
 def _early_signals(
@@ -100,40 +96,22 @@ def _early_signals(
         Sign.MEAN: high > 3 * low,
     }.get(series.sign or Sign.RANGE, series.sign in (Sign.NULLS, Sign.BLANKS))
     if is_telling and abs(last.value - before.value) > floor > 0:
-        end = len(series.samples) - 1
         judged = Judged(before.value, before.value, before.value, is_anomaly=False, excess=1)
-        yield _signal(key, series, [end], end, judged, profiles)
-
-
-def _is_weak(judged: Judged, series: Series, index: int, follows: bool) -> bool:
-    if series.sign is Sign.ROWS and judged.surprise > _NEVER_BEFORE:
-        return True
-    if series.sign is Sign.ROWS and judged.surprise >= _DOUBTFUL_ROWS / (1 + follows):
-        _, rows, least = series.samples[index]
-        if abs(rows - judged.expected) >= least:
-            return True
-    is_surprising = judged.surprise >= _WEAK_SURPRISE and judged.excess >= _LEAST_EXCESS
-    return is_surprising or (judged.excess >= _WEAK_EXCESS and judged.surprise >= 2.5)
+        yield _signal(key, series, {len(series.samples) - 1: judged}, profiles)
 
 
 def _signal(
-    key: DatasetKey,
-    series: Series,
-    run: list[int],
-    worst: int,
-    judged: Judged | None,
-    profiles: Sequence[Profile],
+    key: DatasetKey, series: Series, stretch: dict[int, Judged], profiles: Sequence[Profile]
 ) -> Signal:
-    assert judged is not None and series.sign is not None
+    """`stretch` has the places of successive deviations. The worst speaks for them."""
+    assert series.sign is not None
+    run, (worst, judged) = list(stretch), max(stretch.items(), key=lambda each: each[1].excess)
     samples, ongoing = series.samples, run[-1] == len(series.samples) - 1
     value, since = samples[worst].value, samples[run[0]].time
     excess = judged.excess / (2 if series.sign is Sign.RANGE else 1)
     is_better = series.sign in (Sign.NULLS, Sign.DUPLICATES) and value < judged.expected
     alarming = judged.is_anomaly and excess > 1 and not (is_better and value > 0)
-    weak = 0.15 + 0.35 * min(excess, 1) + 0.15 * min(judged.surprise / 20, 1)
-    weak += 0.1 * (series.sign is Sign.ROWS)
-    if is_unheard_of := judged.surprise > _NEVER_BEFORE:
-        weak = 0.6 if judged.excess >= _LEAST_EXCESS else 0.2
+    weak = max(faint.faint_strength(series.sign, samples[n], j, excess) for n, j in stretch.items())
     return Signal(
         *(series.sign, key, series.column, deviation(series, value, judged.expected)),
         since=since,
@@ -145,7 +123,7 @@ def _signal(
         size=(value - judged.expected) / (series.unit == "share" or abs(judged.expected) or 1),
         value=value,
         expected=judged.expected,
-        is_unheard_of=is_unheard_of,
+        is_unheard_of=faint.is_unheard_of(stretch[run[0]]),
     )
 
 

@@ -200,7 +200,8 @@ def _is_enough(cause: Signal, signal: Signal, effect: Effect) -> bool:
     """A faint deviation accounts for a clear one if it is as large, or was never seen before."""
     if cause.alarming or cause.strength >= signal.strength - _STRENGTH_SLACK:
         return True
-    if cause.is_unheard_of and (cause.column or signal.sign is Sign.DUPLICATES):
+    has_grown = signal.sign in (Sign.ROWS, Sign.DUPLICATES) and (signal.size or 0) > 0
+    if cause.is_unheard_of and (cause.column or has_grown):
         return effect is Effect.ROWS or cause.sign is not Sign.DISTINCT
     is_alike = cause.sign is signal.sign and signal.sign is not Sign.STALE
     return is_alike and (cause.size or 0) / (signal.size or 1) >= 0.5

@@ -51,7 +51,9 @@ def ranked(
 
 
 def _came_first(fault: Signal, stale: Signal) -> bool:
-    """Whoever looks into a fault profiles again, and finds nothing new."""
+    """A build that breaks leaves tables as they were. So does profiling a fault once more."""
+    if fault.sign is Sign.SCHEMA_CHANGE:
+        return fault.alarming and (stale.after or 0) < fault.since <= stale.since
     is_fault = fault.sign in OF_FIGURES and fault.sign is not Sign.STALE and fault.alarming
     return is_fault and fault.ongoing and fault.since == stale.after
 
