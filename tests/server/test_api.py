@@ -140,7 +140,7 @@ def test_errors_keep_their_kind_and_the_exit_status(server, space, remote, cli, 
 
 
 def test_an_error_with_fields_of_its_own_leaves_a_worker(server, space):
-    refused = server.http.post(f"/api/check-contracts?space={space}", json={"contract": "a: ["})
+    refused = server.http.post(f"/api/check-contracts?space={space}", json={"contract": "a: \x9e"})
     assert (refused.status_code, ":1:" in refused.json()["message"]) == (400, True)
 
 
@@ -203,4 +203,5 @@ def test_schemathesis_finds_no_fault(server, space, remote, folder):
         text=True,
         check=False,
     )
-    assert done.returncode == 0, done.stdout[-6000:]
+    errors = [entry for entry in server.log() if entry.get("level") == "error"]
+    assert done.returncode == 0, f"{done.stdout.partition('FAILURES')[2][:3000]}\n{errors}"

@@ -33,11 +33,14 @@ _Loader.add_constructor("tag:yaml.org,2002:int", _Loader._whole_number)
 class Document:
     def __init__(self, text: str, file: str) -> None:
         self._file = file
-        loader = _Loader(text)
         try:
+            loader = _Loader(text)
             self._root = loader.get_single_node()
             _check_size(self._root, file)
             self.data: Any = loader.construct_document(self._root) if self._root else {}
+        except yaml.reader.ReaderError as error:
+            line = text.count("\n", 0, error.position) + 1
+            raise YamlError(file, line, "YAML allows no control character", "Remove it.") from None
         except (yaml.YAMLError, ValueError, RecursionError) as error:
             mark = getattr(error, "problem_mark", None)
             reason = getattr(error, "problem", None) or str(error)
