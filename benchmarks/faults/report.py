@@ -8,13 +8,12 @@ from benchmarks.faults.incidents import KINDS
 from benchmarks.faults.trials import Trial, Verdict
 from benchmarks.measuring import Figure
 
-# For published figures only: nothing is tuned on these seeds.
-HELD_OUT = range(9012, 9024)
+_PUBLISHED = range(9012, 9024)
 _HANDFUL = 5
 
 
 def faults(work: Path) -> Iterator[Figure]:
-    yield from figures([trials.run(seed, KINDS, work / str(seed)) for seed in HELD_OUT])
+    yield from figures([trials.run(seed, KINDS, work / str(seed)) for seed in _PUBLISHED])
 
 
 def figures(done: list[Trial]) -> Iterator[Figure]:

@@ -26,6 +26,7 @@ _OF_CODE = frozenset({Sign.SCHEMA_CHANGE, Sign.SQL_CHANGE})
 _CAN_REPEAT_ROWS = frozenset({Sign.ROWS, Sign.DUPLICATES, Sign.DISTINCT})
 # A weaker deviation above does not account for a stronger one below.
 _STRENGTH_SLACK = 0.15
+_DUE = 0.5
 
 
 def by_cause(snapshot: Snapshot, signals: Sequence[Signal]) -> list[list[Signal]]:
@@ -203,5 +204,6 @@ def _is_enough(cause: Signal, signal: Signal, effect: Effect) -> bool:
     has_grown = signal.sign in (Sign.ROWS, Sign.DUPLICATES) and (signal.size or 0) > 0
     if cause.is_unheard_of and (cause.column or has_grown):
         return effect is Effect.ROWS or cause.sign is not Sign.DISTINCT
-    is_alike = cause.sign is signal.sign and signal.sign is not Sign.STALE
-    return is_alike and (cause.size or 0) / (signal.size or 1) >= 0.5
+    if cause.sign is signal.sign is Sign.STALE:
+        return cause.strength >= _DUE
+    return cause.sign is signal.sign and (cause.size or 0) / (signal.size or 1) >= 0.5

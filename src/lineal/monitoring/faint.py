@@ -16,6 +16,8 @@ def is_unheard_of(judged: Judged) -> bool:
 
 
 def is_faint(sign: Sign | None, sample: Sample, judged: Judged) -> bool:
+    if sign is Sign.DUPLICATES and is_unheard_of(judged):
+        return True
     matters = abs(sample.value - judged.expected) >= sample.least
     if sign is Sign.ROWS and (
         is_unheard_of(judged) or (matters and judged.surprise >= _DOUBTFUL_ROWS)
