@@ -1,5 +1,6 @@
 """A contract check on ten million rows, beside DuckDB's own aggregates over the same columns."""
 
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -35,16 +36,20 @@ def _duckdb(sql: str) -> Command:
 
 
 def checking(work: Path) -> Iterator[Figure]:
-    contract = work / "users.yml"
+    contract, plain = work / "users.yml", work / "plain.yml"
     contract.write_text(_CONTRACT)
+    plain.write_text(re.sub(", unique: true|, pattern: '.*'", "", _CONTRACT))
     for kind in ("parquet", "csv"):
         file = work / f"users.{kind}"
         measure(_duckdb(f"COPY ({_DATA}) TO '{file}'"))
         commands = {n: _duckdb(f"SELECT {sql} FROM '{file}'") for n, sql in _AGGREGATES.items()}
-        commands["check"] = [LINEAL, "check", contract, "--data", file, "--store", work / "none"]
+        for name, own in (("check", contract), ("plain", plain)):
+            commands[name] = [LINEAL, "check", own, "--data", file, "--store", work / "none"]
         costs = compare({name: lambda c=command: c for name, command in commands.items()}, rounds=3)
         yield Figure(f"lineal check, 10M rows of {kind}, CPU s", costs["check"].cpu)
         for name in _AGGREGATES:
             yield Figure(f"  check / {name}", costs["check"].cpu / costs[name].cpu, 2)
+        ratio = costs["plain"].cpu / costs["a sum of each column"].cpu
+        yield Figure("  without unique and pattern / a sum", ratio, 2)
         yield Figure("  check, MB", costs["check"].megabytes, 500)
         file.unlink()
