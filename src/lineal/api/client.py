@@ -11,15 +11,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from lineal import access, graph
+from lineal.api.calls.audit import AuditCalls
+from lineal.api.calls.audit_log import AuditLogCalls
 from lineal.api.calls.causes import CauseCalls
 from lineal.api.calls.contracts import ContractCalls
+from lineal.api.calls.erasure import ErasureCalls
+from lineal.api.calls.exposure import ExposureCalls
 from lineal.api.calls.history import HistoryCalls
 from lineal.api.calls.incidents import IncidentCalls
+from lineal.api.calls.models import ModelCalls
 from lineal.api.calls.profiles import ProfileCalls
 from lineal.api.calls.rerun import RerunCalls
 from lineal.api.calls.review import ReviewCalls
 from lineal.api.calls.rollback import RollbackCalls
 from lineal.api.calls.slas import SlaCalls
+from lineal.api.calls.tags import TagCalls
+from lineal.api.calls.trust import TrustCalls
 from lineal.api.questions import Operation, Task
 from lineal.model.errors import LinealError
 from lineal.model.names import DEFAULT_SPACE
@@ -45,6 +52,13 @@ class Lineal(
     ContractCalls,
     SlaCalls,
     IncidentCalls,
+    TagCalls,
+    ErasureCalls,
+    ExposureCalls,
+    AuditCalls,
+    AuditLogCalls,
+    ModelCalls,
+    TrustCalls,
 ):
     """One space of a store: a folder, a postgresql:// URL, or a Lineal server's http(s):// URL.
 

@@ -67,6 +67,9 @@ def describe(
     reason: Annotated[
         str | None, typer.Option("--reason", help="Why the transformation that makes it exists.")
     ] = None,
+    handling: Annotated[
+        str | None, typer.Option("--handling", help="How it is protected, kept and disposed of.")
+    ] = None,
     store: common.Store = None,
     space: common.Space = None,
     output: common.Output = Format.TEXT,
@@ -81,6 +84,7 @@ def describe(
             classification=classification,
             update_frequency=update_frequency,
             reason=reason,
+            handling=handling,
         )
     _report(edited, output)
 

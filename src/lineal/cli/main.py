@@ -10,13 +10,19 @@ from typing import Annotated, Any
 import typer
 
 from lineal.cli import (
+    accounting,
+    agents,
     alerting,
     asking,
+    auditing,
     consuming,
     contracting,
     curating,
     diagnosing,
+    erasing,
+    exposing,
     history,
+    modelling,
     profiling,
     querying,
     reading,
@@ -25,7 +31,9 @@ from lineal.cli import (
     rolling_back,
     running,
     serving,
+    tagging,
     timing,
+    trusting,
     using,
 )
 from lineal.model.errors import LinealError
@@ -43,6 +51,10 @@ _GROUPS: dict[str, list[Any]] = {
         *(*profiling.COMMANDS, *diagnosing.COMMANDS),
         *(*contracting.COMMANDS, *timing.COMMANDS, *alerting.COMMANDS),
     ],
+    "Govern": [
+        *(*tagging.COMMANDS, *erasing.COMMANDS, *exposing.COMMANDS, *auditing.COMMANDS),
+        *(*modelling.COMMANDS, *trusting.COMMANDS, *accounting.COMMANDS),
+    ],
     "Usage": [using.usage, using.unused_fields, using.queries, querying.query],
     "Runs": [running.runs, running.jobs, running.set_aside, consuming.consume],
     "Review": [asking.health, asking.problems, asking.merges, asking.revisions, asking.export],
@@ -51,7 +63,7 @@ _GROUPS: dict[str, list[Any]] = {
         *(curating.unlink, curating.define_type, curating.remove),
         *(curating.merge, curating.unmerge, curating.map_namespace, curating.retire_job),
     ],
-    "Serve": [serving.serve],
+    "Serve": [serving.serve, *agents.COMMANDS],
 }
 # Each command's name is the family's, then its own.
 _FAMILIES: dict[str, tuple[str, list[Any]]] = {

@@ -56,6 +56,7 @@ def describe(
     classification: str | None = None,
     update_frequency: str | None = None,
     reason: str | None = None,
+    handling: str | None = None,
 ) -> Edited:
     """Sets what people know of a dataset or column. An empty value withdraws an earlier one."""
     given: dict[str, Any] = {
@@ -67,6 +68,7 @@ def describe(
         "classification": classification,
         "update_frequency": update_frequency,
         "reason": reason,
+        "handling": handling,
     }
     given = {field: value for field, value in given.items() if value is not None}
     if not given:

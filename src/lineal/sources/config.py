@@ -13,6 +13,7 @@ from lineal.connections.address import Address, is_url
 from lineal.model.errors import LinealError
 from lineal.model.queries import Membership
 from lineal.model.sources import SourceSettings
+from lineal.model.tags import TagRule
 from lineal.sources.curated import (
     CuratedDataset,
     CuratedLink,
@@ -69,6 +70,7 @@ class Config(SourceSettings, frozen=True, kw_only=True):
     diff: Gate = Gate()
     profiles: Profiling = Profiling()
     slas: tuple[Sla, ...] = ()
+    tag_rules: tuple[TagRule, ...] = ()
     alerts: Alerts = Alerts()
     runners: tuple[Runner, ...] = ()
 

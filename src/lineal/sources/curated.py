@@ -1,10 +1,11 @@
 """What people state by command or in YAML."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
 from lineal.model.names import DatasetKey
+from lineal.model.tags import TagOverride
 
 Name = Annotated[str, Meta(min_length=1, max_length=500)]
 
@@ -26,7 +27,10 @@ class Notes(_Strict, frozen=True, kw_only=True):
     description: str = ""
     owner: str | tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
+    tag_overrides: tuple[TagOverride, ...] = ()
     purpose: str = ""
+    # How the data is protected, kept and disposed of.
+    handling: str = ""
     classification: str = ""
     update_frequency: str = ""
     # Why the transformation that makes it exists.
@@ -44,6 +48,11 @@ class CuratedDataset(Notes, frozen=True, kw_only=True):
     name: Name | Pinned
     kind: str = ""
     columns: tuple[CuratedColumn | Name, ...] = ()
+    # A text says yes, and why. False outranks a yes from YAML or a scan.
+    certified: bool | str | None = None
+    authoritative: bool | str | None = None
+    deprecated: bool | str | None = None
+    tier: Literal["", "bronze", "silver", "gold"] = ""
 
 
 class CuratedLink(_Strict, frozen=True, kw_only=True):

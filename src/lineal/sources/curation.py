@@ -16,6 +16,7 @@ from lineal.model.merging import as_one_claim
 from lineal.model.names import DEFAULT_NAMESPACE, DatasetKey, best_matches
 from lineal.model.namespaces import NamespaceRule, system_of
 from lineal.model.problems import Code, Problem
+from lineal.model.tags import OVERRIDE_PREFIX, RULES_KEY
 from lineal.model.zones import zone_named
 from lineal.schemas.view import Match, SchemaView, ShapeColumn
 from lineal.sources.base_reader import BaseReader
@@ -36,7 +37,8 @@ from lineal.sources.unreadable import unreadable
 from lineal.sources.yaml_files import Document
 
 READER = "curation"
-_ATTRIBUTES = ("purpose", "classification", "update_frequency", "reason")
+_ATTRIBUTES = ("purpose", "classification", "update_frequency", "reason", "handling", "tier")
+_MARKS = ("certified", "authoritative", "deprecated")
 
 
 def curation_definition(
@@ -55,6 +57,12 @@ def _slas_definition(config: Config, file: str) -> Definition:
     content = curation_definition(file, Curation(), file).content
     slas = msgspec.json.decode(msgspec.json.encode(zoned))
     return Definition(f"{file}{SLAS_KEY}", READER, content | {"slas": slas})
+
+
+def _rules_definition(config: Config, file: str) -> Definition:
+    content = curation_definition(file, Curation(), file).content
+    rules = msgspec.json.decode(msgspec.json.encode(config.tag_rules))
+    return Definition(f"{file}{RULES_KEY}", READER, content | {"tag_rules": rules})
 
 
 def _zone(config: Config) -> str:
@@ -97,6 +105,8 @@ class CurationReader(BaseReader):
                 yield curation_definition(name, curation, name, lines)
             if isinstance(whole, Config) and whole.slas:
                 yield _slas_definition(whole, name)
+            if isinstance(whole, Config) and whole.tag_rules:
+                yield _rules_definition(whole, name)
 
     def resolve(self, definition: Definition, schemas: SchemaView) -> Facts:
         return _Resolver(definition, schemas).facts
@@ -288,7 +298,13 @@ def _owners(notes: Notes) -> tuple[str, ...]:
 
 
 def _attributes(notes: Notes) -> dict[str, Any]:
-    return {name: value for name in _ATTRIBUTES if (value := getattr(notes, name))}
+    told = {name: value for name in _ATTRIBUTES if (value := getattr(notes, name, ""))}
+    marks = {name: value for name in _MARKS if (value := getattr(notes, name, None)) is not None}
+    overrides = {
+        OVERRIDE_PREFIX + each.tag.strip().casefold(): f"{each.state}: {each.reason}"
+        for each in notes.tag_overrides
+    }
+    return told | marks | overrides
 
 
 def _column(key: str, name: str, notes: Notes) -> Column:

@@ -1,0 +1,5 @@
+"""Audit reports."""
+
+
+class AuditCalls:
+    pass

@@ -1,0 +1,5 @@
+"""The log of who changed or exported what."""
+
+
+class AuditLogCalls:
+    pass

@@ -1,0 +1,5 @@
+"""Erasure plans."""
+
+
+class ErasureCalls:
+    pass

@@ -1,0 +1,5 @@
+"""Exposure of a source."""
+
+
+class ExposureCalls:
+    pass

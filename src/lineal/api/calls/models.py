@@ -1,0 +1,5 @@
+"""AI systems."""
+
+
+class ModelCalls:
+    pass

@@ -1,0 +1,5 @@
+"""Tags and their rules."""
+
+
+class TagCalls:
+    pass

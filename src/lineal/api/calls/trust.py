@@ -1,0 +1,5 @@
+"""Trust in a dataset."""
+
+
+class TrustCalls:
+    pass

@@ -1,0 +1,5 @@
+"""Commands for the audit log."""
+
+from typing import Any
+
+COMMANDS: list[Any] = []

@@ -1,0 +1,5 @@
+"""The command that writes an audit report."""
+
+from typing import Any
+
+COMMANDS: list[Any] = []

@@ -1,0 +1,5 @@
+"""The command that plans an erasure."""
+
+from typing import Any
+
+COMMANDS: list[Any] = []

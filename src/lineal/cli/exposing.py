@@ -1,0 +1,5 @@
+"""The command that reports an exposure."""
+
+from typing import Any
+
+COMMANDS: list[Any] = []

@@ -1,0 +1,5 @@
+"""Commands about AI systems."""
+
+from typing import Any
+
+COMMANDS: list[Any] = []

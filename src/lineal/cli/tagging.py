@@ -1,0 +1,5 @@
+"""Commands that classify data."""
+
+from typing import Any
+
+COMMANDS: list[Any] = []

@@ -1,0 +1,5 @@
+"""Commands about trust."""
+
+from typing import Any
+
+COMMANDS: list[Any] = []

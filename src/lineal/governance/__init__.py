@@ -1,0 +1,1 @@
+"""Tags, erasure, exposure, audit reports, AI systems and trust."""

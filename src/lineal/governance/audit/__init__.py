@@ -1,0 +1,5 @@
+"""How a reported figure is made."""
+
+from lineal.model.lazy import modules_of
+
+__getattr__ = modules_of(__name__)
