@@ -1,5 +1,8 @@
 """Trust in a dataset."""
 
+from lineal.api.questions import Operation
+from lineal.governance import trust as trusting
+
 
 class TrustCalls:
-    pass
+    marks = Operation(lambda: trusting.marks.marks)

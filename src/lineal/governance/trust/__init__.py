@@ -1,5 +1,10 @@
 """Whether a dataset can be relied on, and why."""
 
+from typing import TYPE_CHECKING
+
 from lineal.model.lazy import modules_of
 
-__getattr__ = modules_of(__name__)
+if TYPE_CHECKING:
+    from lineal.governance.trust import marks as marks
+else:
+    __getattr__ = modules_of(__name__)
