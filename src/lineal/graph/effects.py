@@ -33,7 +33,7 @@ def _pairs(spots: Iterable[Spot], edges: list[_Edge], end: End) -> Iterator[tupl
     return ((spot, edge) for spot in spots for edge in by_dataset.get(spot.dataset, ()))
 
 
-class _Steps:
+class BaseSteps:
     end: End
 
     def __init__(self, snapshot: Snapshot) -> None:
@@ -65,20 +65,20 @@ def without_echoes(edges: list[DatasetEdge]) -> list[DatasetEdge]:
     return [edge for edge in edges if edge not in vague or edge[:2] not in traced]
 
 
-def _carried(spot: Spot, edge: ColumnEdge, far_path: str, near_path: str) -> str:
+def carried_path(spot: Spot, edge: ColumnEdge, far_path: str, near_path: str) -> str:
     """A struct that is handed on whole hands on its fields."""
     whole = edge.subtype is Subtype.IDENTITY and not far_path and not near_path
     return spot.path if whole else far_path
 
 
-class Changing(_Steps):
+class Changing(BaseSteps):
     end: End = "source"
 
     def __call__(self, frontier: list[Spot]) -> Iterator[Move]:
         frontier = [spot for spot in frontier if spot.effect is not Effect.MENTION]
         for spot, edge in self._column_edges([spot for spot in frontier if spot.column]):
             if edge.target_column:
-                path = _carried(spot, edge, edge.target_path, edge.source_path)
+                path = carried_path(spot, edge, edge.target_path, edge.source_path)
                 yield Move(spot, edge, Spot(edge.target, edge.target_column, Effect.VALUES, path))
             else:
                 effect = Effect.MENTION if edge.subtype is Subtype.MENTION else Effect.ROWS
@@ -92,7 +92,7 @@ class Changing(_Steps):
                 yield Move(spot, link, Spot(link.target, "", weaker(spot.effect, link.effect)))
 
 
-class Dropping(_Steps):
+class Dropping(BaseSteps):
     """A statement that breaks gives no new shape to those below it."""
 
     end: End = "source"
@@ -130,7 +130,7 @@ def _after_drop(edge: ColumnEdge) -> Spot:
     return Spot(edge.target, "", Effect.STALE)
 
 
-class Tracing(_Steps):
+class Tracing(BaseSteps):
     end: End = "target"
 
     def __init__(self, snapshot: Snapshot, from_column: bool) -> None:
@@ -150,7 +150,7 @@ class Tracing(_Steps):
 
     def _values(self, frontier: list[Spot]) -> Iterator[Move]:
         for spot, edge in self._column_edges([spot for spot in frontier if spot.column]):
-            path = _carried(spot, edge, edge.source_path, edge.target_path)
+            path = carried_path(spot, edge, edge.source_path, edge.target_path)
             yield Move(spot, edge, Spot(edge.source, edge.source_column, spot.effect, path))
 
     def _tables(self, frontier: list[Spot], moves: list[Move]) -> Iterator[Move]:

@@ -15,12 +15,16 @@ Edge = ColumnEdge | DatasetEdge
 
 
 class Spot(NamedTuple):
-    """A column or, with none, a dataset, as reached by one kind of effect."""
+    """A column or, with none, a dataset, as reached by one kind of effect.
+
+    Only a tag's walk tells apart what is `masked`.
+    """
 
     dataset: DatasetKey
     column: str
     effect: Effect
     path: str = ""
+    masked: bool = False
 
 
 class Move(NamedTuple):
@@ -43,18 +47,27 @@ class Walk:
 
     def path_to(self, spot: Spot) -> list[Move]:
         moves = []
-        while spot != self.start:
+        while self.depths[spot]:
             moves.append(self.arrivals[spot][0])
             spot = moves[-1].start
         return moves[::-1]
 
 
-def walk(start: Spot, steps: Steps, depth: int | None = None, limit: int = DEFAULT_LIMIT) -> Walk:
-    """Reaching the limit on spots sets `truncated`; reaching the depth does not."""
+def walk(
+    start: Spot,
+    steps: Steps,
+    depth: int | None = None,
+    limit: int = DEFAULT_LIMIT,
+    others: Iterable[Spot] = (),
+) -> Walk:
+    """Reaching the limit on spots sets `truncated`; reaching the depth does not.
+
+    `others` are further starts.
+    """
     if (depth is not None and depth < 0) or limit < 1:
         raise LinealError("A depth or limit cannot be negative.", "Leave it out to go all the way.")
-    result = Walk(start, {start: 0})
-    frontier, level = [start], 0
+    result = Walk(start, dict.fromkeys((start, *others), 0))
+    frontier, level = list(result.depths), 0
     while frontier and not result.truncated and (depth is None or level < depth):
         level += 1
         moves, frontier = sorted(steps(frontier), key=_order), []

@@ -4,18 +4,45 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from lineal.model.alerts import several
+
 # An override is kept as an attribute of its dataset or column, under this prefix and its tag.
 OVERRIDE_PREFIX = "tag "
 RULES_KEY = "#tag-rules"
+# A column's tag `pii @ city` is on its field `city` alone.
+FIELD_MARK = " @ "
 
 Tag = Annotated[str, Meta(min_length=1, max_length=200)]
+State = Literal["stopped", "masked", "clear"]
 
 
 class TagOverride(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     tag: Tag
-    state: Literal["stopped", "masked", "clear"]
+    state: State
     reason: Annotated[str, Meta(min_length=1)]
 
 
 class TagRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The tag may not be in any of the `schemas`, `datasets` or `kinds`, bar the `exceptions`."""
+
     tag: Tag
+    name: str = ""
+    schemas: tuple[str, ...] | str = ()
+    datasets: tuple[str, ...] | str = ()
+    kinds: tuple[str, ...] | str = ()
+    allow_masked: bool = True
+    exceptions: tuple[str, ...] | str = ()
+    # Where column lineage is missing, what only may carry the tag breaks the rule too.
+    strict: bool = False
+
+    def __post_init__(self) -> None:
+        if not (self.schemas or self.datasets or self.kinds):
+            raise ValueError("Give schemas, datasets or kinds, to say where the tag may not be")
+
+    @property
+    def title(self) -> str:
+        places = [
+            *(f"in {each}" for each in (*several(self.schemas), *several(self.datasets))),
+            *(f"on any {kind}" for kind in several(self.kinds)),
+        ]
+        return self.name or f"no {'unmasked ' * self.allow_masked}{self.tag} {' or '.join(places)}"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from datetime import UTC, datetime
 from functools import cached_property, partial
 from operator import attrgetter, itemgetter
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import msgspec
 import sqlalchemy as sa
@@ -33,6 +33,7 @@ from lineal.store.run_log import RunLog
 from lineal.store.tables import Tables
 
 End = Literal["source", "target"]
+_Derived = TypeVar("_Derived")
 _LATEST = sa.select(*schema.revisions.c["id", "learnt_at"]).order_by(sa.desc("id")).limit(1)
 
 
@@ -181,6 +182,27 @@ class Snapshot(Lookups):
         for row in self._named(schema.columns, self._connection.execute(query).all()):
             found[self._key(row[0])].update(column_of(row).tags)
         return found
+
+    def annotated(self) -> tuple[list[Dataset], list[tuple[DatasetKey, Column]]]:
+        """The datasets and columns that may have tags, or attributes that speak of tags."""
+        return self._memory.once("annotated", self._annotated)
+
+    def _annotated(self) -> tuple[list[Dataset], list[tuple[DatasetKey, Column]]]:
+        datasets, columns = map(self.tables.at_revision, (schema.datasets, schema.columns))
+        hints = ('"tag', '"classification"', '"meta"')
+        bodies = sa.select(datasets.c.body).where(sa.or_(*map(datasets.c.body.contains, hints)))
+        details = columns.c.details
+        noted = sa.select(*columns.c[*schema.columns.fields]).where(
+            details != "", sa.not_(details.endswith(",[],{}]"))
+        )
+        rows = self._named(schema.columns, self._connection.execute(noted).all())
+        return [*map(dataset_of, self._connection.scalars(bodies))], [
+            (self._key(row[0]), column_of(row)) for row in rows
+        ]
+
+    def remembered(self, topic: str, work: Callable[[], _Derived]) -> _Derived:
+        """Something derived from this revision alone, worked out once for all its readers."""
+        return self._memory.once(topic, work)
 
     def sources_by_dataset(self) -> dict[DatasetKey, set[str]]:
         claims, origins = self.tables.at_revision(schema.claims), schema.origins

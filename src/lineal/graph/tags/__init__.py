@@ -1,0 +1,1 @@
+"""Where tags are stated, and where they arrive. Nothing inherited is stored."""
