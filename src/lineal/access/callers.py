@@ -21,6 +21,8 @@ class Caller:
     name: str
     user: User | None = None
     token: Token | None = None
+    # The server itself, acting on its schedule.
+    is_server: bool = False
 
     @property
     def fixed_space(self) -> str:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from lineal.model.lazy import modules_of
 
 if TYPE_CHECKING:
+    from lineal.api import accounting as accounting
     from lineal.api import alerting as alerting
     from lineal.api import checking as checking
     from lineal.api import drafting as drafting

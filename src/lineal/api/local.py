@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from lineal import changes
+from lineal.api.questions import EXPORTS, LogOperation, export_format
 from lineal.model.errors import LinealError, StoreUnavailableError
 from lineal.store.store import Store
 
 if TYPE_CHECKING:
     from functools import partial
 
+    from lineal.access.books import Books
     from lineal.access.callers import Caller
     from lineal.api.questions import Operation
     from lineal.api.scans import ScanReport
@@ -68,26 +72,69 @@ class LocalDoor:
 
     def close(self) -> None:
         self._store.close()
+        if "_books" in vars(self):
+            self._books.tables.close()
+
+    @cached_property
+    def _books(self) -> Books:
+        """Loaded on first use, so that a question costs nothing more."""
+        from lineal.access.books import Books
+        from lineal.access.deeds import Actor, actor_of
+        from lineal.store.audit_log import AuditTables
+
+        actor = actor_of(self._caller) if self._caller else Actor(self._actor)
+        tables = AuditTables(self._location)
+        return Books(tables, self._store, self._space, actor, self._caller is not None)
 
     def call(self, operation: Operation[..., Any], arguments: Mapping[str, Any]) -> Any:
+        if isinstance(operation, LogOperation):
+            present = {name: value for name, value in arguments.items() if name != "as_of"}
+            return operation.function(self._books, **present)
         if operation.role == "admin":
             return self._administer(operation, arguments)
-        if operation.role == "viewer":
-            with self._store.read() as snapshot:
-                return answer(operation, snapshot, **arguments)
-        from lineal.graph.editor import Editor
+        if operation.role != "viewer":
+            return self._edit(operation, arguments)
+        with self._store.read() as snapshot:
+            result = answer(operation, snapshot, **arguments)
+        if operation.name in EXPORTS:
+            self.record_export(operation, {**arguments, "format": export_format.get() or None})
+        return result
 
-        with self._store.write(self._on_wait) as writer:
-            return operation.function(Editor(writer, self._actor), **arguments)
+    def record_export(self, operation: Operation[..., Any], arguments: Mapping[str, Any]) -> None:
+        from lineal.api.audited import export_deed
+
+        self._books.record_export(export_deed(operation, arguments))
+
+    def _edit(self, operation: Operation[..., Any], arguments: Mapping[str, Any]) -> Any:
+        from lineal.access.deeds import Deed
+        from lineal.api.audited import change_deed, has_effect
+        from lineal.graph.editor import Editor
+        from lineal.store.audit_log import watch_writes
+
+        with self._books.changing(Deed(operation.name), self._on_wait) as change:
+            has_written = watch_writes(change.writer.snapshot())
+            result = operation.function(Editor(change.writer, self._actor), **arguments)
+            change.deed = change_deed(operation, arguments, result)
+            change.has_effect = has_effect(operation.name, self._books.actor, result, has_written)
+            return result
 
     def _administer(self, operation: Operation[..., Any], arguments: Mapping[str, Any]) -> Any:
         from lineal.access.admin import Admin
         from lineal.access.callers import Caller
+        from lineal.api.audited import access_by_space, change_deed
         from lineal.store.people import People
 
         with closing(People(self._location)) as people, people.write() as directory:
             admin = Admin(directory, self._space, self._caller or Caller(self._actor))
-            return operation.function(admin, **arguments)
+            before = access_by_space(directory)
+            result = operation.function(admin, **arguments)
+            after, deed = access_by_space(directory), change_deed(operation, arguments, result)
+            for space in sorted(before.keys() | after.keys()):
+                if before.get(space) != after.get(space):
+                    own = space == self._space
+                    told = deed if own else replace(deed, details={"from_another_space": True})
+                    replace(self._books, space=space).record(told)
+            return result
 
     def keep_queries(self, source: str, batch: QueryBatch) -> int:
         """For a scan from afar, whose delivery follows."""
@@ -101,7 +148,7 @@ class LocalDoor:
 
         known: dict[str, Source] = {}
         try:
-            with self._store.write(self._on_wait) as writer:
+            with self._scanning() as writer:
                 started, known = schedules.now(), writer.snapshot().sources()
                 report = self._scanned(writer, collect, started, jobs, progress)
                 _keep_commits(writer, report, known)
@@ -116,7 +163,7 @@ class LocalDoor:
 
     def take_delivery(self, delivery: Delivery, jobs: int | None, started: int) -> ScanReport:
         """The second half of a scan from afar."""
-        with self._store.write(self._on_wait) as writer:
+        with self._scanning() as writer:
             report = self._scanned(writer, lambda _: delivery, started, jobs, None)
             if report.revision and delivery.commits:
                 changes.history_commits.keep_commits(writer, delivery.commits)
@@ -127,7 +174,7 @@ class LocalDoor:
         from lineal.scan import leases, schedules
         from lineal.store.scans import Scans
 
-        with self._store.write(self._on_wait) as writer:
+        with self._scanning() as writer:
             scans = Scans(writer.snapshot())
             leases.held(scans, lease)
             known = writer.snapshot().sources()
@@ -142,6 +189,13 @@ class LocalDoor:
         if sources:
             with self._store.write(self._on_wait) as writer:
                 record_failure(writer.snapshot(), sources, error, started)
+
+    @contextmanager
+    def _scanning(self) -> Iterator[Writer]:
+        from lineal.access.deeds import Deed
+
+        with self._books.changing(Deed("scan"), self._on_wait) as change:
+            yield change.writer
 
     def _scanned(
         self,

@@ -4,13 +4,28 @@ from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar, overload
 
 from lineal.model.people import Role
 
 _Request = ParamSpec("_Request")
 _Result = TypeVar("_Result")
+# The answers that the audit log records.
+EXPORTS = frozenset(("export", "export_events", "query"))
+export_format = ContextVar("export_format", default="")
+
+
+@contextmanager
+def exporting_as(format: str) -> Iterator[None]:
+    """Tells the audit log what the caller makes of a graph that it exports meanwhile."""
+    before = export_format.set(format)
+    try:
+        yield
+    finally:
+        export_format.reset(before)
 
 
 class Operation(Generic[_Request, _Result]):
@@ -77,6 +92,10 @@ class Operation(Generic[_Request, _Result]):
     def _perform(self, client: Any, arguments: Mapping[str, Any]) -> _Result:
         result: _Result = client._door.call(self, arguments)
         return result
+
+
+class LogOperation(Operation[_Request, _Result]):
+    """Reads the audit log or adds to it. Its function gets the caller's `Books` first."""
 
 
 class Task(Operation[_Request, _Result]):

@@ -13,7 +13,7 @@ from urllib.parse import quote
 import httpx
 import msgspec
 
-from lineal.api.questions import Operation
+from lineal.api.questions import Operation, export_format
 from lineal.model import errors
 from lineal.model.errors import LinealError, NameLookupError, StoreUnavailableError
 from lineal.model.facts import Definition
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 _Result = TypeVar("_Result")
 ACTOR_HEADER = "x-lineal-actor"
+FORMAT_HEADER = "x-lineal-format"
 # A write waits for as long as a scan holds the space.
 _TIMEOUT = httpx.Timeout(None, connect=10)
 _WORTH_COMPRESSING = 2**14
@@ -113,6 +114,8 @@ class RemoteDoor:
         body: object = None,
     ) -> _Result:
         content, headers = _encoded(body)
+        if format := export_format.get():
+            headers[FORMAT_HEADER] = format
         method, params = "GET" if body is None else "POST", {**(query or {}), **self._space}
         try:
             reply = self._http.request(

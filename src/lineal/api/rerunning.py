@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from filelock import FileLock, Timeout
 
 from lineal.api.client import Lineal
+from lineal.api.reporting_tasks import reported
 from lineal.changes.rerun.applying import apply
 from lineal.changes.rerun.journal import Journal, Progress
 from lineal.changes.rerun.planning import planned
@@ -75,7 +76,8 @@ class Rerunning:
         for runner in used:
             runner.prepare()
         secrets = {secret for runner in used for secret in runner.secrets}
-        with self._alone():
+        details = {"run": own_id, "plan": rerun.plan, "jobs": len(rerun.steps)}
+        with self._alone(), reported(self._lineal, "rerun", rerun.name, **details):
             rerun.applied, rerun.run_id = True, own_id
             journal = Journal(
                 rerun, self._found.event_names, self._lineal.ingest, secrets, progress

@@ -2,10 +2,12 @@
 
 import shlex
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from lineal.api.reporting_tasks import reported
 from lineal.changes import ddl, rewriting
 from lineal.changes.live_views.replacing import replace_view
 from lineal.changes.restoring import FROM_THE_SCAN
@@ -42,11 +44,13 @@ def rollback(
         check_allowed(result.breaking, force)
     if result.obstacle:
         return result
+    details = {"to": result.to, "source": result.source, "breaking": result.breaking}
     try:
-        if basis.view:
-            changed = _in_database(project, basis.view, result, apply)
-        else:
-            changed = _in_files(project, basis.files, result, apply)
+        with reported(lineal, "rollback", result.name, **details) if apply else nullcontext():
+            if basis.view:
+                changed = _in_database(project, basis.view, result, apply)
+            else:
+                changed = _in_files(project, basis.files, result, apply)
     except LinealError as error:
         if apply:
             raise

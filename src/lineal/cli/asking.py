@@ -218,12 +218,14 @@ def export(
     space: common.Space = None,
 ) -> None:
     """The graph, or a part of it, as data, a picture, a web page or OpenLineage events."""
+    from lineal.api.questions import exporting_as
+
     chosen = output or _FORMAT_BY_SUFFIX.get(file.suffix.lower() if file else "", ExportFormat.JSON)
     wanted = [*(selectors or ()), *(select or ())]
     if chosen in (ExportFormat.PNG, ExportFormat.PDF) and file is None and sys.stdout.isatty():
         message = f"{chosen.upper()} is binary, and would garble the terminal."
         raise LinealError(message, f"Add --output lineage.{chosen}.")
-    with store_as_of(store, space, as_of) as lineal:
+    with store_as_of(store, space, as_of) as lineal, exporting_as(chosen.value):
         if chosen is ExportFormat.OPENLINEAGE:
             from lineal.render.json_lines import to_json_lines
 

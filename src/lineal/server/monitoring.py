@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 import msgspec
 from starlette.concurrency import run_in_threadpool
 
-from lineal.api.client import acting_for
+from lineal.access.callers import Caller
 from lineal.model.errors import LinealError
 from lineal.monitoring.incidents.records import MonitorReport
 from lineal.scan.schedules import next_run, now
@@ -17,13 +17,13 @@ from lineal.server.logs import log, log_fault, log_lasting
 from lineal.server.projector import BusyError, give_way
 from lineal.server.scheduler import Listing
 from lineal.server.settings import Settings
-from lineal.server.workers import Workers
+from lineal.server.workers import Workers, acting_as
 from lineal.sources.config import Config
 from lineal.sources.monitors import Alerts
 from lineal.store.incidents import IncidentTables
 from lineal.store.store import Store
 
-_ACTOR = "monitor"
+_CALLER = Caller("monitor", is_server=True)
 _TICK_SECONDS = 1.0
 # Looking takes at most a tenth of a core, unless that would leave more than a minute between looks.
 _REST_FACTOR, _LONGEST_REST = 10, 60.0
@@ -127,7 +127,7 @@ def _log(report: MonitorReport, is_scheduled: bool) -> None:
 
 def monitor_now(location: str, space: str) -> MonitorReport:
     """In a worker."""
-    with acting_for(_ACTOR, location, space) as lineal:
+    with acting_as(_CALLER, location, space) as lineal:
         return lineal.monitor()
 
 
@@ -144,5 +144,5 @@ def look(
     took = time.process_time() - started
     if seen == last and all((each.due or 0) > now() for each in waiting):
         return seen, None, took
-    with acting_for(_ACTOR, location, space) as lineal:
+    with acting_as(_CALLER, location, space) as lineal:
         return seen, send_waiting(lineal) if seen == last else lineal.monitor(measure=False), took

@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 from typing import NoReturn
 
+from lineal.access.books import Books
+from lineal.access.deeds import Actor, Deed
 from lineal.graph.ingest import bad_message
 from lineal.model.errors import LinealError, StoreUnavailableError
 from lineal.model.runs import Event
@@ -16,6 +18,7 @@ from lineal.scan.scanning import absorb
 from lineal.server.children import deaf_to
 from lineal.server.garbage import collect_rarely
 from lineal.server.logs import log, log_fault, log_lasting, start_logging
+from lineal.store.audit_log import AuditTables
 from lineal.store.inbox import Inbox
 from lineal.store.store import Store
 
@@ -31,11 +34,11 @@ _STOP_SECONDS = 10
 class Projector:
     """The server's handle on the process."""
 
-    def __init__(self, location: str) -> None:
+    def __init__(self, location: str, signs_in: bool) -> None:
         self._bell, theirs = socket.socketpair()
         self._bell.setblocking(False)
         self._process = multiprocessing.get_context("spawn").Process(
-            target=_run, args=(location, theirs), name="projector"
+            target=_run, args=(location, signs_in, theirs), name="projector"
         )
         with deaf_to(signal.SIGINT, signal.SIGTERM):
             self._process.start()
@@ -63,12 +66,12 @@ def give_way() -> NoReturn:
     raise BusyError
 
 
-def _run(location: str, bell: socket.socket) -> None:
+def _run(location: str, signs_in: bool, bell: socket.socket) -> None:
     """The bell closes when the server ends, however it ends. The inbox is then emptied."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     start_logging()
     collect_rarely()
-    drain, is_open = Drain(location), True
+    drain, is_open = Drain(location, signs_in), True
     bell.settimeout(_POLL_SECONDS)
     while True:
         began = time.monotonic()
@@ -90,8 +93,10 @@ def _has_rung(bell: socket.socket) -> bool:
 
 
 class Drain:
-    def __init__(self, location: str) -> None:
+    def __init__(self, location: str, signs_in: bool = False) -> None:
         self._inbox = Inbox(location)
+        self._log = AuditTables(location)
+        self._signs_in = signs_in
         self._store = lru_cache(maxsize=32)(partial(Store, location))
 
     def round(self) -> int:
@@ -119,9 +124,12 @@ class Drain:
     def _apply(self, space: str, events: Sequence[Event], actor: str) -> None:
         """An event that cannot be applied is found by halving, and set aside."""
         store = self._store(space)
+        senders = Actor(actor, "authenticated" if self._signs_in else "claimed")
         try:
-            with store.write(give_way) as writer:
-                new, revision = absorb(writer, events, actor)
+            with Books(self._log, store, space, senders).changing(
+                Deed("ingest"), give_way
+            ) as change:
+                new, revision = absorb(change.writer, events, actor)
         except (BusyError, StoreUnavailableError):
             raise
         except Exception as error:  # noqa: BLE001 - whatever it is, the other events must go on

@@ -50,7 +50,7 @@ class Receiver:
         self._backlog = sum(self._inbox.backlog().values())
         self._newest: dict[str, int] = {}
         self._impatient_until: dict[str, float] = {}
-        self._projector = Projector(settings.location)
+        self._projector = Projector(settings.location, settings.signs_in)
 
     def close(self) -> None:
         self._thread.shutdown()
@@ -109,7 +109,7 @@ class Receiver:
             log("The projector died, and is started again.", logging.ERROR)
             self._metrics.restarts.inc()
             self._projector.stop()
-            self._projector = Projector(self._settings.location)
+            self._projector = Projector(self._settings.location, self._settings.signs_in)
         self.count_backlog()
 
     def count_backlog(self) -> int | None:

@@ -10,7 +10,9 @@ from pathlib import Path
 
 from starlette.concurrency import run_in_threadpool
 
-from lineal.api.local import LocalDoor
+from lineal.access.books import Books
+from lineal.access.callers import Caller
+from lineal.access.deeds import Deed, actor_of
 from lineal.model.errors import EmptySpaceError, LinealError
 from lineal.model.sources import SourceSettings
 from lineal.scan import leases
@@ -20,13 +22,14 @@ from lineal.scan.schedules import Listed, listed, now
 from lineal.server.logs import log, log_fault, log_lasting
 from lineal.server.projector import BusyError, give_way
 from lineal.server.settings import Settings
-from lineal.server.workers import Workers
+from lineal.server.workers import Workers, door_for
 from lineal.sources.config import CONFIG_NAME, Config, config_folder, find_project
+from lineal.store.audit_log import AuditTables
 from lineal.store.scans import ScanRow, Scans
 from lineal.store.store import Store
 
 _TICK_SECONDS = 0.5
-_ACTOR = "scheduler"
+_CALLER = Caller("scheduler", is_server=True)
 
 
 class Listing:
@@ -68,6 +71,8 @@ class Scheduler:
         self._settings = settings
         self._listing = listing
         self._store = Store(settings.location, settings.space)
+        tables = AuditTables(settings.location)
+        self._books = Books(tables, self._store, settings.space, actor_of(_CALLER))
         self._workers = Workers(1)
         self._holder = uuid.uuid4().hex
         self._is_enlisted = False
@@ -99,12 +104,13 @@ class Scheduler:
             with suppress(LinealError, BusyError, LeaseLostError), self._scans() as scans:
                 leases.give_back(scans, self._lease)
         self._store.close()
+        self._books.tables.close()
 
     @contextmanager
     def _scans(self) -> Iterator[Scans]:
-        with self._store.write(give_way) as writer:
-            yield Scans(writer.snapshot())
-            writer.note_sources(_ACTOR, "change of schedule")
+        with self._books.changing(Deed("schedule"), give_way) as change:
+            yield Scans(change.writer.snapshot())
+            change.writer.note_sources(_CALLER.name, "change of schedule")
 
     def _next(self) -> Lease | None:
         listing = self._listing
@@ -166,7 +172,7 @@ def scan_listed(location: str, space: str, entry: Listed, lease: Lease) -> ScanR
     flags = SourceSettings()
     read = partial(collect, paths=[entry.target], flags=flags, allow_removal=False, store=folder)
     try:
-        with closing(LocalDoor(location, space, _ACTOR)) as door:
+        with closing(door_for(_CALLER, location, space)) as door:
             return door.scan_leased(read, lease)
     except LeaseLostError:
         return None

@@ -14,7 +14,7 @@ from typing import Annotated, Any, ParamSpec, TypeVar
 import msgspec
 
 from lineal.access.callers import Caller
-from lineal.api.client import acting_for, operations
+from lineal.api.client import Lineal, acting_for, operations
 from lineal.api.local import LocalDoor
 from lineal.api.questions import Task
 from lineal.api.scans import ScanReport
@@ -82,14 +82,26 @@ def _new_pool(most: int) -> ProcessPoolExecutor:
     return ProcessPoolExecutor(most, multiprocessing.get_context("spawn"), follow_parent)
 
 
+def door_for(caller: Caller, location: str, space: str) -> LocalDoor:
+    return LocalDoor(location, space, caller.name, caller=caller)
+
+
+def acting_as(caller: Caller, location: str, space: str) -> Lineal:
+    """The audit log must know how the caller's name was established."""
+    lineal = acting_for(caller.name, location, space)
+    lineal.close()
+    lineal._door = door_for(caller, location, space)
+    return lineal
+
+
 def perform(
     location: str, space: str, caller: Caller, name: str, arguments: Mapping[str, Any]
 ) -> object:
     operation = operations()[name]
     if isinstance(operation, Task):
-        with acting_for(caller.name, location, space) as lineal:
+        with acting_as(caller, location, space) as lineal:
             return getattr(lineal, name)(**arguments)
-    with closing(LocalDoor(location, space, caller.name, caller=caller)) as door:
+    with closing(door_for(caller, location, space)) as door:
         return door.call(operation, arguments)
 
 
@@ -107,21 +119,21 @@ def resolve_text(arguments: Mapping[str, Any]) -> Graph:
 
 
 def take_delivery(
-    location: str, space: str, actor: str, body: bytes, jobs: int | None, started: int
+    location: str, space: str, caller: Caller, body: bytes, jobs: int | None, started: int
 ) -> ScanReport:
     delivery = _delivery(body)
-    with closing(LocalDoor(location, space, actor)) as door:
+    with closing(door_for(caller, location, space)) as door:
         return door.take_delivery(delivery, jobs, started)
 
 
 def take_failure(
-    location: str, space: str, actor: str, sources: list[str], error: str, started: int
+    location: str, space: str, caller: Caller, sources: list[str], error: str, started: int
 ) -> None:
-    with closing(LocalDoor(location, space, actor)) as door:
+    with closing(door_for(caller, location, space)) as door:
         door.note_failure(sources, error, started)
 
 
-def take_queries(location: str, space: str, actor: str, source: str, body: bytes) -> int:
+def take_queries(location: str, space: str, caller: Caller, source: str, body: bytes) -> int:
     try:
         batch = msgspec.json.decode(body, type=QueryBatch)
         batch.rows = list(
@@ -130,7 +142,7 @@ def take_queries(location: str, space: str, actor: str, source: str, body: bytes
         _check_batch(batch)
     except (ValueError, RecursionError) as error:
         raise LinealError(f"This is not what a scan sends: {error}.", _SENDING_HINT) from None
-    with closing(LocalDoor(location, space, actor)) as door:
+    with closing(door_for(caller, location, space)) as door:
         return door.keep_queries(source, batch)
 
 

@@ -7,6 +7,7 @@ import msgspec
 
 from lineal.api.client import Lineal
 from lineal.api.offline.answers import gather
+from lineal.api.questions import exporting_as
 from lineal.model.facts import EVENTS_SOURCE
 from lineal.model.names import DEFAULT_SPACE
 from lineal.render.single_page import data_element, empty_page
@@ -21,7 +22,8 @@ def to_html(
 ) -> str:
     """The web app as one read-only file, for the space or for the part that selectors choose."""
     before, after = empty_page()
-    answers = msgspec.to_builtins(gather(lineal, select, exclude))
+    with exporting_as("html"):
+        answers = msgspec.to_builtins(gather(lineal, select, exclude))
     answers["edges"] = _packed(answers["graph"].pop("edges"))
     answers |= {"title": title, "version": metadata.version("lineal"), "events": EVENTS_SOURCE}
     return before + data_element(answers) + after

@@ -11,9 +11,10 @@ from pydantic import BaseModel
 from starlette.concurrency import run_in_threadpool
 
 from lineal.api.client import operations
-from lineal.api.questions import Operation, Task
+from lineal.api.questions import EXPORTS, Operation, Task
 from lineal.graph import revisions
 from lineal.graph.times import pinned_when
+from lineal.server.exports import record_export
 from lineal.server.paging import DEFAULT_PAGE_SIZE, page_type, paged
 from lineal.server.refusals import json_reply
 from lineal.server.routes.queries import AS_OF, add_query_routes
@@ -85,7 +86,12 @@ def _answering(operation: Operation[..., Any]) -> Endpoint:
 
         visit = visit_of(request)
         when = {} if as_of is None else {"as_of": pinned_when(as_of)}
-        return await visit.service.read(visit.space, answer, revision)
+        reply = await visit.service.read(visit.space, answer, revision)
+        if operation.name in EXPORTS:
+            # A later page can be asked for alone, so each is an export.
+            part = {"page": page if page > 1 else None, "revision": revision}
+            await record_export(request, operation, arguments | when | part)
+        return reply
 
     own = {
         name: (_IN_A_QUERY.get(each.annotation, each.annotation), each.default)

@@ -7,6 +7,7 @@ from fastapi import Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.concurrency import run_in_threadpool
 
+from lineal.api.client import Lineal
 from lineal.api.scans import ScanReport
 from lineal.graph.document import Graph
 from lineal.graph.export import export
@@ -19,8 +20,9 @@ from lineal.scan.scanning import holdings
 from lineal.scan.schedules import now
 from lineal.scan.workers import usable_cores
 from lineal.server.bodies import read_body
+from lineal.server.exports import record_export
 from lineal.server.refusals import json_reply
-from lineal.server.routing import needs, new_router, visit_of
+from lineal.server.routing import Visit, needs, new_router, visit_of
 from lineal.server.workers import resolve_text, take_delivery, take_failure, take_queries
 from lineal.store.snapshot import Snapshot
 
@@ -89,12 +91,19 @@ async def export_as(
     columns: bool = False,
 ) -> Response:
     """The graph, or the part that selectors choose, as one file."""
-    visit = visit_of(request)
+    content = await _file(visit_of(request), format, select, exclude, columns)
+    chosen = {"select": select, "exclude": exclude, "format": format}
+    await record_export(request, Lineal.export, chosen)
+    return Response(content, media_type=_MEDIA_TYPES[format])
+
+
+async def _file(
+    visit: Visit, format: str, select: list[str], exclude: list[str], columns: bool
+) -> str | bytes:
     if format in pictures.MEDIA_TYPES:
         graph = await visit.read(lambda snapshot: export(snapshot, select, exclude=exclude))
         async with _DRAWING:
-            picture = await run_in_threadpool(pictures.to_picture, graph, format, columns=columns)
-        return Response(picture, media_type=_MEDIA_TYPES[format])
+            return await run_in_threadpool(pictures.to_picture, graph, format, columns=columns)
 
     def text(snapshot: Snapshot) -> str:
         if format == "openlineage":
@@ -104,7 +113,7 @@ async def export_as(
             return formats.to_csv(graph)
         return (formats.to_dot if format == "dot" else formats.to_mermaid)(graph, columns=columns)
 
-    return Response(await visit.read(text), media_type=_MEDIA_TYPES[format])
+    return await visit.read(text)
 
 
 @router.get("/scan/holdings", openapi_extra=needs("editor"))
@@ -134,7 +143,7 @@ async def scan(
     """Resolves what `lineal scan` read elsewhere. The server itself opens no file for it."""
     visit = visit_of(request)
     body, service = await read_body(request, MAX_SCAN_BYTES), visit.service
-    where = service.settings.location, visit.space, visit.caller.name
+    where = service.settings.location, visit.space, visit.caller
     processes, started = jobs and min(jobs, usable_cores()), now() - read_ms * 1000
     return json_reply(await service.workers.run(take_delivery, *where, body, processes, started))
 
@@ -143,7 +152,7 @@ async def scan(
 async def scan_failure(request: Request, body: FailureRequest, read_ms: _ReadTime = 0) -> Response:
     """Records that `lineal scan` could not read these sources."""
     visit = visit_of(request)
-    where = visit.service.settings.location, visit.space, visit.caller.name
+    where = visit.service.settings.location, visit.space, visit.caller
     failure = body.sources, body.error, now() - read_ms * 1000
     await visit.service.workers.run(take_failure, *where, *failure)
     return json_reply({})
@@ -156,5 +165,5 @@ async def scan_queries(request: Request, source: str) -> Response:
     """Stores a part of a query log ahead of its scan, and says how many statements were new."""
     visit = visit_of(request)
     body, service = await read_body(request, MAX_SCAN_BYTES), visit.service
-    where = service.settings.location, visit.space, visit.caller.name
+    where = service.settings.location, visit.space, visit.caller
     return json_reply(await service.workers.run(take_queries, *where, source, body))

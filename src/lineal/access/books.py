@@ -1,0 +1,110 @@
+"""Writes one actor's deeds into a space's audit log."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+
+from lineal.access.chain import Anchor, anchor_in, finished
+from lineal.access.deeds import Actor, Deed, details_json, safe_text
+from lineal.model.errors import LinealError, StoreUnavailableError
+from lineal.store.audit_log import AuditTables, Chain, Link, save_witness, witness
+from lineal.store.snapshot import Snapshot
+from lineal.store.store import Store
+from lineal.store.writer import Writer
+
+FIRST_REVISION = "first_revision"
+
+
+@dataclass(slots=True)
+class Change:
+    """A write is recorded if it makes a revision, or if it is marked `has_effect`."""
+
+    writer: Writer
+    deed: Deed
+    has_effect: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Books:
+    tables: AuditTables
+    store: Store
+    space: str
+    actor: Actor
+    is_served: bool = False
+
+    def record(self, deed: Deed) -> None:
+        with self._chain() as chain:
+            self._append(chain, deed, None)
+
+    def record_export(self, deed: Deed) -> None:
+        """A server gives nothing out unrecorded. Whoever opens the store itself could copy it."""
+        try:
+            self.record(deed)
+        except LinealError as error:
+            if self.is_served:
+                raise
+            logging.getLogger("lineal").warning("This export is not recorded. %s", error.message)
+
+    @contextmanager
+    def changing(self, deed: Deed, on_wait: Callable[[], None] = lambda: None) -> Iterator[Change]:
+        """The entry is durable before the change commits, so no crash leaves one unrecorded."""
+        recorded = None
+        try:
+            with self.store.write(on_wait) as writer:
+                before, change = writer.snapshot().revision, Change(writer, deed)
+                yield change
+                after = writer.snapshot()
+                if change.has_effect or after.revision > before:
+                    recorded = self._record_change(change.deed, before, after)
+        except LinealError:
+            if recorded:
+                self.record_failure(recorded)
+            raise
+
+    def record_failure(self, deed: Deed) -> None:
+        """Of what was recorded ahead. The failure itself is the error to tell."""
+        with suppress(LinealError):
+            self.record(replace(deed, details={"failed": True}))
+
+    def _record_change(self, deed: Deed, before: int, after: Snapshot) -> Deed:
+        revision = after.revision if after.revision > before else None
+        if revision:
+            summary = after.revision_record(revision).summary
+            several = {FIRST_REVISION: before + 1} if revision > before + 1 else {}
+            subject = deed.subject or summary.removeprefix(f"{deed.action} of ")
+            said = {"summary": summary} if deed.subject else {}
+            deed = replace(deed, subject=subject, details={**deed.details, **said, **several})
+        seen = anchor_in(witness(after))
+        with self._chain() as chain:
+            head = self._append(chain, deed, revision)
+            # A mark that the log no longer bears out is evidence, which no later change erases.
+            if seen is None or chain.hash_of(seen.number) == seen.hash:
+                save_witness(after, str(head))
+        return deed
+
+    @contextmanager
+    def _chain(self) -> Iterator[Chain]:
+        try:
+            with self.tables.write(self.space) as chain:
+                yield chain
+        except StoreUnavailableError as error:
+            message = f"The audit log cannot be written. {error.message}"
+            raise StoreUnavailableError(message, error.hint) from error
+
+    def _append(self, chain: Chain, deed: Deed, revision: int | None) -> Anchor:
+        last, previous = chain.head()
+        if not isinstance(last, int):
+            raise StoreUnavailableError(
+                "Its last entry is damaged.", "Run `lineal audit-log --verify`."
+            )
+        name, standing, token_id = self.actor
+        link = Link(
+            *(self.space, last + 1, time.time_ns() // 1_000, safe_text(name), standing, token_id),
+            *(deed.action, safe_text(deed.subject), details_json(deed.details)),
+            *(int(deed.reported), revision, previous),
+        )
+        link = finished(link)
+        chain.add(link)
+        return Anchor(link.number, link.hash)

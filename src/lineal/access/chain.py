@@ -1,0 +1,46 @@
+"""How each entry of the audit log is bound to those before it."""
+
+import hmac
+import json
+import os
+import re
+from hashlib import sha256
+from typing import NamedTuple
+
+from lineal.store.audit_log import Link
+
+KEY_VARIABLE = "LINEAL_AUDIT_KEY"
+_ANCHOR = re.compile(r"([1-9][0-9]{0,17}):([0-9a-f]{64})")
+
+
+class Anchor(NamedTuple):
+    """An entry's number and hash, which stand for the whole log up to there."""
+
+    number: int
+    hash: str
+
+    def __str__(self) -> str:
+        return f"{self.number}:{self.hash}"
+
+
+def anchor_in(text: str | None) -> Anchor | None:
+    match = _ANCHOR.fullmatch((text or "").strip().lower())
+    return Anchor(int(match[1]), match[2]) if match else None
+
+
+def sealing_key() -> bytes:
+    return os.fsencode(os.environ.get(KEY_VARIABLE, ""))
+
+
+def hash_of(link: Link) -> str:
+    """Of every field before `hash`. A row that was tampered with can hold any type."""
+    return sha256(json.dumps(link[:-2], separators=(",", ":"), default=repr).encode()).hexdigest()
+
+
+def seal_of(digest: str, key: bytes) -> str:
+    return hmac.new(key, digest.encode(), sha256).hexdigest() if key else ""
+
+
+def finished(link: Link) -> Link:
+    digest = hash_of(link)
+    return link._replace(hash=digest, seal=seal_of(digest, sealing_key()))
