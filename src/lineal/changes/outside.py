@@ -48,7 +48,7 @@ class Outside:
     def beyond(self, spots: Iterable[Spot]) -> Radius:
         arguments: dict[str, list[str]] = defaultdict(list)
         keys = set()
-        for key, column, effect, _ in dict.fromkeys(spots):
+        for key, column, effect, *_ in dict.fromkeys(spots):
             arguments[_ARGUMENTS[effect]] += self._names(key, column)
             keys.add(key)
         if not keys:
