@@ -11,7 +11,10 @@ from lineal.model.edges import Learnt
 from lineal.model.names import DatasetKey
 from lineal.store.snapshot import Snapshot
 
-_ATTRIBUTES = ("purpose", "classification", "update_frequency", "reason")
+_ATTRIBUTES = (
+    *("purpose", "classification", "update_frequency", "reason", "handling"),
+    *("certified", "authoritative", "deprecated", "replacement", "tier"),
+)
 _LONGEST_SHOWN = 80
 
 # A source and a target, each with its column or none.
@@ -36,7 +39,11 @@ def _said(subject: Dataset | Column) -> dict[str, str]:
     )
     notes = {"owner": ", ".join(owners), "description": subject.description}
     notes["tags"] = ", ".join(subject.tags)
-    return notes | {n.replace("_", " "): str(subject.attributes.get(n, "")) for n in _ATTRIBUTES}
+    return notes | {n.replace("_", " "): _spelt(subject.attributes.get(n, "")) for n in _ATTRIBUTES}
+
+
+def _spelt(value: object) -> str:
+    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
 
 
 def _notes(

@@ -1,23 +1,27 @@
 """Search over names, columns, descriptions, tags and jobs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from lineal.graph.lookup import suggestions
 from lineal.model.errors import LinealError
 from lineal.model.jobs import job_id
+from lineal.model.marks import marks_of
 from lineal.model.names import leaf_of
 from lineal.store.snapshot import Snapshot
 
 
 @dataclass(slots=True)
 class Hit:
+    """`marks` are its dataset's: deprecated, certified, authoritative, and a tier."""
+
     name: str
     column: str | None
     kind: str
     description: str | None
     tags: list[str]
     id: str
+    marks: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -49,13 +53,21 @@ def search(snapshot: Snapshot, text: str, *, limit: int = 50) -> SearchResults:
     for own_id, name in jobs.items():
         if all(word in name.lower() for word in words):
             ranked.append((_rank(words, (name,), ()) + 1, Hit(name, None, "job", None, [], own_id)))
-    ranked.sort(
-        key=lambda pair: (pair[0], pair[1].column is not None, pair[1].name, pair[1].column)
-    )
+    marks = {key.uuid: own for key, d in datasets.items() if (own := marks_of(d).labels)}
+    for _, hit in ranked if marks else ():
+        hit.marks = marks.get(hit.id, [])
+    ranked.sort(key=lambda pair: (pair[0], *_order(pair[1])))
     hits = [hit for _, hit in ranked]
     return SearchResults(
         hits[: limit if limit > 0 else None], len(hits), [] if hits else suggestions(snapshot, text)
     )
+
+
+def _order(hit: Hit) -> tuple[bool, bool, bool, str, str]:
+    """Among equal matches, the endorsed come first and the deprecated last."""
+    is_endorsed = "certified" in hit.marks or "authoritative" in hit.marks
+    standing = "deprecated" in hit.marks, not is_endorsed
+    return hit.column is not None, *standing, hit.name, hit.column or ""
 
 
 def _rank(words: list[str], names: Sequence[str], tags: Sequence[str]) -> int:

@@ -52,7 +52,9 @@ class CuratedDataset(Notes, frozen=True, kw_only=True):
     certified: bool | str | None = None
     authoritative: bool | str | None = None
     deprecated: bool | str | None = None
-    tier: Literal["", "bronze", "silver", "gold"] = ""
+    # What to use instead of a deprecated one.
+    replacement: str = ""
+    tier: Literal["", "none", "bronze", "silver", "gold"] = ""
 
 
 class CuratedLink(_Strict, frozen=True, kw_only=True):

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import structs
 
-from lineal.model.datasets import BUILT_IN_KINDS, Authority, Column, Dataset, NodeType, Standing
+from lineal.model.datasets import BUILT_IN_KINDS, Authority, Dataset, NodeType
 from lineal.model.edges import ColumnEdge, Coverage, DatasetEdge, Effect, Learnt, Rejection, Subtype
 from lineal.model.errors import LinealError
 from lineal.model.facts import Definition, Facts
@@ -16,7 +16,7 @@ from lineal.model.merging import as_one_claim
 from lineal.model.names import DEFAULT_NAMESPACE, DatasetKey, best_matches
 from lineal.model.namespaces import NamespaceRule, system_of
 from lineal.model.problems import Code, Problem
-from lineal.model.tags import OVERRIDE_PREFIX, RULES_KEY
+from lineal.model.tags import RULES_KEY
 from lineal.model.zones import zone_named
 from lineal.schemas.view import Match, SchemaView, ShapeColumn
 from lineal.sources.base_reader import BaseReader
@@ -30,6 +30,9 @@ from lineal.sources.curated import (
     Notes,
     Pinned,
 )
+from lineal.sources.curated_models import VERBATIM, CurationFile
+from lineal.sources.curation_notes import attributes_of, column_of, owners_of
+from lineal.sources.model_declarations import declaration_of, declarations
 from lineal.sources.protocol import Location
 from lineal.sources.slas import SLAS_KEY
 from lineal.sources.text_files import read_text
@@ -37,8 +40,6 @@ from lineal.sources.unreadable import unreadable
 from lineal.sources.yaml_files import Document
 
 READER = "curation"
-_ATTRIBUTES = ("purpose", "classification", "update_frequency", "reason", "handling", "tier")
-_MARKS = ("certified", "authoritative", "deprecated")
 
 
 def curation_definition(
@@ -90,12 +91,13 @@ class CurationReader(BaseReader):
         for file in location.files:
             name = location.relative(file)
             try:
-                document = Document(read_text(file, location.settings.encoding), name)
-                whole = document.typed(Config if file.name == CONFIG_NAME else Curation)
+                document = Document(read_text(file, location.settings.encoding), name, VERBATIM)
+                whole = document.typed(Config if file.name == CONFIG_NAME else CurationFile)
+                assert isinstance(whole, Config | CurationFile)
+                declared = dict(declarations(whole.models, whole.feature_sets, document, name))
             except LinealError as error:
                 yield unreadable(name, name, error)
                 continue
-            assert isinstance(whole, Config | Curation)
             curation = Curation(**{key: getattr(whole, key) for key in Curation.__struct_fields__})
             lines = {
                 key: [document.line(key, index) for index in range(len(getattr(whole, key)))]
@@ -103,12 +105,17 @@ class CurationReader(BaseReader):
             }
             if curation != Curation():
                 yield curation_definition(name, curation, name, lines)
+            yield from (Definition(key, READER, content) for key, content in declared.items())
             if isinstance(whole, Config) and whole.slas:
                 yield _slas_definition(whole, name)
             if isinstance(whole, Config) and whole.tag_rules:
                 yield _rules_definition(whole, name)
 
     def resolve(self, definition: Definition, schemas: SchemaView) -> Facts:
+        if declaration := declaration_of(definition):
+            from lineal.sources.model_facts import declared_facts
+
+            return declared_facts(declaration, schemas)
         return _Resolver(definition, schemas).facts
 
 
@@ -155,7 +162,9 @@ class _Resolver:
             hint = f"Define it under `types:`, or use one of {', '.join(known)}."
             self._problem(f"There is no kind of dataset called {kind!r}.", hint, line)
         if pinned.column:
-            self._claim(pinned, line, columns=(_column(pinned.column_key, pinned.column, dataset),))
+            self._claim(
+                pinned, line, columns=(column_of(pinned.column_key, pinned.column, dataset),)
+            )
             return
         columns = []
         for each in dataset.columns:
@@ -166,7 +175,7 @@ class _Resolver:
             if found := own if dataset.kind else self._find(f"{pinned.name}.{column.name}", line):
                 columns.append(
                     structs.replace(
-                        _column(found.column_key, found.column, column), type=column.type
+                        column_of(found.column_key, found.column, column), type=column.type
                     )
                 )
         self._claim(
@@ -176,9 +185,9 @@ class _Resolver:
             authority=Authority.DOCUMENTATION if dataset.kind else Authority.REFERENCE,
             columns=tuple(columns),
             description=dataset.description,
-            owners=_owners(dataset),
+            owners=owners_of(dataset),
             tags=dataset.tags,
-            attributes=_attributes(dataset),
+            attributes=attributes_of(dataset),
         )
 
     def _link(self, link: CuratedLink, line: int) -> None:
@@ -197,7 +206,7 @@ class _Resolver:
             self._claim(
                 end,
                 line,
-                columns=(_column(end.column_key, end.column, Notes()),) if end.column else (),
+                columns=(column_of(end.column_key, end.column, Notes()),) if end.column else (),
             )
         evidence: dict[str, Any] = {
             "learnt": self._learnt,
@@ -291,29 +300,3 @@ class _Resolver:
 
     def _problem(self, message: str, hint: str, line: int) -> None:
         self.facts.problems.append(Problem(Code.UNKNOWN_NAME, message, hint, self._file, line))
-
-
-def _owners(notes: Notes) -> tuple[str, ...]:
-    return tuple(filter(None, [notes.owner] if isinstance(notes.owner, str) else notes.owner))
-
-
-def _attributes(notes: Notes) -> dict[str, Any]:
-    told = {name: value for name in _ATTRIBUTES if (value := getattr(notes, name, ""))}
-    marks = {name: value for name in _MARKS if (value := getattr(notes, name, None)) is not None}
-    overrides = {
-        OVERRIDE_PREFIX + each.tag.strip().casefold(): f"{each.state}: {each.reason}"
-        for each in notes.tag_overrides
-    }
-    return told | marks | overrides
-
-
-def _column(key: str, name: str, notes: Notes) -> Column:
-    attributes = _attributes(notes) | ({"owners": list(_owners(notes))} if notes.owner else {})
-    return Column(
-        key,
-        name,
-        standing=Standing.USED,
-        description=notes.description,
-        tags=notes.tags,
-        attributes=attributes,
-    )

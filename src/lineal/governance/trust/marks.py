@@ -1,86 +1,12 @@
-"""Whether a dataset is certified, authoritative or deprecated, and its tier."""
+"""The datasets that have marks."""
 
-import re
-from collections.abc import Mapping
-from typing import Any
-
-from lineal.governance.trust.records import MarkedDataset, MarkedDatasets, Marks
-from lineal.model.datasets import Dataset
+from lineal.governance.trust.records import DatasetMarks, MarkedDatasets
+from lineal.model.marks import marks_of as marks_of
 from lineal.store.snapshot import Snapshot
-
-FLAGS = ("certified", "authoritative", "deprecated")
-TIERS = ("bronze", "silver", "gold")
-_YES = frozenset({"true", "yes", "y", "on", "1"})
-# Such a text in dbt's `meta` or a tag is no reason for a yes.
-_NO = re.compile(r"false|no?|off|0|none|null|n/?a|not \w+|pending|todo|tbd|draft|in.review|")
-_TIER_KEYS = ("tier", "layer", "medallion")
-_STATUS_KEYS = ("status", "certification", "endorsement", "lifecycle")
-_REPLACEMENT_KEYS = ("replacement", "replaced_by")
-
-Stated = dict[str, Any]
 
 
 def marks(snapshot: Snapshot) -> MarkedDatasets:
     """Each dataset that is certified, authoritative or deprecated, or has a tier."""
     every = ((dataset, marks_of(dataset)) for dataset in snapshot.datasets().values())
-    found = [MarkedDataset(d.name, d.key.uuid, own) for d, own in every if own.labels]
+    found = [DatasetMarks(d.name, d.key.uuid, own) for d, own in every if own.labels]
     return MarkedDatasets(sorted(found, key=lambda each: (each.name, each.id)))
-
-
-def marks_of(dataset: Dataset) -> Marks:
-    said = stated(dataset)
-    tier = said["tier"] if said.get("tier") in TIERS else None
-    replacement = said.get("replacement") if said.get("deprecated") else None
-    reasons = {name: said[name] for name in FLAGS if isinstance(said.get(name), str)}
-    certified, authoritative, deprecated = (bool(said.get(name)) for name in FLAGS)
-    return Marks(certified, authoritative, deprecated, tier, replacement, reasons)
-
-
-def stated(dataset: Dataset) -> Stated:
-    """Curation outranks dbt's `meta`, which outranks tags. A flag is a truth value or a reason."""
-    attributes = dataset.attributes
-    if not (attributes or dataset.tags):
-        return {}
-    said = _read(dict(map(_pair, dataset.tags)))
-    if date := attributes.get("deprecation_date"):
-        said["deprecated"] = f"Its deprecation date in dbt is {str(date)[:10]}."
-    if isinstance(meta := attributes.get("meta"), dict):
-        said |= _read({str(name).lower(): value for name, value in meta.items()})
-    own = {name: attributes[name] for name in (*FLAGS, "tier", "replacement") if name in attributes}
-    return said | own | {name: _curated(own[name]) for name in FLAGS if name in own}
-
-
-def _curated(value: object) -> bool | str:
-    """Here a text is a reason, even one that begins with "No longer"."""
-    word = _word(value)
-    if word in ("", *_YES, "false", "no"):
-        return word in _YES if word else bool(value) and not isinstance(value, str)
-    return str(value).strip()
-
-
-def _pair(tag: str) -> tuple[str, str | bool]:
-    name, has_value, value = tag.replace("=", ":", 1).partition(":")
-    name = name.strip().lower()
-    return ("tier", name) if name in TIERS and not has_value else (name, value.strip() or True)
-
-
-def _read(given: Mapping[str, Any]) -> Stated:
-    said: Stated = {word: True for k in _STATUS_KEYS if (word := _word(given.get(k))) in FLAGS}
-    said |= {name: _flag(given[name]) for name in FLAGS if given.get(name) is not None}
-    for key in reversed(_TIER_KEYS):
-        if (tier := _word(given.get(key))) in TIERS:
-            said["tier"] = tier
-    for key in _REPLACEMENT_KEYS:
-        if isinstance(name := given.get(key), str) and name.strip():
-            said["replacement"] = name.strip()
-    return said
-
-
-def _flag(value: object) -> bool | str:
-    if not isinstance(value, str):
-        return bool(value)
-    return _word(value) in _YES or (not _NO.fullmatch(_word(value)) and value.strip())
-
-
-def _word(value: object) -> str:
-    return value.strip().lower() if isinstance(value, str) else ""

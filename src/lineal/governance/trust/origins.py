@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from lineal.governance.trust.marks import marks_of
 from lineal.governance.trust.records import OriginKind, PathOrigin
 from lineal.graph.effects import Tracing, without_echoes
 from lineal.graph.lookup import Found
@@ -13,11 +12,12 @@ from lineal.graph.records import Namer
 from lineal.graph.walk import Move, Spot, walk
 from lineal.model.datasets import Authority, Dataset, Derivation
 from lineal.model.edges import ColumnEdge, Effect
+from lineal.model.marks import marks_of
 from lineal.model.merging import is_missing
 from lineal.model.names import DatasetKey
 from lineal.store.snapshot import Snapshot
 
-_STRENGTH = list(Effect)
+_STRENGTH, _KINDS = list(Effect), list(OriginKind)
 _BY_HAND = re.compile(r"sheet|workbook|excel|upload|csv|manual|typed_data")
 _Kind = tuple[OriginKind, str]
 
@@ -64,9 +64,7 @@ class Ancestry:
         spots = self.spots.get(key, []) if key else []
         if not column or self.found.column is None:
             return bool(spots)
-        return any(
-            s.column == column or (not s.column and s.effect is Effect.UNKNOWN) for s in spots
-        )
+        return any(s.column == column or s[1:3] == ("", Effect.UNKNOWN) for s in spots)
 
     def columns(self, spots: Iterable[Spot]) -> list[str]:
         names = (self.namer.column(spot.dataset, spot.column, spot.path) for spot in spots)
@@ -92,9 +90,7 @@ def origins_of(ancestry: Ancestry) -> list[PathOrigin]:
         reason = "It is fed only from within a cycle, so its data came from somewhere unknown."
         ends[key, (OriginKind.CYCLE, reason)] = ancestry.spots[key]
     found = [_origin(ancestry, spots, *kind) for (_, kind), spots in ends.items()]
-    return sorted(
-        found, key=lambda each: (list(OriginKind).index(each.kind), each.depth, each.name)
-    )
+    return sorted(found, key=lambda each: (_KINDS.index(each.kind), each.depth, each.name))
 
 
 def is_kept_by_hand(dataset: Dataset) -> bool:
@@ -132,14 +128,7 @@ def _is_generated(dataset: Dataset) -> bool:
 
 def _ends_inside(ancestry: Ancestry, dataset: Dataset) -> Iterator[tuple[Spot, _Kind]]:
     """The columns that begin in a dataset which has inputs."""
-    explained = {
-        move.start
-        for move in ancestry.moves[dataset.key]
-        if move.end.effect is Effect.UNKNOWN
-        or (
-            isinstance(move.edge, ColumnEdge) and move.edge.target_column and move.end != move.start
-        )
-    }
+    explained = {move.start for move in ancestry.moves[dataset.key] if _gives_values(move)}
     for spot in ancestry.spots[dataset.key]:
         column = ancestry.namer.column_fact(spot.dataset, spot.column)
         if column is None or spot in explained or column.derivation is Derivation.DERIVED:
@@ -150,6 +139,11 @@ def _ends_inside(ancestry: Ancestry, dataset: Dataset) -> Iterator[tuple[Spot, _
             yield spot, _unwritten(dataset)
         elif spot.effect is Effect.VALUES:
             yield spot, (OriginKind.CONSTANT, "Its values come from no other column.")
+
+
+def _gives_values(move: Move) -> bool:
+    is_of_column = isinstance(move.edge, ColumnEdge) and bool(move.edge.target_column)
+    return move.end != move.start and (is_of_column or move.end.effect is Effect.UNKNOWN)
 
 
 def _unwritten(dataset: Dataset) -> _Kind:

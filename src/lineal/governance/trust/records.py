@@ -6,27 +6,11 @@ from enum import StrEnum
 
 from lineal.governance.gaps import Gap
 from lineal.graph.runs import RunRecord
+from lineal.model.marks import Marks as Marks
 
 
 @dataclass(slots=True)
-class Marks:
-    """`tier` is bronze, silver or gold. `reasons` go by the names of the other fields."""
-
-    certified: bool = False
-    authoritative: bool = False
-    deprecated: bool = False
-    tier: str | None = None
-    replacement: str | None = None
-    reasons: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def labels(self) -> list[str]:
-        flags = ("deprecated", "certified", "authoritative")
-        return [*(name for name in flags if getattr(self, name)), *filter(None, [self.tier])]
-
-
-@dataclass(slots=True)
-class MarkedDataset:
+class DatasetMarks:
     name: str
     id: str
     marks: Marks
@@ -34,7 +18,7 @@ class MarkedDataset:
 
 @dataclass(slots=True)
 class MarkedDatasets:
-    datasets: list[MarkedDataset]
+    datasets: list[DatasetMarks]
 
 
 @dataclass(slots=True)
@@ -144,7 +128,10 @@ class TrustAnswer:
 
 @dataclass(slots=True)
 class Trust:
-    """`chain` begins with the dataset itself, and goes up to its `origins`."""
+    """`chain` begins with the dataset itself, and goes up to its `origins`.
+
+    `judged` is the time that it speaks of: now, or the one that was asked for.
+    """
 
     name: str
     column: str | None
@@ -158,4 +145,5 @@ class Trust:
     chain: list[CustodyHop]
     gaps: list[Gap]
     revision: int
+    judged: datetime
     made: datetime

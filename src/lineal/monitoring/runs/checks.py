@@ -12,7 +12,7 @@ from lineal.monitoring.signals import Sign, Signal
 from lineal.scan.projecting import folded
 from lineal.sources.openlineage.measures import Check, checks_of
 
-_RUNS_OPENED = 60
+_RUNS_OPENED, _LATEST_OPENED = 60, 5
 _Subject = tuple[DatasetKey | None, str, str]
 _Result = tuple[Run, Check]
 
@@ -34,6 +34,18 @@ def failed_checks(
         if keys is None or subject[0] in keys:
             signals = _stretches(jobs, subject, sorted(own, key=lambda each: end_of(each[0])))
             yield from (each for each in signals if each.ongoing or each.at >= since)
+
+
+def latest_checks(jobs: ReportedJobs, keys: Collection[DatasetKey]) -> dict[_Subject, _Result]:
+    """The newest verdict of each check, by its dataset, column and name."""
+    runs = jobs.runs(jobs.touching(keys, only_writers=False)).values()
+    checked = ([run for run in own if run.checks and run.ended] for own in runs)
+    results = _results(jobs, [run for own in checked for run in own[-_LATEST_OPENED:]])
+    return {
+        subject: max(own, key=lambda each: (end_of(each[0]), not each[1].passed))
+        for subject, own in results.items()
+        if subject[0] in keys
+    }
 
 
 def _results(jobs: ReportedJobs, runs: list[Run]) -> dict[_Subject, list[_Result]]:

@@ -23,6 +23,7 @@ def node_of(manifest: Manifest, catalog: Json, item: Json) -> Node:
     materialized = config_of(item).get("materialized") if resource in TABLE_RESOURCES else None
     attributes = {"dbt_id": item["unique_id"], "materialized": materialized, "meta": meta}
     attributes |= {name: item.get(name) for name in ("label", "url", "maturity")}
+    attributes["deprecation_date"] = str(item.get("deprecation_date") or "")[:10]
     catalogued = _catalogued(manifest, catalog.get(item["unique_id"]) or {})
     return Node(
         id=item["unique_id"],

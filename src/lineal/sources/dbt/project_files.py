@@ -201,6 +201,7 @@ class ProjectFiles:
             self._configure(item, mapping(properties.get("config")))
         item["description"] = str(properties.get("description") or "")
         item["meta"], item["tags"] = mapping(properties.get("meta")), properties.get("tags")
+        item["deprecation_date"] = properties.get("deprecation_date")
         item["columns"] = {column["name"]: column for column in named(properties.get("columns"))}
         for name, fields in generic_tests(item, properties):
             names = (name, *(f"{name}_{number}" for number in range(2, 1000)))

@@ -137,4 +137,7 @@ def _owned(node: Node, item: _Item, home: str) -> Node:
     url = f"https://{site}/groups/{item.workspace}/{item.kind}/{content['id']}"
     description = node.description or content.get("description") or ""
     attributes = node.attributes | {"url": url}
+    if (details := content.get("endorsementDetails") or {}).get("endorsement") == "Certified":
+        by = f" by {details['certifiedBy']}" if details.get("certifiedBy") else ""
+        attributes["certified"] = f"Certified in Power BI{by}."
     return structs.replace(node, owners=owners, attributes=attributes, description=description)

@@ -1,0 +1,127 @@
+"""The verdict on a dataset or column, with its reasons and its chain of custody."""
+
+from datetime import datetime
+
+from lineal.governance.trust.records import CustodyHop, OriginKind, Trust, TrustVerdict
+from lineal.render.documents.gaps import gaps_section
+from lineal.render.documents.parts import Cell, Document, Section, Tone, facts, listing
+
+_TONES: dict[str, Tone] = {
+    **{"pass": "good", "warn": "warn", "fail": "bad", "unknown": "dim"},
+    **{TrustVerdict.TRUSTED: "good", TrustVerdict.CAUTION: "warn", TrustVerdict.UNTRUSTED: "bad"},
+    **{OriginKind.AUTHORITATIVE: "good", OriginKind.UPLOAD: "bad"},
+    **{OriginKind.SEED: "warn", OriginKind.CYCLE: "warn"},
+}
+_QUESTIONS = {
+    "origins": "Are its origins authoritative?",
+    "checks": "Are its checks passing?",
+    "freshness": "Is it fresh?",
+    "lineage": "Is its lineage complete?",
+    "incidents": "Is it free of incidents?",
+    "manual-writes": "Is it untouched by hand?",
+    "marks": "Are the marks in order?",
+}
+_MOST_NAMED = 4
+
+
+def document(result: Trust) -> Document:
+    tone = "plain" if result.verdict is TrustVerdict.UNKNOWN else _TONES[result.verdict]
+    about = facts(
+        ("Marks", ", ".join(result.marks.labels)),
+        ("Replaced by", result.marks.replacement),
+        ("Owners", ", ".join(result.chain[0].owners)),
+        ("Revision", result.revision),
+        ("Judged as of", _time(result.judged)),
+        ("Made", _time(result.made) if _time(result.made) != _time(result.judged) else None),
+    )
+    answers = [(_QUESTIONS[a.question], _toned(a.state), a.reason) for a in result.answers]
+    sections = [
+        listing("Reasons", ("Question", "Answer", "Why"), answers, ""),
+        *_findings(result),
+        *_endorsements(result),
+        _origins(result),
+        _chain(result),
+        gaps_section(result.gaps),
+    ]
+    subject = _dotted(result.name, result.column)
+    return Document("Trust", subject, Cell(result.summary, tone), about, sections)
+
+
+def _findings(result: Trust) -> list[Section]:
+    """Origins have their own section, and a lone finding is its question's reason."""
+    rows = [
+        (_toned(f.state), a.question, Cell(_dotted(f.name, f.column), "code", f.id), f.message)
+        for a in result.answers
+        if a.question != "origins" and len(a.findings) > 1
+        for f in a.findings
+    ]
+    return [listing("Findings", ("State", "On", "Where", "What"), rows, "")] if rows else []
+
+
+def _endorsements(result: Trust) -> list[Section]:
+    rows = [
+        (
+            each.mark,
+            each.actor if each.source is None else f"{each.source}, scanned by {each.actor}",
+            f"{_time(each.at)}, revision {each.revision}",
+            each.reason,
+        )
+        for each in result.endorsements
+    ]
+    sections = [listing("Marks", ("Mark", "By", "Since", "Reason"), rows, "")] if rows else []
+    if changes := [[change] for each in result.endorsements for change in each.changes]:
+        sections.append(listing("Changed since it was certified", ("Change",), changes, ""))
+    return sections
+
+
+def _origins(result: Trust) -> Section:
+    rows = [
+        (
+            Cell(each.name, "code", each.id),
+            *([_some(each.columns)] if result.column else []),
+            *(_toned(each.kind), each.effect, each.reason),
+        )
+        for each in result.origins
+    ]
+    headings = ("Origin", *(["Columns"] if result.column else []), "Kind", "Gives", "Why")
+    return listing("Origins", headings, rows, "No end of a path was reached.")
+
+
+def _chain(result: Trust) -> Section:
+    numbers = {hop.name: number for number, hop in enumerate(result.chain, 1)}
+    rows = [
+        (
+            number,
+            Cell(hop.name + (f" ({_some(hop.marks.labels)})" * bool(hop.marks.labels)), id=hop.id),
+            ", ".join(map(str, sorted(numbers[name] for name in hop.inputs))),
+            *(_some(hop.jobs), _some(hop.owners), _last_run(hop), ", ".join(hop.learnt)),
+        )
+        for number, hop in enumerate(result.chain, 1)
+    ]
+    headings = ("No.", "Dataset", "From", "Job", "Owner", "Last run", "Known as")
+    return listing("Chain of custody", headings, rows, "")
+
+
+def _last_run(hop: CustodyHop) -> Cell:
+    if (run := hop.last_run) is None:
+        return Cell("")
+    when = run.ended or run.time
+    text = f"{run.state.lower()} {_time(when) if when else ''}".strip()
+    return Cell(text, "bad" if run.state in ("FAIL", "ABORT") else "plain")
+
+
+def _toned(word: str) -> Cell:
+    return Cell(str(word), _TONES.get(word, "plain"))
+
+
+def _dotted(name: str, column: str | None) -> str:
+    return f"{name}.{column}" if column else name
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED:,} more" if names[_MOST_NAMED:] else ""
+    return ", ".join(names[:_MOST_NAMED]) + more
+
+
+def _time(time: datetime) -> str:
+    return f"{time:%Y-%m-%d %H:%M} UTC"
