@@ -15,7 +15,7 @@ from lineal.model.errors import ForbiddenError
 from lineal.store.backends import backend_for
 from tests.events import event
 from tests.projects import SALES, write
-from tests.server.running import serving, wait_for
+from tests.server.running import serving
 
 KEY = "LINEAL_AUDIT_KEY"
 
@@ -137,12 +137,12 @@ def test_a_server_records_the_same_under_the_name_that_a_token_proves(folder):
 
             server.http.headers["authorization"] = f"Bearer {admin.token}"
             server.send(event("emitted", "START", 0, ["a"], ["b"]))
-            assert wait_for(lambda: deeds(remote)[-1]) == ("ingest", "1 event", 6)
+            assert deeds(remote)[-1] == ("ingest", "1 event", 6)
             assert remote.verify_audit_log().intact
 
             break_log()
             assert server.http.get("/api/export/csv").status_code == 503
-            assert reader.search("b").total
+            assert reader.runs("emitted").total == 1
 
 
 def break_log():

@@ -135,6 +135,20 @@ def remove_user(admin: Admin, name: str) -> UserRecord:
     return _record(user, admin.space)
 
 
+def access_by_space(directory: Directory) -> dict[str, set[object]]:
+    """Teams and tokens can reach beyond the space in which they are set."""
+    users = directory.users()
+    access: dict[str, set[object]] = {}
+    for user in users.values():
+        for space, role in user.roles.items():
+            access.setdefault(space, set()).add((user.name, role, user.teams))
+    for token in directory.tokens():
+        for space in users[token.user_name].roles:
+            if token.space in ("", space):
+                access[space].add(token.id)
+    return access
+
+
 def _user(admin: Admin, name: str) -> User:
     name = _name(name)
     return admin.directory.users(name).get(name) or User(name, (), {})

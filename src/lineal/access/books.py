@@ -4,12 +4,12 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from lineal.access.chain import Anchor, anchor_in, finished
 from lineal.access.deeds import Actor, Deed, details_json, safe_text
 from lineal.model.errors import LinealError, StoreUnavailableError
-from lineal.store.audit_log import AuditTables, Chain, Link, save_witness, witness
+from lineal.store.audit_log import AuditTables, Chain, Link, save_witness, summary_of, witness
 from lineal.store.snapshot import Snapshot
 from lineal.store.store import Store
 from lineal.store.writer import Writer
@@ -17,17 +17,14 @@ from lineal.store.writer import Writer
 FIRST_REVISION = "first_revision"
 
 
-@dataclass(slots=True)
 class Change:
     """A write is recorded if it makes a revision, or if it is marked `has_effect`."""
 
-    writer: Writer
-    deed: Deed
-    has_effect: bool = False
+    def __init__(self, writer: Writer, deed: Deed) -> None:
+        self.writer, self.deed, self.has_effect = writer, deed, False
 
 
-@dataclass(frozen=True, slots=True)
-class Books:
+class Books(NamedTuple):
     tables: AuditTables
     store: Store
     space: str
@@ -66,16 +63,16 @@ class Books:
     def record_failure(self, deed: Deed) -> None:
         """Of what was recorded ahead. The failure itself is the error to tell."""
         with suppress(LinealError):
-            self.record(replace(deed, details={"failed": True}))
+            self.record(deed._replace(details={"failed": True}))
 
     def _record_change(self, deed: Deed, before: int, after: Snapshot) -> Deed:
         revision = after.revision if after.revision > before else None
         if revision:
-            summary = after.revision_record(revision).summary
+            summary = summary_of(after, revision)
             several = {FIRST_REVISION: before + 1} if revision > before + 1 else {}
             subject = deed.subject or summary.removeprefix(f"{deed.action} of ")
             said = {"summary": summary} if deed.subject else {}
-            deed = replace(deed, subject=subject, details={**deed.details, **said, **several})
+            deed = deed._replace(subject=subject, details={**deed.details, **said, **several})
         seen = anchor_in(witness(after))
         with self._chain() as chain:
             head = self._append(chain, deed, revision)
@@ -96,9 +93,8 @@ class Books:
     def _append(self, chain: Chain, deed: Deed, revision: int | None) -> Anchor:
         last, previous = chain.head()
         if not isinstance(last, int):
-            raise StoreUnavailableError(
-                "Its last entry is damaged.", "Run `lineal audit-log --verify`."
-            )
+            hint = "Nothing was changed. Run `lineal audit-log --verify`."
+            raise StoreUnavailableError("Its last entry is damaged.", hint)
         name, standing, token_id = self.actor
         link = Link(
             *(self.space, last + 1, time.time_ns() // 1_000, safe_text(name), standing, token_id),

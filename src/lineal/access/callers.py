@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from hashlib import sha256
 
+from lineal.access.deeds import Actor
 from lineal.model.people import ROLES, Role, Token, User
 from lineal.store.people import Directory
 
@@ -23,6 +24,12 @@ class Caller:
     token: Token | None = None
     # The server itself, acting on its schedule.
     is_server: bool = False
+
+    @property
+    def actor(self) -> Actor:
+        if self.token:
+            return Actor(self.name, "authenticated", self.token.id)
+        return Actor(self.name, "server" if self.is_server else "claimed")
 
     @property
     def fixed_space(self) -> str:

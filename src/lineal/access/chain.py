@@ -10,7 +10,6 @@ from typing import NamedTuple
 from lineal.store.audit_log import Link
 
 KEY_VARIABLE = "LINEAL_AUDIT_KEY"
-_ANCHOR = re.compile(r"([1-9][0-9]{0,17}):([0-9a-f]{64})")
 
 
 class Anchor(NamedTuple):
@@ -24,7 +23,7 @@ class Anchor(NamedTuple):
 
 
 def anchor_in(text: str | None) -> Anchor | None:
-    match = _ANCHOR.fullmatch((text or "").strip().lower())
+    match = re.fullmatch(r"([1-9][0-9]{0,17}):([0-9a-f]{64})", (text or "").strip().lower())
     return Anchor(int(match[1]), match[2]) if match else None
 
 

@@ -1,27 +1,17 @@
 """What the audit log says of a deed, and what it leaves out."""
 
 import json
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from lineal.access.callers import Caller
-from lineal.sql.redaction import MASK, redacted, without_credentials
+from lineal import access
 
 LONGEST_TEXT = 300
 _LONGEST_SQL = 2_000
 _MOST_ITEMS = 20
-_SECRET_NAME = re.compile(r"(?:^|_)(?:values?|subjects?|secrets?|password|token|key)$")
-_URL = re.compile(r"://\S+")
-_SETTING = re.compile(r"((?:password|passwd|pwd|secret|token|api_?key)=)[^\s;&]+", re.IGNORECASE)
-_UNPRINTABLE = re.compile("[\0\ud800-\udfff]")
-# Double quotes too, since SQLite reads them as a string where no column has that name.
-_SQL_TOKEN = re.compile(
-    r"""(?P<comment>--[^\n]*|/\*.*?(?:\*/|\Z))|(?P<name>`[^`]*`|\[[^\]]*\]|[^\W\d][\w$]*)"""
-    r"""|(?:'[^']*'?)+|(?:"[^"]*"?)+|\.?\d[\w.]*""",
-    re.DOTALL,
-)
+# A text with none of these holds no secret that a pattern would find, and needs none compiled.
+_SIGNS = frozenset("@='\"?;")
+_SECRET_ENDINGS = {"value", "values", "subject", "subjects", "secret", "password", "token", "key"}
 
 
 class Actor(NamedTuple):
@@ -32,26 +22,19 @@ class Actor(NamedTuple):
     token_id: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Deed:
+class Deed(NamedTuple):
     """One that is `reported` is a client's word: the store did not see it happen."""
 
     action: str
     subject: str = ""
-    details: Mapping[str, object] = field(default_factory=dict)
+    details: Mapping[str, object] = {}
     reported: bool = False
 
 
-def actor_of(caller: Caller) -> Actor:
-    if caller.token:
-        return Actor(caller.name, "authenticated", caller.token.id)
-    return Actor(caller.name, "server" if caller.is_server else "claimed")
-
-
 def safe_text(text: str, longest: int = LONGEST_TEXT) -> str:
-    # Cut well past what is kept, or a secret could lose the ending by which it is known.
-    text = _UNPRINTABLE.sub("\ufffd", text[: longest + 1_000])
-    text = _SETTING.sub(rf"\1{MASK}", redacted(_URL.sub(lambda m: without_credentials(m[0]), text)))
+    if not text.isprintable() or not _SIGNS.isdisjoint(text):
+        # Cut well past what is kept, or a secret could lose the ending by which it is known.
+        text = access.masking.without_secrets(text[: longest + 1_000])
     return text if len(text) <= longest else f"{text[: longest - 1]}…"
 
 
@@ -61,10 +44,10 @@ def details_json(details: Mapping[str, object]) -> str:
 
 
 def _safe(name: str, value: object) -> object:
-    if _SECRET_NAME.search(name):
-        return MASK
+    if name.rpartition("_")[2] in _SECRET_ENDINGS:
+        return "***"
     if name == "sql":
-        return safe_text(_without_literals(str(value)), _LONGEST_SQL)
+        return safe_text(access.masking.without_literals(str(value)), _LONGEST_SQL)
     if isinstance(value, list | tuple | set | frozenset):
         items = [*value]
         more = [f"… and {len(items) - _MOST_ITEMS:,} more"] * (len(items) > _MOST_ITEMS)
@@ -77,8 +60,3 @@ def _plain(value: object) -> object:
     if value is None or isinstance(value, int):
         return value
     return "…" if isinstance(value, Mapping | list | tuple | bytes) else safe_text(str(value))
-
-
-def _without_literals(sql: str) -> str:
-    masked = _SQL_TOKEN.sub(lambda token: token["name"] or (" " if token["comment"] else "?"), sql)
-    return " ".join(masked.split())

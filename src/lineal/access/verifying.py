@@ -162,8 +162,11 @@ class _Walk:
         if self._has_seals and not self._key:
             yield f"The seals were not checked, because {KEY_VARIABLE} is not set."
         if not self._given and self.count:
-            rewrite = "" if self._key else ", or a rewrite of both the log and the space,"
-            yield f"Only an anchor shows exports cut from the end{rewrite} or an older copy put back."
+            rewrite = "" if self._key else ", a rewrite of both log and space,"
+            yield (
+                f"Only an anchor shows an older copy put back{rewrite} "
+                "or entries cut after the last change to the space."
+            )
 
 
 def _revisions_of(link: Link, is_whole: bool) -> range:

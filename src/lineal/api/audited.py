@@ -1,13 +1,10 @@
 """Which operations the audit log records, and as what. A new one is recorded unless named here."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import Any
 
-from lineal.access.admin import TokenRecord
 from lineal.access.deeds import Actor, Deed
 from lineal.api.questions import Operation
-from lineal.store.people import Directory
 
 _PLUMBING = {"ingest", "_claim_delivery", "_finish_delivery", "_rollback_basis"}
 # A task's step in the store goes by the task's name.
@@ -32,17 +29,17 @@ def change_deed(operation: Operation[..., Any], arguments: Mapping[str, Any], re
     key = next((each for each in _SUBJECTS if each in details), "")
     subject = _LABELS.get(key, "") + _listed(details.pop(key, ""))
     deed = Deed(_TASKS.get(name, name.strip("_")), subject, details)
-    if isinstance(result, TokenRecord):
-        return replace(deed, subject=result.user, details=details | {"token_id": result.id})
+    if name in ("create_token", "revoke_token"):
+        return deed._replace(subject=result.user, details=details | {"token_id": result.id})
     if name == "_record_causes":
-        return replace(deed, details={"opened": result.opened, "resolved": result.resolved})
+        return deed._replace(details={"opened": result.opened, "resolved": result.resolved})
     if name == "_record_profiles":
-        return replace(deed, details={"datasets": result.saved})
+        return deed._replace(details={"datasets": result.saved})
     if name == "_record_contract_check":
         from lineal.monitoring.contracts.stored import contract_of
 
         found = {"violations": len(arguments["violations"])}
-        return replace(deed, subject=contract_of(arguments["terms"]).name, details=found)
+        return deed._replace(subject=contract_of(arguments["terms"]).name, details=found)
     return deed
 
 
@@ -64,20 +61,6 @@ def export_deed(operation: Operation[..., Any], arguments: Mapping[str, Any]) ->
     subject = _listed(details.pop("select", "")) or "the whole graph"
     events = {"format": "openlineage"} if operation.name == "export_events" else {}
     return Deed("export", subject, details | events)
-
-
-def access_by_space(directory: Directory) -> dict[str, set[object]]:
-    """Teams and tokens can reach beyond the space in which they are set."""
-    users = directory.users()
-    access: dict[str, set[object]] = {}
-    for user in users.values():
-        for space, role in user.roles.items():
-            access.setdefault(space, set()).add((user.name, role, user.teams))
-    for token in directory.tokens():
-        for space in users[token.user_name].roles:
-            if token.space in ("", space):
-                access[space].add(token.id)
-    return access
 
 
 def _given(operation: Operation[..., Any], arguments: Mapping[str, Any]) -> dict[str, Any]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -79,10 +78,10 @@ class LocalDoor:
     def _books(self) -> Books:
         """Loaded on first use, so that a question costs nothing more."""
         from lineal.access.books import Books
-        from lineal.access.deeds import Actor, actor_of
+        from lineal.access.deeds import Actor
         from lineal.store.audit_log import AuditTables
 
-        actor = actor_of(self._caller) if self._caller else Actor(self._actor)
+        actor = self._caller.actor if self._caller else Actor(self._actor)
         tables = AuditTables(self._location)
         return Books(tables, self._store, self._space, actor, self._caller is not None)
 
@@ -119,9 +118,9 @@ class LocalDoor:
             return result
 
     def _administer(self, operation: Operation[..., Any], arguments: Mapping[str, Any]) -> Any:
-        from lineal.access.admin import Admin
+        from lineal.access.admin import Admin, access_by_space
         from lineal.access.callers import Caller
-        from lineal.api.audited import access_by_space, change_deed
+        from lineal.api.audited import change_deed
         from lineal.store.people import People
 
         with closing(People(self._location)) as people, people.write() as directory:
@@ -132,8 +131,8 @@ class LocalDoor:
             for space in sorted(before.keys() | after.keys()):
                 if before.get(space) != after.get(space):
                     own = space == self._space
-                    told = deed if own else replace(deed, details={"from_another_space": True})
-                    replace(self._books, space=space).record(told)
+                    told = deed if own else deed._replace(details={"from_another_space": True})
+                    self._books._replace(space=space).record(told)
             return result
 
     def keep_queries(self, source: str, batch: QueryBatch) -> int:

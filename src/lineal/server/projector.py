@@ -125,10 +125,9 @@ class Drain:
         """An event that cannot be applied is found by halving, and set aside."""
         store = self._store(space)
         senders = Actor(actor, "authenticated" if self._signs_in else "claimed")
+        books = Books(self._log, store, space, senders)
         try:
-            with Books(self._log, store, space, senders).changing(
-                Deed("ingest"), give_way
-            ) as change:
+            with books.changing(Deed("ingest"), give_way) as change:
                 new, revision = absorb(change.writer, events, actor)
         except (BusyError, StoreUnavailableError):
             raise

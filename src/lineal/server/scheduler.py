@@ -12,7 +12,7 @@ from starlette.concurrency import run_in_threadpool
 
 from lineal.access.books import Books
 from lineal.access.callers import Caller
-from lineal.access.deeds import Deed, actor_of
+from lineal.access.deeds import Deed
 from lineal.model.errors import EmptySpaceError, LinealError
 from lineal.model.sources import SourceSettings
 from lineal.scan import leases
@@ -72,7 +72,7 @@ class Scheduler:
         self._listing = listing
         self._store = Store(settings.location, settings.space)
         tables = AuditTables(settings.location)
-        self._books = Books(tables, self._store, settings.space, actor_of(_CALLER))
+        self._books = Books(tables, self._store, settings.space, _CALLER.actor)
         self._workers = Workers(1)
         self._holder = uuid.uuid4().hex
         self._is_enlisted = False

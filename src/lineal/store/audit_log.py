@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -46,6 +46,12 @@ def _protect(_: sa.Table, connection: sa.Connection, **__: object) -> None:
         connection.exec_driver_sql(statement)
 
 
+def _run(connection: sa.Connection, statement: str, *values: object) -> sa.CursorResult[Any]:
+    """Every scan and edit runs these once, and compiling one costs more than running it."""
+    mark = "?" if connection.dialect.name == "sqlite" else "%s"
+    return connection.exec_driver_sql(statement.replace("?", mark), values)
+
+
 class Link(NamedTuple):
     """One entry as it is stored. `details` is JSON, and `previous` the hash of the one before."""
 
@@ -70,21 +76,22 @@ class Chain:
 
     def __init__(self, connection: sa.Connection, space: str) -> None:
         self._connection = connection
-        self._own = _E.space == space
+        self._space = space
 
     def head(self) -> tuple[int, str]:
-        query = sa.select(_E.number, _E.hash).where(self._own).order_by(_E.number.desc()).limit(1)
-        number, digest = self._connection.execute(query).first() or (0, "")
+        query = "SELECT number, hash FROM entries WHERE space = ? ORDER BY number DESC LIMIT 1"
+        number, digest = _run(self._connection, query, self._space).first() or (0, "")
         return number, digest
 
     def hash_of(self, number: int) -> str | None:
-        return self._connection.scalar(sa.select(_E.hash).where(self._own, _E.number == number))
+        query = "SELECT hash FROM entries WHERE space = ? AND number = ?"
+        return _run(self._connection, query, self._space, number).scalar()
 
     def add(self, link: Link) -> None:
-        self._connection.execute(_entries.insert(), link._asdict())
+        _run(self._connection, f"INSERT INTO entries VALUES ({', '.join('?' * len(link))})", *link)
 
     def links(self) -> Iterable[Link]:
-        query = sa.select(_entries).where(self._own).order_by(_E.number)
+        query = sa.select(_entries).where(_E.space == self._space).order_by(_E.number)
         rows = self._connection.execute(query.execution_options(yield_per=_ROWS_AT_ONCE))
         return map(Link._make, rows)
 
@@ -92,7 +99,7 @@ class Chain:
         self, actor: str | None, action: str | None, since: int | None, limit: int, offset: int
     ) -> tuple[list[Link], int]:
         """A page of those that match, and how many do."""
-        wanted = [self._own]
+        wanted = [_E.space == self._space]
         wanted += [] if actor is None else [_E.actor == actor]
         wanted += [] if action is None else [_E.action == action]
         wanted += [] if since is None else [_E.at >= since]
@@ -123,14 +130,19 @@ class AuditTables(SharedPart):
 
 
 def witness(snapshot: Snapshot) -> str | None:
-    notes = schema.monitor_notes.c
-    return snapshot.tables.connection.scalar(sa.select(notes.body).where(notes.name == _WITNESS))
+    query = "SELECT body FROM monitor_notes WHERE name = ?"
+    return _run(snapshot.tables.connection, query, _WITNESS).scalar()
 
 
 def save_witness(snapshot: Snapshot, anchor: str) -> None:
-    notes = schema.monitor_notes
-    snapshot.tables.connection.execute(notes.delete().where(notes.c.name == _WITNESS))
-    snapshot.tables.insert(notes, [(_WITNESS, anchor)])
+    connection = snapshot.tables.connection
+    _run(connection, "DELETE FROM monitor_notes WHERE name = ?", _WITNESS)
+    _run(connection, "INSERT INTO monitor_notes (name, body) VALUES (?, ?)", _WITNESS, anchor)
+
+
+def summary_of(snapshot: Snapshot, revision: int) -> str:
+    query = "SELECT summary FROM revisions WHERE id = ?"
+    return str(_run(snapshot.tables.connection, query, revision).scalar())
 
 
 def watch_writes(snapshot: Snapshot) -> Callable[[], bool]:
