@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from lineal.graph import search as search
     from lineal.graph import show as show
     from lineal.graph import sources as sources
+    from lineal.graph import sql_lineage as sql_lineage
     from lineal.graph import unused_fields as unused_fields
     from lineal.graph import usage as usage
     from lineal.graph import usage_overview as usage_overview

@@ -17,18 +17,19 @@ def chain_of(inquiry: Inquiry) -> list[CustodyHop]:
     runs, hops = _last_runs(inquiry), []
     for key, dataset in custody.datasets.items():
         moves, spots = custody.moves[key], custody.spots[key]
-        inputs = {custody.namer.dataset(m.end.dataset) for m in moves if m.end.dataset != key}
+        inputs = sorted({m.end.dataset for m in moves} - {key}, key=lambda k: (k.name, k.namespace))
         reported = map(inquiry.jobs.name, inquiry.jobs.touching([key]))
         hop = CustodyHop(
             *(dataset.name, custody.columns(spots), dataset.kind, custody.depth(key)),
             effect=spots[0].effect,
             marks=marks_of(dataset),
             owners=list(dataset.owners),
-            inputs=sorted(inputs),
+            inputs=[*map(custody.namer.dataset, inputs)],
             jobs=sorted({*writers[key], *reported, *(m.edge.job for m in moves if m.edge.job)}),
             learnt=sorted({move.edge.learnt for move in moves}),
             last_run=runs.get(key),
             id=key.uuid,
+            input_ids=[each.uuid for each in inputs],
         )
         hops.append(hop)
     return sorted(hops, key=lambda hop: (hop.depth, hop.name))

@@ -84,6 +84,7 @@ class CustodyHop:
     learnt: list[str]
     last_run: RunRecord | None
     id: str
+    input_ids: list[str]
 
 
 class TrustState(StrEnum):

@@ -88,12 +88,12 @@ def _origins(result: Trust) -> Section:
 
 
 def _chain(result: Trust) -> Section:
-    numbers = {hop.name: number for number, hop in enumerate(result.chain, 1)}
+    numbers = {hop.id: number for number, hop in enumerate(result.chain, 1)}
     rows = [
         (
             number,
             Cell(hop.name + (f" ({_some(hop.marks.labels)})" * bool(hop.marks.labels)), id=hop.id),
-            ", ".join(map(str, sorted(numbers[name] for name in hop.inputs))),
+            ", ".join(map(str, sorted(numbers[each] for each in hop.input_ids))),
             *(_some(hop.jobs), _some(hop.owners), _last_run(hop), ", ".join(hop.learnt)),
         )
         for number, hop in enumerate(result.chain, 1)

@@ -1,0 +1,1 @@
+"""Read-only tools for AI agents, over the Model Context Protocol."""
