@@ -12,13 +12,36 @@ from lineal.render.documents.files import FileFormat, Kind, content_of, document
 if TYPE_CHECKING:
     from lineal.api.client import Lineal
 
+_KINDS: dict[str, Kind] = {
+    "ErasurePlan": "erasure",
+    "Exposure": "exposure",
+    "AuditReport": "audit",
+    "ModelReport": "model",
+    "Trust": "trust",
+}
+
 
 def exported(lineal: Lineal, kind: Kind, result: object, format: FileFormat) -> bytes:
     document = document_of(kind, result)
     content = content_of(result, document, format)
-    if record := getattr(lineal, "_record_export", None):
-        record(f"{kind} report", document.subject, format, sha256(content).hexdigest())
+    lineal._record_export(f"{kind} report", document.subject, format, sha256(content).hexdigest())
     return content
+
+
+def save_report(lineal: Lineal, report: object, file: Path) -> None:
+    if (kind := _KINDS.get(type(report).__name__)) is None:
+        hint = "Give an erasure plan, or an exposure, audit, model or trust report."
+        raise LinealError(f"A {type(report).__name__} is no report.", hint)
+    save(lineal, kind, report, file, format_for(file))
+
+
+def save(lineal: Lineal, kind: Kind, result: object, file: Path, format: FileFormat) -> None:
+    """A report that has nowhere to go is not entered in the log."""
+    try:
+        file.parent.stat()
+        file.write_bytes(exported(lineal, kind, result, format))
+    except OSError as error:
+        raise LinealError(f"Cannot write {file}: {error.strerror}.", "Choose another.") from None
 
 
 def format_for(file: Path) -> FileFormat:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lineal.cli.common import Format, deliver, emit, show_lines
+from lineal.cli.common import show_lines, warn, write
 from lineal.model.errors import LinealError
 
 if TYPE_CHECKING:
@@ -47,19 +47,17 @@ def emit_report(
     lineal: Lineal, kind: Kind, result: object, output: ReportFormat | None, file: Path | None
 ) -> None:
     """Both options default to None. The store must still be open, to note the export."""
-    from lineal.api.reports import exported, format_for
+    from lineal.api.reports import exported, format_for, save
 
     if file is not None:
-        format = output.value if output else format_for(file)
-        deliver(exported(lineal, kind, result, format), file, f"the {kind} report")
+        save(lineal, kind, result, file, output.value if output else format_for(file))
+        warn(f"Wrote the {kind} report to {file}.")
     elif output is None or output is ReportFormat.TEXT:
         _show(kind, result)
-    elif output is ReportFormat.JSON:
-        emit(result, Format.JSON, lambda _: ())
     elif output is ReportFormat.PDF and sys.stdout.isatty():
         raise LinealError("A PDF cannot be shown in a terminal.", "Add --output report.pdf.")
     else:
-        deliver(exported(lineal, kind, result, output.value), None, "")
+        write(exported(lineal, kind, result, output.value))
 
 
 def _show(kind: Kind, result: object) -> None:

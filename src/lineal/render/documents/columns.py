@@ -10,7 +10,7 @@ from lineal.render.documents.parts import Cell, Table
 
 # In points, at the size of a table's text. For words it is a generous mean.
 _LETTER, _PADDING = 4.32, 9
-_LONGEST_UNBROKEN, _LONGEST_LINE = 24, 70
+_SHORT, _LONGEST_UNBROKEN, _LONGEST_LINE = 16, 24, 70
 
 
 def without_blanks(table: Table) -> Table:
@@ -24,7 +24,7 @@ def without_blanks(table: Table) -> Table:
 def widths(table: Table, page: float) -> list[float]:
     """Each gets room for its longest word, and the rest goes where it saves most lines."""
     columns = list(zip([Cell(each) for each in table.headings], *table.rows, strict=True))
-    least = [max(map(_unbroken, column)) + _PADDING for column in columns]
+    least = [max([_word(head), *map(_unbroken, rest)]) + _PADDING for head, *rest in columns]
     if sum(least) >= page:
         return _capped(least, page)
     most = [max(map(_whole, column)) + _PADDING for column in columns]
@@ -56,6 +56,11 @@ def _capped(wishes: list[float], room: float, soft: bool = False) -> list[float]
 
 
 def _unbroken(cell: Cell) -> float:
+    """A short text, such as a time, stays on one line."""
+    return whole if (whole := _whole(cell)) <= _SHORT * _LETTER else _word(cell)
+
+
+def _word(cell: Cell) -> float:
     measure = measure_of(cell)
     parts = pieces(cell.text[:300], _LONGEST_UNBROKEN, measure)
     return ceil(max((measure(part.rstrip()) for part in parts), default=0)) * _LETTER

@@ -77,7 +77,9 @@
     let leads-in = goes-on and index == section.paragraphs.len() and paragraph.len() < 600
     block(sticky: leads-in, par(words(paragraph)))
   }
-  facts(section.facts)
+  if section.facts != () {
+    block(sticky: goes-on and section.facts.len() < 12, facts(section.facts))
+  }
   if section.drawing != none { drawing(section.drawing) }
   if section.table != none { listing(section.table) }
   if section.code != "" {

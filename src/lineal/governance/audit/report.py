@@ -1,0 +1,97 @@
+"""Puts an audit report together."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from lineal.governance.audit import happenings
+from lineal.governance.audit.checks import checks_on
+from lineal.governance.audit.datasets import datasets_of
+from lineal.governance.audit.findings import findings_of, summary_of
+from lineal.governance.audit.records import AuditReport
+from lineal.governance.audit.running import Period, runs_of
+from lineal.governance.gaps import Gap, cut_short, gaps_around
+from lineal.governance.trust.origins import Ancestry, origins_of
+from lineal.graph.lookup import find
+from lineal.graph.revisions import revision_given
+from lineal.graph.times import when_given
+from lineal.graph.walk import DEFAULT_LIMIT
+from lineal.model.errors import LinealError
+from lineal.model.runs import microseconds, time_of
+from lineal.monitoring.forecasts import DAY
+from lineal.store.snapshot import Snapshot
+
+DEFAULT_DAYS = 90
+
+
+def audit(snapshot: Snapshot, name: str, *, since: str | None = None) -> AuditReport:
+    """How a reported figure is made: its sources, transformations, owners, checks and runs.
+
+    `since` is a time or revision that begins the period in which changes, failures, manual writes
+    and incidents are listed. The default is 90 days before the report's date.
+    """
+    found, made = find(snapshot, name), datetime.now(UTC)
+    period = _period(snapshot, since, microseconds(made))
+    ancestry = Ancestry(snapshot, found, whole=True)
+    gaps = [*gaps_around(snapshot, ancestry.spots, "upstream"), *_unseen(ancestry, period)]
+    datasets = datasets_of(ancestry)
+    places = {each.id: place for place, each in enumerate(datasets)}
+    report = AuditReport(
+        name=found.dataset.name,
+        column=found.column and ".".join(filter(None, (found.column.name, found.path))),
+        id=found.dataset.key.uuid,
+        type=(found.column and found.column.type) or None,
+        description=(found.column or found.dataset).description or None,
+        summary="",
+        findings=[],
+        origins=origins_of(Ancestry(snapshot, found)),
+        datasets=datasets,
+        checks=sorted(checks_on(ancestry, period), key=lambda each: places[each.id]),
+        runs=sorted(runs_of(ancestry, period, gaps), key=lambda each: places[each.id]),
+        changes=happenings.changes_in(ancestry, name, period, gaps),
+        manual_writes=happenings.manual_writes_in(ancestry, period, gaps),
+        incidents=list(happenings.incidents_in(ancestry, period)),
+        gaps=sorted(gaps, key=lambda gap: not gap.on_path),
+        since=time_of(period.since),
+        as_of=time_of(period.until),
+        revision=snapshot.revision,
+        made=made,
+    )
+    report.findings = findings_of(report)
+    report.summary = summary_of(report)
+    return report
+
+
+def _period(snapshot: Snapshot, since: str | None, now: int) -> Period:
+    """Today's date stands for the end of today, which has not come."""
+    until = min(snapshot.moment or now, now)
+    if since is None:
+        return Period(until - DEFAULT_DAYS * DAY, until)
+    start = when_given(since, start=True)
+    if isinstance(start, int):
+        start = snapshot.revision_record(max(revision_given(snapshot, start), 1)).learnt_at
+    if microseconds(start) > until:
+        message = f"The period would begin on {_told(start)}, after its end on {_told(until)}."
+        raise LinealError(message, "Give an earlier --since, or a later --as-of.")
+    return Period(microseconds(start), until)
+
+
+def _unseen(ancestry: Ancestry, period: Period) -> Iterator[Gap]:
+    """An empty list of writes or changes says nothing of a time that was not watched."""
+    snapshot = ancestry.snapshot
+    if ancestry.walked.truncated:
+        yield cut_short(DEFAULT_LIMIT)
+    first = snapshot.revision_record(1).learnt_at
+    if microseconds(first) > period.since:
+        message = f"The first scan was on {_told(first)}. Changes before it are not known."
+        yield Gap("before-first-scan", message, "See the history of the code.")
+    logged, hint = snapshot.queries.period(), "Scan the database's query log for the period."
+    if logged is None or logged[1] < period.since:
+        yield Gap("no-query-log", "No query log covers the period: manual writes are unseen.", hint)
+    elif logged[0] > period.since + DAY or logged[1] < period.until - DAY:
+        span = f"from {_told(logged[0])} to {_told(logged[1])}"
+        message = f"Query logs reach only {span}. Manual writes at other times are unseen."
+        yield Gap("short-query-log", message, hint)
+
+
+def _told(time: datetime | int) -> str:
+    return f"{time_of(time) if isinstance(time, int) else time:%Y-%m-%d %H:%M} UTC"
