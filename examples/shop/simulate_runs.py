@@ -17,6 +17,8 @@ SPEC = "https://openlineage.io/spec/2-0-2/OpenLineage.json"
 NIGHTS = 28
 # By place in the calendar, so that any 28 nights hold one of each.
 FAILED_NIGHT, SLOW_NIGHT = 15, 12
+# The second is the night that fails, so that three versions are left.
+TRAINING_NIGHTS = (3, 15, 16, 25)
 DAG, SCHEDULE = "shop_nightly", "0 2 * * *"
 PLATFORM, FINANCE, GROWTH = (f"{t}@example.com" for t in ("data-platform", "finance", "growth"))
 MODEL_FILE = ("s3://shop-ml", "churn/model.joblib")
@@ -161,11 +163,21 @@ class Night:
         for name, (rows, seconds, reads) in FINANCE_SCRIPTS.items():
             task = self.task(name.replace(".", "_"), FINANCE)
             self.step(task, seconds, tables(reads), counted(table(name), self.about(rows)))
-        size = facet(size=self.about(1_840_000), fileCount=1)
-        model = dataset(*MODEL_FILE) | {"outputFacets": {"outputStatistics": size}}
-        self.step(self.task("train_churn", GROWTH), 140, tables("ml.churn_training_set"), model)
+        if self.day.toordinal() % NIGHTS in TRAINING_NIGHTS:
+            self.train()
         self.finish(self.dag, "Task dbt_build failed.")
         return self.events
+
+    def train(self):
+        task, size = self.task("train_churn", GROWTH), facet(size=self.about(1_840_000))
+        if not self.has_failed:
+            task["run"]["facets"] |= {
+                "executionParameters": facet(parameters=[{"key": "max_depth", "value": "6"}]),
+                "lineal_training": facet(metrics={"auc": round(self.random.uniform(0.8, 0.86), 3)}),
+            }
+        model = dataset(*MODEL_FILE, version=facet(datasetVersion=f"{self.day:%Y.%m.%d}"))
+        model["outputFacets"] = {"outputStatistics": size}
+        self.step(task, 12, tables("ml.churn_training_set"), model)
 
     def extract(self):
         for name, (rows, columns) in EXTRACTS.items():

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from lineal.model.errors import LinealError
 from lineal.model.names import has_suffix
+from lineal.sources.openlineage.learning import is_model_file
 from lineal.sources.openlineage.writing import Json, dataset_type, facet, present
 
 if TYPE_CHECKING:
@@ -34,10 +35,12 @@ class Touch:
 
     kind: str = ""
     rows: int | None = None
+    version: str = ""
     fields: list[Json] = field(default_factory=list)
     sources: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
 
-    def measure(self, frame: Frame | None, rows: int | None) -> None:
+    def measure(self, frame: Frame | None, rows: int | None, version: str | int | None) -> None:
+        self.version = self.version if version is None else str(version)
         if frame is not None:
             self.fields = _fields(frame)
             # A lazy frame has no length.
@@ -96,7 +99,8 @@ class Recorded:
             for name, touch in touches.items():
                 body = entry(side, found := locate(name))
                 body["facets"] |= (
-                    dataset_type(touch.kind or found.kind or "")
+                    dataset_type(touch.kind or _implied_kind(found))
+                    | facet("DatasetVersionDatasetFacet", datasetVersion=touch.version)
                     | facet("SchemaDatasetFacet", fields=touch.fields)
                     | _column_lineage(touch.sources, locate)
                 )
@@ -108,6 +112,10 @@ class Recorded:
             listed = [*earlier, assertion]
             body["facets"] |= facet("DataQualityAssertionsDatasetFacet", assertions=listed)
         return {"inputs": list(inputs.values()), "outputs": list(outputs.values())}
+
+
+def _implied_kind(found: EventName) -> str:
+    return "model" if found.kind and is_model_file(found.name) else found.kind or ""
 
 
 def _column_lineage(

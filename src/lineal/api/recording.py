@@ -25,8 +25,15 @@ _ERROR_CHARS = 2**16
 class Recording:
     """One run, which starts and ends with its `with` block. `id` is its OpenLineage run id."""
 
+    _JOB_TYPE = "JOB"
+
     def __init__(
-        self, lineal: Lineal, job: str, namespace: str, strict: bool, parent: Self | None = None
+        self,
+        lineal: Lineal,
+        job: str,
+        namespace: str,
+        strict: bool,
+        parent: Recording | None = None,
     ) -> None:
         if not job.strip() or not namespace.strip():
             raise LinealError("A job's name or namespace is empty.", "Give it one.")
@@ -52,10 +59,16 @@ class Recording:
             self._send("FAIL" if isinstance(error, Exception | SystemExit) else "ABORT", error)
 
     def reads(
-        self, name: Name, frame: Frame | None = None, *, rows: int | None = None, kind: str = ""
+        self,
+        name: Name,
+        frame: Frame | None = None,
+        *,
+        rows: int | None = None,
+        kind: str = "",
+        version: str | int | None = None,
     ) -> None:
         """Adds an input. A data frame gives its columns and its number of rows."""
-        self._touch(self._recorded.inputs, name, kind).measure(frame, rows)
+        self._touch(self._recorded.inputs, name, kind).measure(frame, rows, version)
 
     def writes(
         self,
@@ -65,10 +78,11 @@ class Recording:
         rows: int | None = None,
         kind: str = "",
         columns: Mapping[str, str | Iterable[ColumnName]] | None = None,
+        version: str | int | None = None,
     ) -> None:
         """Adds an output. `columns` gives the sources of its columns, which become inputs."""
         touch = self._touch(self._recorded.outputs, name, kind)
-        touch.measure(frame, rows)
+        touch.measure(frame, rows, version)
         for column, given in (columns or {}).items():
             sources = [*map(self._recorded.source, [given] if isinstance(given, str) else given)]
             for dataset, _ in sources:
@@ -101,10 +115,10 @@ class Recording:
             self._recorded.assertions.append((self._checked(dataset), verdict | more))
         return success
 
-    def step(self, name: str) -> Self:
+    def step(self, name: str) -> Recording:
         """A child run, for a `with` block of its own. Its job is `<this job>.<name>`."""
         job, namespace = f"{self._job['name']}.{name}", self._job["namespace"]
-        return type(self)(self._lineal, job, namespace, self._strict, self)
+        return Recording(self._lineal, job, namespace, self._strict, self)
 
     def _require_open(self) -> None:
         if self._has_ended:
@@ -153,7 +167,7 @@ class Recording:
             _log.warning("Lineal did not record the %s of %s: %s", state, self._job["name"], error)
 
     def _event(self, state: str, cause: BaseException | None) -> Json:
-        facets = facet("TestRunFacet", tests=self._recorded.tests)
+        facets = facet("TestRunFacet", tests=self._recorded.tests) | self._own_facets()
         if self._parent:
             facets |= facet("ParentRunFacet", **self._parent._reference(), root=self._root())
         if cause is not None:
@@ -167,7 +181,9 @@ class Recording:
                 programmingLanguage="python",
                 stackTrace=_text(stack)[-_ERROR_CHARS:],
             )
-        kind = facet("JobTypeJobFacet", processingType="BATCH", integration="PYTHON", jobType="JOB")
+        kind = facet(
+            "JobTypeJobFacet", processingType="BATCH", integration="PYTHON", jobType=self._JOB_TYPE
+        )
         return event(
             *("RunEvent", datetime.now(UTC)),
             eventType=state,
@@ -175,6 +191,9 @@ class Recording:
             job={**self._job, "facets": kind},
             **self._recorded.datasets(self._locate),
         )
+
+    def _own_facets(self) -> Json:
+        return {}
 
     def _reference(self) -> Json:
         return {"run": {"runId": self.id}, "job": self._job}

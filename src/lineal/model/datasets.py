@@ -19,6 +19,7 @@ BUILT_IN_KINDS = (
     "report",
     "chart",
     "model",
+    "feature_set",
     "alert",
     "application",
     "semantic_model",
@@ -27,6 +28,8 @@ BUILT_IN_KINDS = (
     "parameter",
     "typed_data",
 )
+# Of the models and feature sets that are named without a place.
+MODELS_NAMESPACE = "models"
 
 
 class Authority(IntEnum):

@@ -13,7 +13,7 @@ _COLOURS = {
     "view": "#0b7280",
     "file": "#ad4c0a",
     "stream": "#b92a76",
-    "model": "#15743c",
+    **dict.fromkeys(("model", "feature_set"), "#15743c"),
     "alert": "#c22a2a",
     **dict.fromkeys(("metric", "semantic_model"), _YELLOW),
     **dict.fromkeys(("dashboard", "report", "chart", "application"), _PURPLE),

@@ -320,5 +320,7 @@ def _live(claims: list[Dataset]) -> Live | None:
 def _match(members: list[DatasetKey], claims: list[Dataset]) -> Match:
     every = [*declared_columns(claims), *(column for claim in claims for column in claim.columns)]
     columns = {column.key: ShapeColumn(column.key, column.name) for column in every}
-    name = (defining(claims) or claims[0]).name
-    return Match(members[0], name, tuple(columns.values()), tuple(members))
+    best = defining(claims) or claims[0]
+    kinds = [claim.kind for claim in (best, *claims) if claim.kind]
+    kind = "model" if "model" in kinds else next(iter(kinds), "")
+    return Match(members[0], best.name, tuple(columns.values()), tuple(members), kind, best.open)

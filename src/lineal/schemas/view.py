@@ -58,6 +58,9 @@ class Match(NamedTuple):
     columns: tuple[ShapeColumn, ...]
     # Every key that means it.
     members: tuple[DatasetKey, ...] = ()
+    kind: str = ""
+    # It may have more columns.
+    open: bool = True
 
 
 class Live(NamedTuple):

@@ -21,6 +21,7 @@ from lineal.sources.curated import (
     CuratedNamespace,
     CuratedType,
 )
+from lineal.sources.curated_models import VERBATIM, CuratedFeatureSet, CuratedModel
 from lineal.sources.gates import Gate
 from lineal.sources.monitors import Alerts
 from lineal.sources.profiling import Profiling
@@ -67,6 +68,8 @@ class Config(SourceSettings, frozen=True, kw_only=True):
     links: tuple[CuratedLink, ...] = ()
     merges: tuple[CuratedMerge, ...] = ()
     namespaces: tuple[CuratedNamespace, ...] = ()
+    feature_sets: tuple[CuratedFeatureSet, ...] = ()
+    models: tuple[CuratedModel, ...] = ()
     diff: Gate = Gate()
     profiles: Profiling = Profiling()
     slas: tuple[Sla, ...] = ()
@@ -160,7 +163,7 @@ def find_project(start: Path) -> Project | None:
     if root is None:
         return None
     file = root / CONFIG_NAME
-    return Project(root, Document(read_text(file), str(file)).typed(Config))
+    return Project(root, Document(read_text(file), str(file), VERBATIM).typed(Config))
 
 
 def working_project() -> Project:

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, TypeVar
 
 import msgspec
@@ -31,12 +32,17 @@ _Loader.add_constructor("tag:yaml.org,2002:int", _Loader._whole_number)
 
 
 class Document:
-    def __init__(self, text: str, file: str) -> None:
+    def __init__(
+        self, text: str, file: str, verbatim: Mapping[str, Collection[str]] | None = None
+    ) -> None:
+        """`verbatim` has, for keys at the top, the keys below whose values are always text."""
         self._file = file
         try:
             loader = _Loader(text)
             self._root = loader.get_single_node()
             _check_size(self._root, file)
+            for section, keys in (verbatim or {}).items():
+                _keep_as_text(self._find(section), keys)
             self.data: Any = loader.construct_document(self._root) if self._root else {}
         except yaml.reader.ReaderError as error:
             line = text.count("\n", 0, error.position) + 1
@@ -63,6 +69,19 @@ class Document:
             raise YamlError(self._file, line, f"unknown key `{key}`", hint) from None
 
     def line(self, *steps: str | int) -> int:
+        return self._follow(steps)[1]
+
+    def lines_of_texts(self, *steps: str | int) -> dict[str, int]:
+        """Where each value below a place is first written."""
+        texts = [node for node in _below(self._find(*steps)) if isinstance(node, yaml.ScalarNode)]
+        texts.sort(key=lambda node: -node.start_mark.line)
+        return {node.value: node.start_mark.line + 1 for node in texts}
+
+    def _find(self, *steps: str | int) -> yaml.Node | None:
+        return self._follow(steps)[0]
+
+    def _follow(self, steps: tuple[str | int, ...]) -> tuple[yaml.Node | None, int]:
+        """The node there, if any, and the line of the last step that exists."""
         node, line = self._root, 1
         for step in steps:
             children = node.value if isinstance(node, yaml.CollectionNode) else []
@@ -73,9 +92,25 @@ class Document:
                 else [p for p in pairs if isinstance(p, tuple) and p[0].value == step]
             )
             if not found:
-                break
+                return None, line
             line, node = found[0][0].start_mark.line + 1, found[0][1]
-        return line
+        return node, line
+
+
+def _below(root: yaml.Node | None) -> Iterator[yaml.Node]:
+    """Itself and its values, at any depth."""
+    queue = [root] if root else []
+    for node in queue:
+        yield node
+        if isinstance(node, yaml.CollectionNode):
+            queue += [child[1] if isinstance(child, tuple) else child for child in node.value]
+
+
+def _keep_as_text(root: yaml.Node | None, keys: Collection[str]) -> None:
+    for node in _below(root):
+        for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
+            if isinstance(value, yaml.ScalarNode) and key.value in keys and value.value:
+                value.tag = "tag:yaml.org,2002:str"
 
 
 def _check_size(root: yaml.Node | None, file: str) -> None:

@@ -35,7 +35,7 @@ class PersonalInput:
     tag: str
     masked: bool
     certain: bool
-    origins: list[str]
+    origin: str
 
 
 @dataclass(slots=True)
@@ -104,7 +104,7 @@ class TrainingData:
 class ModelFeature:
     """A column of the dataset `name`, and the source columns that gave it its values.
 
-    It is a `candidate` where the features are not known. `sources_now` is null if they are the same.
+    It is a `candidate` where the features are not known. `sources_now` is null if unchanged.
     """
 
     name: str
@@ -169,7 +169,7 @@ class ActPoint:
 class ModelReport:
     """About one `version`, which is null if none is recorded. `versions` are the newest of all.
 
-    The lineage is that of `lineage_revision`, which is null if the training is older than the first.
+    The lineage is that of `lineage_revision`, which is null for a training before the first.
     `uses` are the newest of the `use_count` runs that read this version.
     """
 

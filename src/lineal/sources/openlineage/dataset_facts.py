@@ -7,7 +7,7 @@ from lineal.model.edges import Learnt, Reveals, Subtype
 from lineal.model.facts import Facts
 from lineal.model.identity import Tie
 from lineal.schemas.view import SchemaView
-from lineal.sources.openlineage import facets
+from lineal.sources.openlineage import facets, learning
 from lineal.sources.openlineage.definitions import Description, Endpoint
 from lineal.sources.openlineage.naming import Named, RawName, is_session_local, linked_table, ruled
 from lineal.sources.openlineage.reported_facts import add_stated, claim_on, finished
@@ -68,7 +68,7 @@ def _claim(own: Named, described: Description, names: Names) -> Dataset:
     authority = Authority.OBSERVED if described.is_dropped else Authority.REPORTED
     return claim_on(
         own,
-        kind=described.kind or own.kind,
+        kind=described.kind or ("model" if learning.is_named_as_model(own.key) else own.kind),
         authority=authority if is_typed else Authority.REFERENCE,
         columns=tuple(columns.values()),
         open=not (is_typed and described.is_complete),

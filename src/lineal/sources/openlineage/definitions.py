@@ -11,7 +11,7 @@ from lineal.model.datasets import BUILT_IN_KINDS
 from lineal.model.facts import Definition
 from lineal.model.names import DatasetKey, leaf_of
 from lineal.model.runs import RunKind, RunState
-from lineal.sources.openlineage import descriptions, facets, intake
+from lineal.sources.openlineage import descriptions, facets, intake, learning
 from lineal.sources.openlineage.descriptions import Registers
 from lineal.sources.openlineage.folding import FoldedRun, Touched
 from lineal.sources.openlineage.measures import checks_of
@@ -231,4 +231,5 @@ def _kind(values: Mapping[str, Any]) -> str:
     kind = stated.dataset_type if stated else (model and (model.config or {}).get("materialized"))
     kinds = {"topic": "stream", "ephemeral": "view", "materialized_view": "view"}
     kinds |= {each: each for each in BUILT_IN_KINDS}
-    return kinds.get(str(kind).lower(), "")
+    learnt = learning.kind_in(values) or ("model" if descriptions.TRAINED in values else "")
+    return learning.kind_called(str(kind)) or learnt or kinds.get(str(kind).lower(), "")

@@ -5,7 +5,7 @@ from typing import Any
 
 from lineal.model.names import DatasetKey
 from lineal.model.runs import RERUN_NAMESPACE, RunKind, RunState
-from lineal.sources.openlineage import facets, intake
+from lineal.sources.openlineage import facets, intake, learning
 from lineal.sources.openlineage.folding import FoldedRun, Touched, is_reference
 from lineal.sources.openlineage.intake import Json
 from lineal.sources.openlineage.naming import RawName, named
@@ -16,7 +16,7 @@ Registers = dict[str, tuple[str, Any]]
 # These begin with a blank, which keeps them apart from facets.
 EXISTS, RENAMED_FROM, PARENT, SCHEDULE = " exists", " renamed from", " parent", " schedule"
 DECLARED_COLUMNS, IS_PARTIAL, RETIRED = " declared columns", " partial schema", " retired"
-SPELLING, READ_COLUMN = " name ", " read "
+SPELLING, READ_COLUMN, TRAINED = " name ", " read ", " trained"
 
 
 def absorb(registers: Registers, newer: Registers) -> None:
@@ -125,8 +125,11 @@ def _statements(run: FoldedRun) -> Iterator[tuple[DatasetKey, Registers]]:
     # Before the outputs, since in a swap a name is given up and taken again by one run.
     for old in renames.values():
         yield named(*old).key, {EXISTS: (stamp, False), _spelling(old): (stamp, list(old))}
+    trained = _trained(outputs) if learning.is_training(run.job_type.kind) else None
     for key, touched in outputs.items():
         registers = _of_any(touched)
+        if key == trained:
+            registers[TRAINED] = stamp, True
         if "schema" in registers:
             registers[IS_PARTIAL] = registers["schema"][0], run.job_type.is_dbt
         if run.job is None and "columnLineage" in registers:
@@ -137,6 +140,15 @@ def _statements(run: FoldedRun) -> Iterator[tuple[DatasetKey, Registers]]:
         if key in renames:
             registers[RENAMED_FROM] = stamp, list(renames[key])
         yield key, registers
+
+
+def _trained(outputs: Mapping[DatasetKey, Touched]) -> DatasetKey | None:
+    """Where a training does not say which output is its model, the only one that can be."""
+    if any(learning.is_model(key, each.facets) for key, each in outputs.items()):
+        return None
+    tables = {key for key, each in outputs.items() if named(*each.raw).platform}
+    fitting = [key for key in outputs if key not in tables and learning.may_be_model(key.name)]
+    return fitting[0] if len(fitting) == 1 else None
 
 
 def _spelling(raw: RawName) -> str:

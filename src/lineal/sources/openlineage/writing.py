@@ -13,8 +13,10 @@ _FACETS = {
     "ColumnLineageDatasetFacet": ("columnLineage", "1-2-0"),
     "DataQualityAssertionsDatasetFacet": ("dataQualityAssertions", "1-1-0"),
     "DatasetTypeDatasetFacet": ("datasetType", "1-0-1"),
+    "DatasetVersionDatasetFacet": ("version", "1-0-1"),
     "DocumentationDatasetFacet": ("documentation", "1-1-0"),
     "ErrorMessageRunFacet": ("errorMessage", "1-0-1"),
+    "ExecutionParametersRunFacet": ("executionParameters", "1-0-0"),
     "InputStatisticsInputDatasetFacet": ("inputStatistics", "1-0-0"),
     "JobTypeJobFacet": ("jobType", "2-0-4"),
     "LifecycleStateChangeDatasetFacet": ("lifecycleStateChange", "1-0-1"),
@@ -46,6 +48,12 @@ def facet(schema: str, **body: Any) -> Json:
     key, version = _FACETS[schema]
     url = f"{_SPEC}/facets/{version}/{schema}.json#/$defs/{schema}"
     return {key: {"_producer": _producer(), "_schemaURL": url, **body}}
+
+
+def own_facet(key: str, **body: Any) -> Json:
+    """One that the specification does not have."""
+    url = f"{_SPEC}/2-0-2/OpenLineage.json#/$defs/BaseFacet"
+    return {key: {"_producer": _producer(), "_schemaURL": url, **body}} if body else {}
 
 
 def present(**members: Any) -> Json:

@@ -1,0 +1,69 @@
+"""A model's version, traced to its data, under Articles 12 to 14 of the EU AI Act."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from lineal.governance.models.articles import TITLES, data_version
+from lineal.governance.models.records import ModelReport
+from lineal.render.documents import model_tables as tables
+from lineal.render.documents.gaps import gaps_section
+from lineal.render.documents.model_tables import NOT_RECORDED, when
+from lineal.render.documents.parts import Cell, Document, Section, facts, listing
+from lineal.render.models import personal_counts
+from lineal.render.pieces import counted
+
+_MOST_NAMED = 3
+_BELOW = {
+    12: (tables.versions, tables.checks, tables.past_faults, tables.changes, tables.uses),
+    13: (tables.data, tables.features, tables.personal_data, tables.figures),
+    14: (tables.risks, tables.consumers),
+}
+
+
+def document(result: ModelReport) -> Document:
+    version, revision = result.version, result.lineage_revision
+    about = facts(
+        ("Description", result.description),
+        ("Trained", version and (when(version.trained) or NOT_RECORDED)),
+        ("Declared risk class", result.risk_class or NOT_RECORDED),
+        ("Feature sets", ", ".join(result.feature_sets)),
+        ("Lineage", f"As of revision {revision}" if revision else "The earliest that is known"),
+        ("Revision", result.revision),
+        ("Made", when(result.made)),
+    )
+    subject = f"{result.name}, version {version.version}" if version else result.name
+    sections = [Section(paragraphs=[result.notice]), *_articles(result), gaps_section(result.gaps)]
+    tone = "bad" if result.risks else "plain"
+    summary = Cell(" ".join(_summary(result)), tone)
+    return Document("Model traceability", subject, summary, about, sections)
+
+
+def _summary(result: ModelReport) -> Iterator[str]:
+    named = [f"{each.name} ({data_version(each)})" for each in result.data[:_MOST_NAMED]]
+    more = f" and {len(result.data) - _MOST_NAMED:,} more" if result.data[_MOST_NAMED:] else ""
+    count = sum(each.role == "feature" for each in result.features)
+    through = f"through {counted(count, 'feature')}" if count else "through unknown features"
+    if not result.data:
+        yield "No training data is recorded."
+    elif result.version:
+        yield f"Trained on {', '.join(named)}{more}, {through}."
+    else:
+        names = ", ".join(each.name for each in result.data[:_MOST_NAMED])
+        yield f"No version is recorded. The model draws on {names}{more}, {through}."
+    if result.personal_data:
+        yield f"Columns with personal data: {personal_counts(result.personal_data)}."
+    elif result.data:
+        yield "No tag of personal data reaches it."
+    if result.risks:
+        yield f"It is at risk from {counted(len(result.risks), 'fault')} upstream."
+
+
+def _articles(result: ModelReport) -> Iterator[Section]:
+    for number, title in TITLES.items():
+        rows = [
+            (each.point, each.asks, "\n".join(each.evidence) or NOT_RECORDED)
+            for each in result.articles
+            if each.article == number
+        ]
+        yield listing(f"Article {number}: {title}", ("Point", "It asks", "Evidence"), rows, "")
+        yield from (replace(section(result), level=2) for section in _BELOW[number])
