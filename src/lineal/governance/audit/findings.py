@@ -49,13 +49,13 @@ def _lacks(report: AuditReport) -> Iterator[_Found]:
     unknown = (o.name for o in report.origins if o.kind not in _KNOWN)
     yield (
         "unknown-origin",
-        "A path ends in data that is kept by hand, or of unknown origin.",
+        "A path ends in data of unknown origin, or kept by hand.",
         unknown,
     )
     unvouched = (o.name for o in report.origins if o.kind is OriginKind.SYSTEM)
     yield (
         "not-authoritative",
-        "A path ends in a system that is not marked authoritative.",
+        "A path ends at a source not marked authoritative.",
         unvouched,
     )
     manual = (d.name for d in report.datasets if d.manual and d.inputs)

@@ -1,0 +1,199 @@
+import hashlib
+import json
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+
+import pytest
+
+from lineal import Lineal, LinealError, to_json
+from tests.events import DB, dataset, event, run_id
+from tests.logged import log_lines
+from tests.projects import SALES, write
+from tests.shop import edit
+
+SETTINGS = f"""
+namespace: {DB}
+dialect: postgres
+database: shop
+sources: [{{path: sql}}]
+datasets:
+  - {{name: raw.orders, authoritative: The till writes it., owner: ops, handling: Kept 7 years.}}
+  - {{name: raw.orders.total, tags: [confidential]}}
+  - {{name: mart.revenue.revenue, reason: Totals are in cents.}}
+  - {{name: board, kind: spreadsheet, columns: [figure], owner: finance}}
+links:
+  - {{from: mart.report.doubled, to: board.figure, reason: Pasted in.}}
+"""
+ORDERS, MARCH = "shop.raw.orders", "2026-02-28"
+
+
+def project(lineal, settings=""):
+    write(SALES | {"lineal.yml": SETTINGS + settings})
+    lineal.scan()
+    return lineal
+
+
+def found(report):
+    return {finding.kind: finding.names for finding in report.findings}
+
+
+def made(report, name):
+    (step,) = (each for each in report.datasets if each.name.endswith(name))
+    return step.transformations
+
+
+def load(label, minute, state="COMPLETE", **verdicts):
+    checks = [{"assertion": f"{c}_ok", "column": c, "success": ok} for c, ok in verdicts.items()]
+    written = dataset(ORDERS, dataQualityAssertions={"assertions": checks})
+    return event("load", state, minute, outputs=[written], run=label)
+
+
+def test_a_figure_is_followed_from_its_sources(local):
+    report = project(local).audit("board.figure")
+    carriers = [d.name for d in report.datasets if d.effect == "values"]
+    assert carriers == [ORDERS, "shop.stg.orders", "shop.mart.revenue", "shop.mart.report", "board"]
+    assert {(o.name, o.kind, o.effect) for o in report.origins} == {
+        (ORDERS, "authoritative", "values"),
+        ("shop.raw.customers", "system", "rows"),
+    }
+    total, *rows = made(report, "mart.revenue")
+    assert [step.expression for step in total.steps] == [
+        "total / 100 AS amount",
+        "sum(p.amount) AS revenue",
+    ]
+    assert (total.file, total.learnt, total.purpose) == (
+        "sql/marts.sql",
+        "parsed",
+        "Totals are in cents.",
+    )
+    assert {each.expression for each in rows} == {
+        "status = 'paid'",
+        "c.id = p.customer",
+        "c.region",
+    }
+    assert found(report)["no-purpose"] == ["shop.stg.orders", "shop.mart.report"]
+    assert found(report)["manual-step"] == ["board"]
+    assert found(report)["not-authoritative"] == ["shop.raw.customers"]
+    assert {ORDERS, "board"}.isdisjoint(found(report)["no-owner"])
+    handling = {(d.name, h.column): h for d in report.datasets for h in d.handling}
+    assert handling[ORDERS, None].handling == "Kept 7 years."
+    assert handling["board", "figure"].tags == ["confidential"]
+    assert {gap.kind for gap in report.gaps} == {"before-first-scan", "no-query-log"}
+
+
+def test_a_dataset_has_all_of_its_columns_and_a_source_no_steps(local):
+    report = project(local).audit("mart.report")
+    assert [each.column for each in made(report, "mart.report")] == ["region", "doubled"]
+    assert local.audit("raw.customers").summary.startswith("Nothing that is known feeds it.")
+
+
+def test_two_definitions_that_differ_are_both_shown(local):
+    insert = "INSERT INTO t (n) SELECT {} FROM s;"
+    forms = "(a + b) * c", "(A+B) * C", "a + b * c"
+    write({f"sql/{n}.sql": insert.format(form) for n, form in enumerate(forms)})
+    local.scan("sql")
+    assert [(each.expression, each.also) for each in made(local.audit("t.n"), "t")] == [
+        ("(a + b) * c", ["sql/1.sql"]),
+        ("a + b * c", []),
+    ]
+
+
+def test_what_is_unresolved_or_circular_is_said(local):
+    local.ingest([event("a", inputs=["x"], outputs=["y"]), event("b", inputs=["y"], outputs=["x"])])
+    report = local.audit("y")
+    assert [each.name for each in report.datasets] == ["x", "y"]
+    assert "unknown-origin" in found(report)
+    assert "no-column-lineage" in {gap.kind for gap in report.gaps}
+
+
+def test_checks_and_runs_of_the_period(local):
+    project(local).ingest(
+        [load(1, 0, total=False), load(2, 5, total=True, note=False), load(3, 9, "FAIL")]
+    )
+    report = local.audit("board.figure", since=MARCH)
+    assert [(c.name, c.state, c.failures) for c in report.checks] == [("total_ok", "passed", 1)]
+    (runs,) = report.runs
+    assert (runs.succeeded.run_id, runs.later.run_id) == (run_id(2), run_id(3))
+    assert (runs.runs, runs.failures) == (3, 1)
+    assert [f.kind for f in report.findings if f.exception] == ["earlier-failure", "failed-run"]
+    assert "failed-check" in found(local.audit("mart.report", since=MARCH))
+
+
+def test_only_a_manual_write_that_bears_on_the_figure_is_listed(local):
+    fixes = "UPDATE raw.orders SET total = 4711 WHERE id = 7", "UPDATE raw.orders SET note = 'x'"
+    write({"log.json": log_lines(*fixes)})
+    project(local).scan("log.json", literals=True)
+    report = local.audit("board.figure", since=MARCH)
+    assert [(each.user, each.datasets) for each in report.manual_writes] == [("ana", [ORDERS])]
+    assert "4711" not in to_json(report)
+    assert local.audit("board.figure", since="2026-03-02").manual_writes == []
+
+
+def test_nothing_learnt_later_appears_in_a_past_report(lineal):
+    def as_it_was(when):
+        report = json.loads(to_json(lineal.as_of(when).audit("board.figure", since=MARCH)))
+        return report | {"made": None}
+
+    project(lineal, "slas: [{dataset: raw.orders, freshness: 1d}, {job: load, max_duration: 1m}]")
+    lineal.ingest([load(1, 0, total=True), load(2, 5, "START")])
+    then = datetime.now(UTC)
+    before = as_it_was(then)
+    # These happened before that moment, but are reported after it.
+    lineal.ingest([load(2, 6, "FAIL"), load(3, 7, "START"), load(3, 20, total=False)])
+    edit("sql/marts.sql", "total / 100", "total / 1000")
+    lineal.scan()
+    lineal.describe("mart.report", purpose="Bonuses.")
+    assert lineal.monitor(measure=False).opened
+    assert as_it_was(then) == before
+
+    now = lineal.audit("board.figure", since=MARCH)
+    assert {"failed-check", "open-incident"} <= found(now).keys()
+    assert "changes-values" in {c.severity for c in now.changes if "revenue" in (c.place or "")}
+
+
+def test_an_incident_stays_open_in_the_report_of_its_time(local):
+    project(local).ingest([load(1, 0, total=False)])
+    (number,) = local.monitor(measure=False).opened
+    then = datetime.now(UTC)
+    local.resolve_incident(number, note="Reloaded.")
+    assert local.audit("board.figure").incidents[0].resolved
+    past = local.as_of(then).audit("board.figure")
+    assert [(each.id, each.resolved) for each in past.incidents] == [(number, None)]
+
+
+def test_a_period_ends_by_now_and_begins_before_its_end(local):
+    report = project(local).as_of(date.today() + timedelta(days=1)).audit("board.figure", since="1")
+    assert report.since < report.as_of <= datetime.now(UTC)
+    with pytest.raises(LinealError, match="after its end"):
+        local.audit("board.figure", since="2999-01-01")
+
+
+def test_a_file_is_entered_in_the_audit_log(local, cli):
+    project(local)
+    assert "Pasted in." in cli("audit", "board.figure").out
+    assert cli("audit", "board.figure", "--as-of", "1", "--output", "a.HTML").status == 0
+    local.save_report(local.audit("board.figure"), "a.json")
+    assert json.loads(Path("a.json").read_text())["column"] == "figure"
+    for bad in ("a.docx", "nowhere/a.html"):
+        assert cli("audit", "board.figure", "--output", bad).status == 2
+    logged = [e.details["digest"] for e in local.audit_log().entries if e.action == "export"]
+    files = (Path(name).read_bytes() for name in ("a.json", "a.HTML"))
+    assert logged == [hashlib.sha256(content).hexdigest() for content in files]
+
+
+def test_a_server_gives_the_report_in_each_form(server, space, folder):
+    def ask(format, kind="audit", **body):
+        query = {"space": space, "format": format}
+        return server.http.post(f"/api/reports/{kind}", params=query, json=body)
+
+    with Lineal(server.url, space=space) as remote:
+        summary = project(remote).audit("board.figure").summary
+        remote.describe("mart.report", purpose="Bonuses.")
+        assert ask("document", name="board.figure", as_of=1).json()["summary"]["text"] == summary
+        page = ask("html", name="board.figure")
+        assert "Bonuses." in page.text
+        assert page.headers["content-disposition"].startswith("attachment")
+        (entry,) = (each for each in remote.audit_log().entries if each.action == "export")
+        assert entry.details["digest"] == hashlib.sha256(page.content).hexdigest()
+    refused = ask("json", name="nothing"), ask("json", nme="x"), ask("json", "other", name="board")
+    assert [reply.status_code for reply in refused] == [404, 422, 422]
