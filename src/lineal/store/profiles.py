@@ -86,14 +86,19 @@ class Profiles:
     def _writes(self, name: DatasetKey, most: int) -> Iterator[Profile]:
         jobs = schema.reported_jobs
         query = (
-            sa.select(_R.ended, jobs.c.name, _T.row_count)
+            sa.select(_R.id, _R.ended, jobs.c.name, _T.row_count)
             .join_from(schema.transfers, schema.runs, _R.id == _T.run_id)
             .join(jobs, jobs.c.id == _R.job_id)
             .where(_T.dataset_id == number_of(*name), *_COUNTED_WRITE)
             .where(_R.state == str(RunState.COMPLETE), self._is_known(_R.ended))
             .order_by(_T.at.desc(), _T.run_id.desc())
         )
-        for at, job, rows in self._execute(query.limit(most * _WRITERS)).all():
+        found = self._execute(query.limit(most * _WRITERS)).all()
+        if self._snapshot.moment is not None:
+            then = self._snapshot.log.runs([row[0] for row in found]).values()
+            ended = {run.id for run in then if run.state == RunState.COMPLETE}
+            found = [row for row in found if row[0] in ended]
+        for _, at, job, rows in found:
             yield Profile(name, at, WRITTEN_BY + job, rows)
 
     def _is_known(self, time: sa.ColumnElement[int]) -> sa.ColumnElement[bool]:

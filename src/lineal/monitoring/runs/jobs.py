@@ -81,6 +81,9 @@ class ReportedJobs:
         full = (job for job, own in found.items() if len(own) == RUNS_JUDGED)
         brief = [j for j in full if found[j][-1].at > min(found[j][0].at, self.now) - _LEAST_SPAN]
         found |= history.newest_runs(brief, _MOST_RUNS)
+        if self.snapshot.moment is not None:
+            then = self.snapshot.log.runs([run.id for own in found.values() for run in own])
+            found = {job: [then[r.id] for r in own if r.id in then] for job, own in found.items()}
         for job in new:
             own = reversed(found.get(job, []))
             self._runs[job] = [as_of(run, self.now) for run in own if run.at <= self.now]
