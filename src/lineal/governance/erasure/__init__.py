@@ -1,5 +1,11 @@
 """Where one subject's data is held."""
 
+from typing import TYPE_CHECKING
+
 from lineal.model.lazy import modules_of
 
-__getattr__ = modules_of(__name__)
+if TYPE_CHECKING:
+    from lineal.governance.erasure import counting as counting
+    from lineal.governance.erasure import planning as planning
+else:
+    __getattr__ = modules_of(__name__)

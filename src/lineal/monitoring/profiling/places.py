@@ -42,7 +42,7 @@ def data_places(
     With no name, all of them. `upstream` adds what they are traced to.
     """
     keys = None if name is None else _meant(snapshot, name, upstream)
-    datasets, places = snapshot.datasets(keys), _places(snapshot, keys)
+    datasets, places = snapshot.datasets(keys), places_of(snapshot, keys)
     # Among many, a dashboard or an ephemeral model is not missing.
     wanted = (d for d in datasets.values() if _has_rows(d) or len(datasets) == 1)
     lacking = {d.key: d for d in wanted if d.key not in places}
@@ -73,7 +73,9 @@ def _meant(snapshot: Snapshot, name: str, upstream: bool) -> set[DatasetKey]:
     return keys
 
 
-def _places(snapshot: Snapshot, keys: Collection[DatasetKey] | None) -> dict[DatasetKey, DataPlace]:
+def places_of(
+    snapshot: Snapshot, keys: Collection[DatasetKey] | None
+) -> dict[DatasetKey, DataPlace]:
     sources, datasets, found = snapshot.sources(), snapshot.datasets(keys), {}
     for key, origin, claim in snapshot.claims(keys):
         is_live = claim.authority == Authority.LIVE_CATALOG and claim.kind in _HOLD_ROWS

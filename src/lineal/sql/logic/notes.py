@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sqlglot import exp
 
+from lineal.model.names import DatasetKey
 from lineal.sql.flow import SAME, Field, Link
 from lineal.sql.relations import Opening, Provider, Relation
 
@@ -41,6 +42,16 @@ class Query(NamedTuple):
     node: exp.Expr
     scope: Scope
     relation: Relation
+
+
+class DeclaredKey(NamedTuple):
+    """Columns that are unique or, with a `parent`, refer to it; with no `targets`, to its key."""
+
+    table: DatasetKey
+    columns: tuple[str, ...]
+    parent: DatasetKey | None = None
+    targets: tuple[str, ...] = ()
+    is_primary: bool = False
 
 
 @dataclass(slots=True)
@@ -83,6 +94,7 @@ class Notes:
     statements: list[tuple[Cursor, Frame]] = field(default_factory=list)
     # By table and column, all that its definition says after the type.
     options: dict[tuple[Table, str], Cursor] = field(default_factory=dict)
+    keys: list[DeclaredKey] = field(default_factory=list)
     unfilled: int = 0
     # The ids of the tokens that went into queries and expressions.
     parsed: set[int] = field(default_factory=set)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from lineal.sql.cursor import Cursor, Part, phrases
 from lineal.sql.ddl_notes import Action, DdlNote
+from lineal.sql.logic.notes import DeclaredKey
 from lineal.sql.naming import has_unknown
 from lineal.sql.passages import QUOTED
 from lineal.sql.query.context import Context
@@ -41,13 +42,31 @@ def note_definition(ctx: Context, table: Table, item: Cursor) -> None:
     own.until("(")
     if own:
         _note(ctx, table, own.group(), "a constraint", table, is_list=not item.has("CHECK"))
+    keys = ctx.notes.keys if ctx.notes else []
+    if item.has("PRIMARY", "UNIQUE"):
+        keys.append(DeclaredKey(table.key, _keyed(ctx, item), is_primary=item.has("PRIMARY")))
     if (target := item.after("REFERENCES")).at_name:
         at, parts = target.at, table_name(ctx, target)
         other = _table(ctx, parts)
         key = other.key if other else ctx.session.naming.default(parts).key
         ctx.session.ddl.append(DdlNote("references", at, key, "", "a foreign key", table))
+        keys.append(DeclaredKey(table.key, _keyed(ctx, item), key, _listed(ctx, target.copy())))
         if other is not None and target.word == "(":
             _note(ctx, other, target.group(), "a foreign key", table, True, "references")
+
+
+def _keyed(ctx: Context, item: Cursor) -> tuple[str, ...]:
+    """The columns of a constraint, or the one that is being defined."""
+    if not is_constraint(item):
+        return (ctx.fold(item.token.text, item.word == QUOTED),)
+    listed = item.copy()
+    listed.until("(")
+    return _listed(ctx, listed)
+
+
+def _listed(ctx: Context, cursor: Cursor) -> tuple[str, ...]:
+    items = cursor.group().items() if cursor.word == "(" else ()
+    return tuple(ctx.fold(each.token.text, each.word == QUOTED) for each in items if each)
 
 
 def note_index(ctx: Context, cursor: Cursor) -> None:

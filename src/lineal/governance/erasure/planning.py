@@ -1,0 +1,109 @@
+"""The erasure plan for a key column."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from lineal.governance.erasure.describing import Describer
+from lineal.governance.erasure.finding import Finder, Finders
+from lineal.governance.erasure.holdings import Level
+from lineal.governance.erasure.ordering import safe_order
+from lineal.governance.erasure.queries import RowQuery, rows_of
+from lineal.governance.erasure.records import ErasurePlace, ErasurePlan
+from lineal.governance.erasure.search import MOST_PLACES, Search
+from lineal.governance.gaps import Gap, cut_short, gaps_around
+from lineal.graph.lookup import Found, find
+from lineal.model.edges import Effect
+from lineal.model.errors import LinealError, NameLookupError
+from lineal.model.names import DatasetKey
+from lineal.model.queries import TouchRole
+from lineal.store.snapshot import Snapshot
+
+_COLUMNS_OFFERED = 30
+
+
+@dataclass(slots=True)
+class ErasureDraft:
+    """`queries` go by the ids of places. The subject's value is put in where the caller is."""
+
+    plan: ErasurePlan
+    key_type: str
+    queries: dict[str, RowQuery]
+
+
+def erasure(snapshot: Snapshot, key: str) -> ErasurePlan:
+    """Every place that holds the data of a person whom this column names, in a safe order."""
+    return erasure_draft(snapshot, key).plan
+
+
+def erasure_draft(snapshot: Snapshot, key: str) -> ErasureDraft:
+    """The plan, and its queries in parts."""
+    found = find(snapshot, key)
+    if found.column is None or found.path:
+        raise _no_key(found)
+    search = Search(snapshot, found.dataset.key, found.column.key)
+    finders = Finders(search)
+    describer = Describer(search, finders)
+    every = {each: finders.of(each) for each in describer.keys}
+    places = {each: describer.place(each, finder) for each, finder in every.items()}
+    known = {each: finder for each, finder in every.items() if finder}
+    for each, finder in known.items():
+        places[each].rows = rows_of(finder.query, None, finder.is_complete)
+    _number(search, places, known)
+    ordered = sorted(places.values(), key=lambda p: (p.step is None, p.step or 0, p.name, p.id))
+    gaps = sorted(_gaps(search, places), key=lambda gap: not gap.on_path)
+    plan = ErasurePlan(found.name, ordered, gaps, snapshot.revision, datetime.now(UTC))
+    return ErasureDraft(plan, found.column.type, {k.uuid: f.query for k, f in known.items()})
+
+
+def _no_key(found: Found) -> LinealError:
+    if found.path:
+        hint = "Name a whole column, or one that is made from that field."
+        return LinealError(f"{found.name} is a field inside a column.", hint)
+    names = [f"{found.name}.{column.name}" for column in found.dataset.columns]
+    hint = f"Name the column that says whose a row is{':' if names else '.'}"
+    return NameLookupError(f"{found.name} is a dataset.", hint, names[:_COLUMNS_OFFERED])
+
+
+def _number(
+    search: Search, places: Mapping[DatasetKey, ErasurePlace], finders: Mapping[DatasetKey, Finder]
+) -> None:
+    deleted = {key for key, place in places.items() if place.action == "delete"}
+    declared = ((each.table, each.parent) for each in search.ties.declared if each.parent)
+    foreign = sorted({pair for pair in declared if {*pair} <= places.keys() and len({*pair}) > 1})
+    looked_up = sorted((k, far) for k in deleted & finders.keys() for far in finders[k].through)
+    acted_on = {key for key, place in places.items() if place.action != "nothing"}
+    order = safe_order(search.lineage, places.keys(), acted_on, [*foreign, *looked_up])
+    for key, step in order.steps.items():
+        places[key].step = step
+    for child, parent in (pair for pair in foreign if pair in order.overruled):
+        note = f"It has a foreign key to {places[parent].name}: erase both in one transaction."
+        places[child].notes.append(note)
+    for cycle in order.cycles:
+        note = f"{', '.join(places[key].name for key in cycle)} feed each other: stop their jobs."
+        for key in acted_on.intersection(cycle):
+            places[key].notes.append(note)
+
+
+def _gaps(search: Search, places: Mapping[DatasetKey, ErasurePlace]) -> Iterator[Gap]:
+    snapshot = search.lineage.snapshot
+    yield from [cut_short(MOST_PLACES)] if search.is_cut else []
+    yield from gaps_around(snapshot, places.keys(), "downstream")
+    yield from _unfollowed(search, places)
+    personal = [key for key in places if search.holdings.of(key) > Level.HASHED]
+    if count := len({t.origin for t in snapshot.touches(personal) if t.role is TouchRole.READ}):
+        message = f"Logged queries that read these places: {count:,}. Their results may be saved."
+        yield Gap("read-by-queries", message, "`lineal exposure` says who ran them.", on_path=False)
+
+
+def _unfollowed(search: Search, places: Mapping[DatasetKey, ErasurePlace]) -> Iterator[Gap]:
+    """What the subject's own rows draw on may be theirs, as an address, or everyone's."""
+    lineage, is_subject = search.lineage, search.seeding.is_subject
+    pairs = {(each.table, each.parent) for each in search.ties.declared if is_subject(each.table)}
+    for key in filter(is_subject, places):
+        pairs |= {(key, feed.source) for feed in lineage.into[key] if feed.effect is Effect.VALUES}
+    for own, other in sorted((own, other) for own, other in pairs if other and other not in places):
+        name = lineage.name(other)
+        message = f"{lineage.name(own)} draws on {name}, whose rows no key ties to one subject."
+        hint = "If they are personal, make a plan for its own key too."
+        yield Gap("shared-rows", message, hint, name)
