@@ -44,7 +44,8 @@ def _store(lineal: Lineal) -> Elsewhere | None:
         return None
     terms = (each.terms for each in lineal.contracts().contracts)
     contracts = [msgspec.json.decode(each, type=Contract) for each in terms if each]
-    return Elsewhere(lineal._blast_radius, partial(_knows, lineal), contracts)
+    tagging = lineal._tag_rules().rules, lineal._judge_tags
+    return Elsewhere(lineal._blast_radius, partial(_knows, lineal), contracts, *tagging)
 
 
 def _knows(lineal: Lineal, name: str) -> bool:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from lineal.changes import history as history
     from lineal.changes import history_commits as history_commits
     from lineal.changes import restoring as restoring
+    from lineal.changes import tag_rules as tag_rules
     from lineal.changes import undoing as undoing
     from lineal.changes import versions as versions
 else:

@@ -14,9 +14,12 @@ from lineal.changes.scratch_store import scanned
 from lineal.changes.selector import smallest_selector
 from lineal.changes.spreading import labels_of
 from lineal.changes.states import States
+from lineal.changes.tag_rules import BroughtIn, brought_in
+from lineal.graph.tags.stated import stored_rules
 from lineal.model.contracts import Contract
 from lineal.model.datasets import Dataset
 from lineal.model.names import DatasetKey
+from lineal.model.tags import TagRule
 from lineal.sources.gates import Gate
 
 
@@ -26,6 +29,8 @@ class Elsewhere(NamedTuple):
     blast_radius: Ask
     knows: Callable[[str], bool]
     contracts: Sequence[Contract] = ()
+    tag_rules: Sequence[TagRule] = ()
+    judge_tags: Callable[[str], BroughtIn] | None = None
 
 
 def check(states: States, gate: Gate, store: Elsewhere | None) -> Diff:
@@ -44,9 +49,21 @@ def check(states: States, gate: Gate, store: Elsewhere | None) -> Diff:
         paths = Assertions(after, knows, outside.beyond if outside else None)
         diff.assertions = list(filter(None, map(paths.check, gate.paths)))
         diff.notes += paths.notes
+        _note_tags(diff, graded, states, store)
         diff.selector = smallest_selector(after, _to_rebuild(graded))
         conclude(diff)
         return diff
+
+
+def _note_tags(diff: Diff, graded: Graded, states: States, store: Elsewhere | None) -> None:
+    """The store's rules count where the project has none, and has not just withdrawn them."""
+    rules: Sequence[TagRule] = states.project.config.tag_rules
+    if store and not (rules or stored_rules(graded.before)):
+        rules = store.tag_rules
+    found = brought_in(graded.before, graded.after, rules, store.judge_tags if store else None)
+    diff.tag_violations = found.violations
+    if found.standing:
+        diff.notes.append(f"Violations of tag rules from before this change: {found.standing:,}.")
 
 
 def _gated(graded: Graded, gate: Gate, outside: Outside | None) -> list[str]:

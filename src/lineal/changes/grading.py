@@ -100,7 +100,8 @@ def extend(diff: Diff, radius: Radius) -> None:
 def conclude(diff: Diff) -> None:
     diff.changes.sort(key=lambda change: -change.severity.rank)
     diff.severity = diff.changes[0].severity if diff.changes else None
-    diff.passed = not (diff.assertions or any(change.fails for change in diff.changes))
+    failing = [each.fails for each in diff.changes] + [each.fails for each in diff.tag_violations]
+    diff.passed = not (diff.assertions or any(failing))
 
 
 def _is_undecided(move: Move) -> bool:

@@ -8,6 +8,7 @@ from lineal.graph.consequences import AffectedDashboard, AffectedJob, AffectedPe
 from lineal.graph.reach import Reached
 from lineal.graph.records import ProblemRecord
 from lineal.model.severities import Severity
+from lineal.model.tags import TagViolation
 
 
 class ChangeKind(StrEnum):
@@ -75,7 +76,8 @@ class Diff:
 
     In `impact`, `parent` is an index, or null next to a change; `flows` are the pairs of datasets
     along which it spreads. `problems` could hide more. `selector` is for `dbt build --select`.
-    `in_store` says that the impact goes on through a store.
+    `in_store` says that the impact goes on through a store. `tag_violations` are those that the
+    change brings in.
     """
 
     passed: bool
@@ -96,3 +98,4 @@ class Diff:
     notes: list[str] = field(default_factory=list)
     selector: str | None = None
     in_store: bool = False
+    tag_violations: list[TagViolation] = field(default_factory=list)

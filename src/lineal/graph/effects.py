@@ -1,12 +1,12 @@
 """How an effect travels along an edge: for a change, for a drop, and backwards."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from lineal.graph.walk import Move, Spot
-from lineal.model.datasets import Derivation
+from lineal.model.datasets import Dataset, Derivation
 from lineal.model.edges import ColumnEdge, Coverage, DatasetEdge, Effect, Subtype, Via
 from lineal.model.facts import EVENTS_SOURCE
 from lineal.model.names import DatasetKey, path_steps
@@ -33,10 +33,28 @@ def _pairs(spots: Iterable[Spot], edges: list[_Edge], end: End) -> Iterator[tupl
     return ((spot, edge) for spot in spots for edge in by_dataset.get(spot.dataset, ()))
 
 
+class Edges(Protocol):
+    """What a walk reads of a snapshot."""
+
+    def datasets(
+        self, keys: Collection[DatasetKey] | None = None, columns: bool = False
+    ) -> dict[DatasetKey, Dataset]: ...
+
+    def goes_by(self, keys: Collection[DatasetKey]) -> dict[DatasetKey, DatasetKey]: ...
+
+    def dataset_edges(
+        self, end: End = "source", keys: Collection[DatasetKey] | None = None
+    ) -> list[DatasetEdge]: ...
+
+    def edges_of_columns(
+        self, end: End, columns: Collection[tuple[DatasetKey, str]]
+    ) -> list[ColumnEdge]: ...
+
+
 class BaseSteps:
     end: End
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Edges) -> None:
         self._snapshot = snapshot
 
     def _column_edges(self, spots: list[Spot]) -> Iterator[tuple[Spot, ColumnEdge]]:

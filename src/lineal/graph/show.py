@@ -1,11 +1,12 @@
 """Everything that is known about one dataset or column."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from lineal.graph.document import NodeRecord, node_record
 from lineal.graph.lookup import find
 from lineal.graph.records import ColumnRecord, EdgeRecord, Namer, ProblemRecord, column_record
 from lineal.graph.runs import RunRecord, latest_writes
+from lineal.graph.tags.carrying import ColumnTags, by_column, tags_on
 from lineal.graph.walk import Edge
 from lineal.model.datasets import Authority
 from lineal.model.edges import Rejection
@@ -41,7 +42,8 @@ class WrongEdge:
 class Details:
     """`upstream` and `downstream` are the column's edges if one was named, else the dataset's.
 
-    `runs` are the newest that wrote the dataset, or tried to.
+    `runs` are the newest that wrote the dataset, or tried to. `tags` are those of the dataset
+    and its columns, or of the column, the inherited among them.
     """
 
     dataset: NodeRecord
@@ -55,6 +57,7 @@ class Details:
     jobs: list[str]
     problems: list[ProblemRecord]
     runs: list[RunRecord]
+    tags: list[ColumnTags] = field(default_factory=list)
 
 
 def show(snapshot: Snapshot, name: str, *, steps: bool = False) -> Details:
@@ -102,6 +105,7 @@ def show(snapshot: Snapshot, name: str, *, steps: bool = False) -> Details:
         jobs=sorted({use.name for use in uses if use.user == "job"}),
         problems=namer.problems(snapshot.problems([key])),
         runs=latest_writes(snapshot, dataset, _RECENT_RUNS),
+        tags=by_column(tags_on(snapshot, [key]), dataset, column),
     )
 
 

@@ -7,6 +7,7 @@ class AlertKind(StrEnum):
     FAILURE = "failure"
     BREACH = "breach"
     VIOLATION = "violation"
+    TAG_RULE = "tag-rule"
     ANOMALY = "anomaly"
     CHANGE = "change"
     WATCH = "watch"

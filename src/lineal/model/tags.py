@@ -1,5 +1,6 @@
 """A person's say on how a tag travels, and rules on where it may arrive."""
 
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -46,3 +47,30 @@ class TagRule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
             *(f"on any {kind}" for kind in several(self.kinds)),
         ]
         return self.name or f"no {'unmasked ' * self.allow_masked}{self.tag} {' or '.join(places)}"
+
+
+@dataclass(slots=True)
+class TagViolation:
+    """`path` leads here from where the tag is stated, and crosses the rule at `file`.
+
+    One that is not `certain` lies below missing column lineage, and `fails` only a strict rule.
+    """
+
+    rule: str
+    tag: str
+    name: str
+    column: str | None
+    kind: str
+    masked: bool
+    certain: bool
+    fails: bool
+    path: list[str]
+    file: str | None
+    line: int | None
+    id: str
+
+    @property
+    def message(self) -> str:
+        verb = "carries" if self.certain else "may carry"
+        state = "masked" if self.masked else "unmasked"
+        return f'It {verb} {state} {self.tag}, against the rule "{self.rule}".'

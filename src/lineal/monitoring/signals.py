@@ -32,6 +32,8 @@ class Sign(StrEnum):
     FAILED_CHECK = "failed-check"
     VIOLATION = "violation"
     SLA_BREACH = "sla-breach"
+    # In what it holds.
+    TAG_RULE = "tag-rule"
 
 
 @dataclass(slots=True)

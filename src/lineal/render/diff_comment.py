@@ -6,6 +6,7 @@ from typing import TypeVar
 from lineal.changes.records import Casualty, Change, Diff, FailedAssertion
 from lineal.graph.affected_readers import AffectedReader
 from lineal.graph.records import ProblemRecord
+from lineal.model.tags import TagViolation
 from lineal.render import diffs
 from lineal.render.formats import mermaid_text
 from lineal.render.markdown import code, fenced_diff, folded, prose
@@ -40,6 +41,7 @@ def _blocks(diff: Diff, most: int) -> Iterator[str]:
     yield from (_change(change, few) for change in notable[:few])
     yield folded(counted(len(notable[few:]), "more change"), _changes(notable[few:], most))
     yield _titled("Failed assertions", _bullets(diff.assertions, _assertion, most))
+    yield _titled("Tag rules", _bullets(diff.tag_violations, _violation, most))
     yield _titled("Who is affected", "\n".join(_affected(diff, few)))
     yield _diagram(diff, notable)
     yield from _details(diff, safe, most)
@@ -73,6 +75,15 @@ def _assertion(failed: FailedAssertion) -> str:
     path = failed.path and f"Path: {code(' → '.join(failed.path))}"
     reason = failed.reason and f"Why: {prose(failed.reason)}"
     return "\n  - ".join([prose(failed.message), *(line for line in (path, reason) if line)])
+
+
+def _violation(found: TagViolation) -> str:
+    where = code(".".join(filter(None, (found.name, found.column))))
+    path = found.path[1:] and f"Path: {code(' → '.join(found.path))}"
+    entry = found.file and f"Enters in: {code(place(found.file, found.line))}"
+    remark = "" if found.fails else " This does not fail the check."
+    lines = (f"{where}: {prose(found.message)}{remark}", path, entry)
+    return "\n  - ".join(line for line in lines if line)
 
 
 def _problem(problem: ProblemRecord) -> str:

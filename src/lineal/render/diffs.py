@@ -12,6 +12,7 @@ from lineal.changes.records import Change, Diff
 from lineal.model.severities import Severity
 from lineal.render import pieces
 from lineal.render.pieces import BLANK, counted, effect, heading, name, place, table, text
+from lineal.render.tags import violation_lines
 
 SEVERITY_STYLES = {
     Severity.BREAKING: "bold red",
@@ -31,6 +32,7 @@ def diff_lines(diff: Diff) -> Iterator[RenderableType]:
     yield text(verdict, f": {summary(diff)}", diff.base and (f"  against {diff.base}", "dim"))
     yield from change_lines(diff.changes)
     yield from _assertions(diff)
+    yield from violation_lines("Tag rules", diff.tag_violations, _MOST_CHANGES)
     yield from affected_lines(diff)
     yield from pieces.problem_lines(diff.problems[:_MOST_ROWS])
     yield from _more(len(diff.problems) - _MOST_ROWS)
@@ -52,6 +54,8 @@ def summary(diff: Diff) -> str:
     )
     if diff.assertions:
         words += f", {counted(len(diff.assertions), 'failed assertion')}"
+    if broken := sum(each.fails for each in diff.tag_violations):
+        words += f", {counted(broken, 'violation')} of tag rules"
     return words
 
 

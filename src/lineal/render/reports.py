@@ -11,6 +11,7 @@ from rich.console import RenderableType
 from lineal.render import pieces
 from lineal.render.pieces import BLANK, counted, heading, name, place, table, text
 from lineal.render.runs import runs_table
+from lineal.render.tags import carried_words
 
 if TYPE_CHECKING:
     from lineal.graph.health import ColumnCoverage, Health, Problems
@@ -32,12 +33,13 @@ def details_lines(details: Details) -> Lines:
         (f"  {marks}", "dim"),
     )
     subject = column or node
+    carried = {each.column: "; ".join(map(carried_words, each.tags)) for each in details.tags}
     facts = {
         "description": subject.description,
         "type": column and column.type,
         "lineage": column and column.lineage,
         "owners": ", ".join(node.owners),
-        "tags": ", ".join(subject.tags),
+        "tags": carried.get(column.name if column else None),
         **{key.replace("_", " "): _plain(value) for key, value in subject.attributes.items()},
         "also called": ", ".join(node.aliases),
         "defined in": ", ".join(
@@ -60,7 +62,7 @@ def details_lines(details: Details) -> Lines:
                 text((c.name, "bold")),
                 c.type,
                 c.lineage,
-                ", ".join(c.tags),
+                carried.get(c.name),
                 c.description,
                 _plain(c.attributes),
             )

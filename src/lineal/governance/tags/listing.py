@@ -3,10 +3,10 @@
 from collections import defaultdict
 
 from lineal.governance.tags.finding import stops
-from lineal.governance.tags.records import AllTags, ColumnTags, DatasetTags, TagCount, TagsOf
+from lineal.governance.tags.records import AllTags, DatasetTags, TagCount, TagsOf
 from lineal.graph.lookup import find
 from lineal.graph.records import Namer
-from lineal.graph.tags.carrying import carried, spreads_to, strongest_spots
+from lineal.graph.tags.carrying import by_column, carried, spreads_to, strongest_spots
 from lineal.graph.tags.spreading import weakness
 from lineal.graph.tags.stated import statements
 from lineal.graph.walk import Spot
@@ -24,13 +24,7 @@ def tags_of(snapshot: Snapshot, name: str) -> TagsOf:
     """The tags of a dataset and its columns, or of one column, with where each comes from."""
     dataset, column, _ = find(snapshot, name)
     spreads = spreads_to(snapshot, [dataset.key])
-    found = carried(snapshot, spreads, {dataset.key})
-    names = {"": None} | {each.key: each.name for each in dataset.columns}
-    listed = [
-        ColumnTags(names[key], found[dataset.key, key])
-        for key in ([column.key] if column else names)
-        if (dataset.key, key) in found
-    ]
+    listed = by_column(carried(snapshot, spreads, {dataset.key}), dataset, column)
     stopped = [
         stop
         for stop in stops(Namer({dataset.key: dataset}), spreads)

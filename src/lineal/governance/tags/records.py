@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from lineal.governance.gaps import Gap
 from lineal.graph.records import EdgeRecord
-from lineal.graph.tags.carrying import Carried
+from lineal.graph.tags.carrying import ColumnTags
 
 
 @dataclass(slots=True)
@@ -89,14 +89,6 @@ class DatasetTags:
 class AllTags:
     tags: list[TagCount]
     datasets: list[DatasetTags]
-
-
-@dataclass(slots=True)
-class ColumnTags:
-    """A null `column` is the dataset as a whole."""
-
-    column: str | None
-    tags: list[Carried]
 
 
 @dataclass(slots=True)

@@ -9,6 +9,7 @@ from lineal.graph.tags.spelling import covers, is_denial, is_public, is_sensitiv
 from lineal.graph.tags.spreading import Spread, spread, weakness
 from lineal.graph.tags.stated import Place, Stated, Statements, statements, stored_rules
 from lineal.graph.walk import Spot
+from lineal.model.datasets import Column, Dataset
 from lineal.model.edges import Effect
 from lineal.model.names import DatasetKey
 from lineal.store.snapshot import Snapshot
@@ -31,9 +32,25 @@ class Carried:
     reason: str | None = None
 
 
+@dataclass(slots=True)
+class ColumnTags:
+    """A null `column` is the dataset as a whole."""
+
+    column: str | None
+    tags: list[Carried]
+
+
 def tags_on(snapshot: Snapshot, keys: Collection[DatasetKey]) -> dict[Place, list[Carried]]:
     """By dataset and column key, which is empty for the dataset itself. Each tag once a place."""
     return carried(snapshot, spreads_to(snapshot, keys), set(keys))
+
+
+def by_column(
+    found: dict[Place, list[Carried]], dataset: Dataset, column: Column | None
+) -> list[ColumnTags]:
+    names = {"": None} | {each.key: each.name for each in dataset.columns}
+    keys = [key for key in ([column.key] if column else names) if (dataset.key, key) in found]
+    return [ColumnTags(names[key], found[dataset.key, key]) for key in keys]
 
 
 def spreads_to(snapshot: Snapshot, keys: Collection[DatasetKey] | None) -> list[Spread]:
@@ -49,7 +66,7 @@ def spreads_to(snapshot: Snapshot, keys: Collection[DatasetKey] | None) -> list[
         own = [each for each in stated if within is None or each.dataset in within]
         for travels in (True, False):
             if group := [each for each in own if (each not in labels) is travels]:
-                found.append(spread(snapshot, tag, group, within, travels))
+                found.append(spread(snapshot, said, tag, group, within, travels))
     return found
 
 
@@ -75,10 +92,13 @@ def carried(
     return {place: list(tags.values()) for place, tags in found.items()}
 
 
-def strongest_spots(each: Spread, keys: Collection[DatasetKey] | None) -> Iterable[list[Spot]]:
+def strongest_spots(
+    each: Spread, keys: Collection[DatasetKey] | None, masked_too: bool = True
+) -> Iterable[list[Spot]]:
     """For each column, the spots of the tag's strongest state there, nearest first."""
     best: dict[Place, list[Spot]] = {}
-    for spot in sorted((s for s in each.depths if keys is None or s.dataset in keys), key=weakness):
+    spots = (spot for spot in each.depths if keys is None or spot.dataset in keys)
+    for spot in sorted((spot for spot in spots if masked_too or not spot.masked), key=weakness):
         same = best.setdefault(spot[:2], [])
         if not same or weakness(same[0]) == weakness(spot):
             same.append(spot)

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from lineal.graph.effects import BaseSteps, carried_path
+from lineal.graph.effects import BaseSteps, Edges, carried_path
 from lineal.graph.tags.spelling import covers, is_denial
 from lineal.graph.tags.stated import Override, Stated, Statements, statements
 from lineal.graph.walk import Move, Spot, walk
@@ -35,6 +35,12 @@ class Spread:
     def parent(self, spot: Spot) -> Spot | None:
         return self.arrivals[spot][0].start if self.depths[spot] else self.wholes.get(spot)
 
+    def way_to(self, spot: Spot) -> list[Spot]:
+        way = [spot]
+        while parent := self.parent(way[-1]):
+            way.append(parent)
+        return way[::-1]
+
     def origins(self) -> dict[Spot, Spot]:
         """For each spot, where the tag that reaches it first was stated."""
         found: dict[Spot, Spot] = {}
@@ -53,15 +59,14 @@ def spreads_of(
     snapshot: Snapshot, wide: str, within: Collection[DatasetKey] | None = None
 ) -> list[Spread]:
     """Of each tag that this one covers."""
-    return [
-        spread(snapshot, tag, [s for s in stated if within is None or s.dataset in within], within)
-        for tag, stated in statements(snapshot).by_tag().items()
-        if covers(wide, tag)
-    ]
+    said = statements(snapshot)
+    tags = [(tag, stated) for tag, stated in said.by_tag().items() if covers(wide, tag)]
+    return [spread(snapshot, said, tag, stated, within) for tag, stated in tags]
 
 
 def spread(
-    snapshot: Snapshot,
+    graph: Edges,
+    said: Statements,
     tag: str,
     stated: Iterable[Stated],
     within: Collection[DatasetKey] | None = None,
@@ -69,8 +74,9 @@ def spread(
 ) -> Spread:
     """With `within`, no other dataset is entered."""
     result = Spread(tag, travels and not is_denial(tag))
-    steps = _Carrying(snapshot, statements(snapshot), result, within)
-    starts = steps.starts(stated, result.travels)
+    steps = _Carrying(graph, said, result, within)
+    near = (each for each in stated if within is None or each.dataset in within)
+    starts = steps.starts(near, result.travels)
     result.depths = dict.fromkeys(starts, 0)
     if starts and result.travels:
         walked = walk(starts[0], steps, limit=sys.maxsize, others=starts)
@@ -83,12 +89,12 @@ class _Carrying(BaseSteps):
 
     def __init__(
         self,
-        snapshot: Snapshot,
+        graph: Edges,
         said: Statements,
         result: Spread,
         within: Collection[DatasetKey] | None,
     ) -> None:
-        super().__init__(snapshot)
+        super().__init__(graph)
         self._said, self._result, self._within = said, result, within
 
     def starts(self, stated: Iterable[Stated], with_columns: bool) -> list[Spot]:

@@ -20,13 +20,14 @@ from lineal.monitoring.runs.signals import run_signals
 from lineal.monitoring.runs.slas import breaches
 from lineal.monitoring.runs.unexplained import unexplained_changes
 from lineal.monitoring.signals import OF_FIGURES, OF_RUNS, Sign, Signal
+from lineal.monitoring.tag_rules import tag_causes
 from lineal.sources.monitors import Watch
 from lineal.store.incidents import IncidentTables
 from lineal.store.snapshot import Snapshot
 
 # The rest wait for the next time.
 _MOST_REVISIONS = 200
-_CHANGES = "changes"
+_CHANGES, _TAG_RULES = "changes", "tag rules"
 _FINDERS: dict[str, Callable[[Snapshot], list[Signal]]] = {
     "figures": anomalies,
     "contracts": violations,
@@ -39,6 +40,7 @@ _KINDS = {
     **dict.fromkeys((Sign.FAILED_RUN, Sign.LATE_RUN, Sign.MISSING_RUN), AlertKind.FAILURE),
     **dict.fromkeys((Sign.VIOLATION, Sign.FAILED_CHECK), AlertKind.VIOLATION),
     Sign.SLA_BREACH: AlertKind.BREACH,
+    Sign.TAG_RULE: AlertKind.TAG_RULE,
 }
 
 
@@ -71,9 +73,16 @@ def find_causes(snapshot: Snapshot, watch: str = "[]") -> FoundCauses:
         changes.update((id(each.signal), each) for each in _changes(snapshot, found, watches))
         return [each.signal for each in changes.values()]
 
+    def of_tags(snapshot: Snapshot) -> list[Signal]:
+        # A fault in the data neither explains a leak nor follows from one, so they come grouped.
+        leaks.extend(tag_causes(snapshot))
+        finders.update((id(each), _TAG_RULES) for group in leaks for each in group)
+        return []
+
     signals: list[Signal] = []
+    leaks: list[list[Signal]] = []
     finders: dict[int, str] = {}
-    for name, finder in {_CHANGES: of_changes, **_FINDERS}.items():
+    for name, finder in {_CHANGES: of_changes, **_FINDERS, _TAG_RULES: of_tags}.items():
         try:
             own = [each for each in finder(snapshot) if each.alarming and each.ongoing]
         except Exception as error:  # noqa: BLE001 - one fault must not silence all other alerts
@@ -82,7 +91,7 @@ def find_causes(snapshot: Snapshot, watch: str = "[]") -> FoundCauses:
             continue
         signals += own
         finders |= dict.fromkeys(map(id, own), name)
-    for group in _joined(by_cause(snapshot, signals)):
+    for group in (*_joined(by_cause(snapshot, signals)), *leaks):
         found.causes.append(_cause(snapshot, group, finders, changes, watches))
     return found
 
