@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from filelock import FileLock
 
 from lineal import Lineal
 from lineal.cli.main import main
@@ -48,7 +49,16 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def built_example(tmp_path_factory):
-    return shop.build(tmp_path_factory.mktemp("built") / "shop")
+    """Built once for all test processes."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    built, done = shared / "built/shop", shared / "built.done"
+    with FileLock(shared / "built.lock"):
+        if not done.exists():
+            shutil.rmtree(built, ignore_errors=True)
+            shop.build(built)
+            done.touch()
+    return built
 
 
 @pytest.fixture
