@@ -60,7 +60,7 @@ class Translation:
         return Layer(
             [*map(self._dataset, layer.datasets)],
             [DatasetEdge(key(e.source), key(e.target), *e[2:]) for e in layer.links],
-            [ColumnEdge(*place(*e[:2]), *place(*e[2:4]), *e[4:]) for e in layer.edges],
+            [ColumnEdge._make((*place(*e[:2]), *place(*e[2:4]), *e[4:])) for e in layer.edges],
             [Stated(each.tag, *place(*each[1:3]), each.path) for each in layer.tags],
             [(*place(dataset, column), said) for dataset, column, said in layer.overrides],
             [[*map(key, keys)] for keys in layer.forbidden],

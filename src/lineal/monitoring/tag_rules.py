@@ -3,8 +3,8 @@
 from collections import defaultdict
 
 from lineal.graph.records import Namer
-from lineal.graph.tags.rules import Breach, described, stored_breaches
-from lineal.graph.tags.stated import stored_rules
+from lineal.graph.tags.rules import described, stored_breaches
+from lineal.graph.tags.stated import Place, stored_rules
 from lineal.model.runs import microseconds
 from lineal.model.tags import TagViolation
 from lineal.monitoring.incidents.keeping import incident_of
@@ -16,45 +16,49 @@ _MOST_SIGNALS = 200
 
 
 def tag_causes(snapshot: Snapshot) -> list[list[Signal]]:
-    """Crossings are one cause if they enter one dataset, or leave one column."""
+    """Crossings are one cause if they enter one dataset, or began to leave one column together."""
     found = [each for each in stored_breaches(snapshot, stored_rules(snapshot)) if each.fails]
     if not found:
         return []
     from networkx.utils import UnionFind
 
     found.sort(key=lambda each: (len(each.way) - each.entry, each.spot))
-    sets: UnionFind[object] = UnionFind()
-    for each in found:
-        before = [spot[:2] for spot in each.way[: each.entry][-1:]]
-        sets.union(each.spot.dataset, each.way[each.entry].dataset, *before)
     now = microseconds(snapshot.revision_record(snapshot.revision).learnt_at)
-    began = _first_seen(snapshot)
-    groups: dict[object, dict[object, Signal]] = defaultdict(dict)
-    told = described(snapshot, found, Namer({}, snapshot.sources()))
+    began, told = _first_seen(snapshot), described(snapshot, found, Namer({}, snapshot.sources()))
+    signals: dict[Place, Signal] = {}
+    sets: UnionFind[object] = UnionFind()
     for breach, violation in zip(found, told, strict=True):
-        own = groups[sets[breach.spot.dataset]]
-        if signal := own.get(breach.spot[:2]):
-            signal.evidence.append(violation.message)
+        place = breach.spot[:2]
+        since = began.get((violation.id, _whole(violation.column)), now)
+        if place in signals:
+            signals[place].evidence.append(violation.message)
         else:
-            since = began.get((violation.id, breach.spot.column.lower()), now)
-            own[breach.spot[:2]] = _signal(breach, violation, since, now)
-    return [list(own.values())[:_MOST_SIGNALS] for own in groups.values()]
+            signals[place] = _signal(place, violation, since, now)
+        left = [(spot[:2], since) for spot in breach.way[: breach.entry][-1:]]
+        sets.union(breach.spot.dataset, breach.way[breach.entry].dataset, *left)
+    groups: dict[object, list[Signal]] = defaultdict(list)
+    for (key, _), signal in signals.items():
+        groups[sets[key]].append(signal)
+    return [group[:_MOST_SIGNALS] for group in groups.values()]
 
 
-def _signal(breach: Breach, violation: TagViolation, since: int, now: int) -> Signal:
+def _signal(place: Place, violation: TagViolation, since: int, now: int) -> Signal:
     evidence = [f"Path: {' → '.join(violation.path)}"] if violation.path[1:] else []
     if violation.file:
-        evidence.append(
-            f"It enters in {violation.file}{f':{violation.line}' * bool(violation.line)}."
-        )
-    return Signal(Sign.TAG_RULE, *breach.spot[:2], violation.message, since, now, evidence=evidence)
+        line = f":{violation.line}" if violation.line else ""
+        evidence.append(f"It enters in {violation.file}{line}.")
+    return Signal(Sign.TAG_RULE, *place, violation.message, since, now, evidence=evidence)
+
+
+def _whole(column: str | None) -> str:
+    return (column or "").lower().partition(".")[0]
 
 
 def _first_seen(snapshot: Snapshot) -> dict[tuple[str | None, str], int]:
     """The graph does not say since when a rule is broken, but its incident does."""
     incidents = map(incident_of, IncidentTables(snapshot).in_play())
     return {
-        (signal.id, (signal.column or "").lower()): microseconds(signal.since)
+        (signal.id, _whole(signal.column)): microseconds(signal.since)
         for incident in incidents
         for signal in incident.signals
         if signal.sign is Sign.TAG_RULE and signal.ongoing

@@ -73,7 +73,7 @@ def _possible(result: records.Tagged) -> Lines:
         yield from heading("Without column lineage, it may also be in", len(firsts))
     for node in firsts.values():
         parent = None if node.parent is None else every[node.parent]
-        source = parent and text(("  from ", "dim"), name(parent.name))
+        source = text(("  from ", "dim"), name(parent.name)) if parent else None
         yield text("  ", name(node.name), (f" [{node.kind}]", "magenta"), source)
 
 
@@ -161,10 +161,8 @@ def check_lines(result: TagCheck) -> Lines:
         yield text("There are no rules. Put `tag_rules` in lineal.yml, and run `lineal scan`.")
         return
     verdict = ("Passed", "bold green") if result.passed else ("Failed", "bold red")
-    failing = sum(each.fails for each in result.violations)
-    yield text(
-        verdict, f": {counted(failing, 'violation')} of {counted(len(result.rules), 'rule')}"
-    )
+    failing = counted(sum(each.fails for each in result.violations), "violation")
+    yield text(verdict, f": {failing} of {counted(len(result.rules), 'rule')}")
     yield from violation_lines("Violations", result.violations, _MOST_VIOLATIONS)
     if result.notes:
         yield from (BLANK, *(text((note, "yellow")) for note in result.notes))

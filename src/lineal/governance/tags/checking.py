@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from lineal.governance.gaps import Gap, gaps_around
 from lineal.graph.records import Namer
-from lineal.graph.tags.rules import breaches, described, forbidden
+from lineal.graph.tags.rules import Breach, breaches, described, forbidden
 from lineal.graph.tags.spelling import covers
 from lineal.graph.tags.stated import statements, stored_rules
 from lineal.model.tags import TagViolation
@@ -26,7 +26,8 @@ class TagCheck:
 def check_tags(snapshot: Snapshot) -> TagCheck:
     """Every place where a tag is although one of the `tag_rules` of lineal.yml forbids it."""
     said, rules = statements(snapshot), stored_rules(snapshot)
-    found, notes, guarded = [], [], set()
+    found: list[Breach] = []
+    notes, guarded = [], set()
     for rule in rules:
         keys = forbidden(snapshot, rule)
         if not keys:

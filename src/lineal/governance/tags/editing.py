@@ -80,8 +80,9 @@ def _overruled(snapshot: Snapshot, found: Found, tag: str) -> str:
     column = found.column.key if found.column else ""
     said = snapshot.datasets([found.dataset.key], columns=True)[found.dataset.key]
     own = Statements()
-    for subject in (said, *(each for each in said.columns if each.key == column)):
-        own.note(said.key, subject, [])
+    own.note(said.key, said, [])
+    for each in said.columns:
+        own.note(said.key, each, [])
     override = own.override(tag, said.key, column, found.path)
     if override is None or override.state == "clear":
         return ""

@@ -88,8 +88,11 @@ def _nodes(
         dataset, override = namer.datasets[spot.dataset], each.overridden.get(spot)
         own = indexes if parent and parent.effect is Effect.VALUES else doubtful
         node = TaggedNode(
-            *(dataset.name, namer.column(spot.dataset, spot.column, spot.path), parent is not None),
-            *(spot.masked, each.tag, dataset.kind, depth, names[origin]),
+            dataset.name,
+            namer.column(spot.dataset, spot.column, spot.path),
+            parent is not None,
+            spot.masked,
+            *(each.tag, dataset.kind, depth, names[origin]),
             own[_place(parent)] if parent else None,
             edges.setdefault(each.arrivals[spot][0].edge, len(edges)) if depth else None,
             override.reason if override else None,

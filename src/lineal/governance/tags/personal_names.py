@@ -19,9 +19,7 @@ _TABLE_OF_THINGS = re.compile(rf"\b(?:{_THINGS})(?:e?s)?$")
 # What only counts or flags the thing.
 _NOT_THE_VALUE = re.compile(r"^(?:is|has|was|can|allow|use|num|n|count|total|avg|sum|send|show) ")
 # These may follow the words that name the data.
-_TAIL = (
-    r"(?: (?:number|num|no|nr|nbr|raw|text|txt|value|line|primary|secondary|home|work|old|new))*"
-)
+_TAIL = r"(?: (?:number|num|no|nr|nbr|raw|text|value|line|primary|secondary|home|work|old|new))*"
 _NEVER = re.compile(r"bool|^bit$")
 _NUMBER = re.compile(r"int|num|dec|float|double|real|money|long|serial")
 _TIME = re.compile(r"date|time")
@@ -43,10 +41,10 @@ _KINDS = (
     _Kind("phone", "a phone number", "(?:tele|cell|mobile)?phone(?:number)?|tel|msisdn|fax", "n"),
     _Kind("phone", "a phone number", "mobile (?:number|num|no)", "n"),
     _Kind("phone", "a phone number", "mobile|cell", "n", needs_person=True),
+    _Kind("name", "a person's name", "(?:first|last|middle|given|family|maiden|sur) ?name"),
     _Kind(
-        "name", "a person's name", "(?:first|last|middle|given|family|maiden|sur|fore|nick) ?name"
+        "name", "a person's name", f"(?:[fl]|fore|nick)name|(?:{_PEOPLE}) ?(?:full |display )?name"
     ),
-    _Kind("name", "a person's name", f"[fl]name|(?:{_PEOPLE}) ?(?:full |display )?name"),
     _Kind("name", "a person's name", "^(?:full ?|display |legal )?name|^login", needs_person=True),
     _Kind("name", "a person's name", "^full ?name"),
     _Kind("birth", "a date of birth", "dob|date of birth|birth ?(?:date|day|dt|year)|born", "nt"),
@@ -69,9 +67,8 @@ _KINDS = (
     _Kind("location", "a position", "lat|lon|lng|latitude|longitude", "n", needs_person=True),
     _Kind("demographic", "a personal trait", "gender|sex|age|nationality", "n", needs_person=True),
     _Kind("demographic", "a personal trait", "race", needs_person=True),
-    _Kind(
-        "demographic", "a personal trait", "ethnicity|religion|marital status|sexual orientation"
-    ),
+    _Kind("demographic", "a personal trait", "ethnicity|religion|marital status"),
+    _Kind("demographic", "a personal trait", "sexual orientation|political (?:party|opinion)"),
     _Kind("health", "health data", "diagnosis(?: code)?|blood type|mrn|medical record", "n"),
     _Kind("income", "a person's pay", "salary|wage|income", "n", needs_person=True),
     _Kind("credential", "a password", "password(?: hash)?|passwd|pwd"),

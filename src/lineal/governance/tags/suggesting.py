@@ -26,9 +26,8 @@ def suggest_tags(snapshot: Snapshot) -> TagSuggestions:
         if dataset.kind not in _NO_DATA and "dropped" not in dataset.attributes
         for column in dataset.columns
         if column.derivation is not Derivation.CONSTANT
-        and not (
-            (key, column.key) in settled or (key, "") in settled or is_missing(column, dataset)
-        )
+        and settled.isdisjoint([(key, column.key), (key, "")])
+        and not is_missing(column, dataset)
         and (kind := personal_kind(dataset.name, column.name, column.type))
     }
     fed = _fed(snapshot, list(likely))
