@@ -25,7 +25,7 @@ class Draft:
     narrow: str = ""
 
 
-def encoded(answer: Json) -> str:
+def encoded(answer: object) -> str:
     return msgspec.json.encode(answer).decode()
 
 

@@ -102,7 +102,7 @@ def sql_lineage(
     `gaps` such as a table or column that does not exist.
     """
     found, marks = lineal._sql_lineage(sql, dialect=dialect), marks_by_id(lineal)
-    reads = []
+    reads: list[Json] = []
     for table in found.reads:
         own = marks.get(table.id or "")
         said = {"marks": own.labels, "replacement": own.replacement} if own else {}
@@ -110,9 +110,9 @@ def sql_lineage(
     reads.sort(key=lambda row: not (row["unknown"] or "deprecated" in row.get("marks", ())))
     stated = (edge for edge in found.graph.edges if edge.subtype != "MENTION")
     edges = {
-        (*own.values(),): own | {"sql": formula(edge)}
+        (*row.values(),): row | {"sql": formula(edge)}
         for edge in sorted(stated, key=lambda edge: edge.target_column is None)
-        if (own := fields(edge, "source source_column target target_column subtype"))
+        if (row := fields(edge, "source source_column target target_column subtype"))
     }
     body = {"dialect": found.dialect, "reads": reads, "edges": list(edges.values())}
     return Draft(body | {"gaps": gap_rows(found.graph.problems)}, "edges", limit, offset)

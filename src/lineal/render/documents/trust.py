@@ -94,7 +94,10 @@ def _chain(result: Trust) -> Section:
             number,
             Cell(hop.name + (f" ({_some(hop.marks.labels)})" * bool(hop.marks.labels)), id=hop.id),
             ", ".join(map(str, sorted(numbers[each] for each in hop.input_ids))),
-            *(_some(hop.jobs), _some(hop.owners), _last_run(hop), ", ".join(hop.learnt)),
+            _some(hop.jobs),
+            _some(hop.owners),
+            _last_run(hop),
+            ", ".join(hop.learnt),
         )
         for number, hop in enumerate(result.chain, 1)
     ]
