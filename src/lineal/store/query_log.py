@@ -66,13 +66,23 @@ class QueryLog:
         return {row[0]: Caller(row[1], row[2], row[3], row[4], Basis(row[5])) for row in rows}
 
     def tallies(
-        self, shapes: Collection[int] | None = None, since: int | None = None
+        self,
+        shapes: Collection[int] | None = None,
+        since: int | None = None,
+        until: int | None = None,
     ) -> list[Tally]:
-        if since is None and self._until is None:
+        until = min((each for each in (until, self._until) if each is not None), default=None)
+        if since is None and until is None:
             rows = self._rows(sa.select(schema.tallies), schema.tallies.c.shape_id, shapes)
         else:
-            rows = self._rows(totals().where(*_within(since, self._until)), _Q.shape_id, shapes)
+            rows = self._rows(totals().where(*_within(since, until)), _Q.shape_id, shapes)
         return [Tally(*row) for row in rows]
+
+    def times_of(self, callers: Collection[int]) -> list[int]:
+        """The distinct times of their statements, oldest first."""
+        own = _Q.caller_id.in_(self._tables.backend.numbers(callers))
+        query = sa.select(_Q.at).where(own, *_within(None, self._until)).distinct()
+        return sorted(self._connection.scalars(query))
 
     def by_period(
         self, shapes: Collection[int], callers: Collection[int], since: int | None, length: int

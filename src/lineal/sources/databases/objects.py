@@ -22,6 +22,8 @@ from lineal.sql.redaction import MASK
 
 READER = "database"
 Name = tuple[str, ...]
+# The reasons of edges along which no row is copied.
+PARTITION, FOREIGN = "a partition or child of the table", "what the foreign table shows"
 
 # In a connection string or URL, as a view or routine gives to dblink and its like.
 _PASSWORD = re.compile(
@@ -46,11 +48,17 @@ class ForeignKey(Struct, frozen=True):
 
 
 class Grant(Struct, frozen=True, omit_defaults=True):
-    """With no columns it is on the whole object."""
+    """With no columns it is on the whole object.
+
+    A `grantor` other than the owner is the one who can revoke it. A `pattern` names the databases.
+    """
 
     grantee: str
     privilege: str
     columns: tuple[str, ...] = ()
+    grantor: str = ""
+    grantable: bool = False
+    pattern: str = ""
 
 
 class Dependency(Struct, frozen=True, omit_defaults=True):
@@ -126,6 +134,12 @@ class Roles(Struct, frozen=True, omit_defaults=True, tag=True):
     members: dict[str, tuple[str, ...]] = {}
     grants: dict[str, tuple[Grant, ...]] = {}
     sight: tuple[Name, ...] = ()
+    # The members that have a role's privileges only after SET ROLE.
+    not_inherited: dict[str, tuple[str, ...]] = {}
+    # The roles that nobody signs in as, if the catalog tells.
+    groups: tuple[str, ...] | None = None
+    # The catalog showed this user only its own grants.
+    are_hidden: bool = False
 
 
 CatalogObject = Relation | Program | Roles

@@ -10,7 +10,15 @@ from lineal.model.facts import Facts
 from lineal.model.names import DatasetKey
 from lineal.model.problems import Code
 from lineal.sources.databases.facts.resolving import Subject
-from lineal.sources.databases.objects import Dependency, Instance, Name, Relation, Remote
+from lineal.sources.databases.objects import (
+    FOREIGN,
+    PARTITION,
+    Dependency,
+    Instance,
+    Name,
+    Relation,
+    Remote,
+)
 
 _MOST_NAMES = 5
 _DEPENDS = "the system lists this dependency"
@@ -65,7 +73,7 @@ def add_parent(facts: Facts, child: Relation, parent: Name, subject: Subject) ->
     shared = {column.key for column in shape.columns} if shape else set()
     keys = [key for column in child.columns if (key := subject.column_key(column.name)) in shared]
     _refer(facts, parent, (), subject)
-    edge = _reported(subject.key, target, subject, "a partition or child of the table")
+    edge = _reported(subject.key, target, subject, PARTITION)
     _add_copy(facts, edge, [(key, key) for key in keys], Via.STAR)
 
 
@@ -79,7 +87,7 @@ def add_remote(facts: Facts, table: Relation, remote: Remote, subject: Subject) 
         (there.column_key(name), subject.column_key(column.name))
         for name, column in zip(remote.columns, table.columns, strict=True)
     ]
-    edge = _reported(there.key, subject.key, subject, "what the foreign table shows")
+    edge = _reported(there.key, subject.key, subject, FOREIGN)
     _add_copy(facts, edge, pairs, Via.NAME)
 
 

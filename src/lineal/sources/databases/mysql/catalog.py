@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from operator import itemgetter
 from typing import Any
 
@@ -47,7 +48,8 @@ class ServerCatalog:
     def read(self, instance: Instance, site: Site) -> Iterator[Found]:
         tables = self._rows(queries.TABLES)
         columns, keys, views = map(self._by_table, (queries.COLUMNS, queries.KEYS, queries.VIEWS))
-        grants = self._by_table(queries.TABLE_GRANTS, queries.COLUMN_GRANTS)
+        granted = [*self._rows(queries.TABLE_GRANTS), *self._rows(queries.COLUMN_GRANTS)]
+        grants = grouped(self._direct(granted, 2), "db name")
         usage = grouped(self._if_there(queries.VIEW_USAGE, [self._names]), "db name")
         for row in tables:
             name = row["db"], row["name"]
@@ -56,7 +58,7 @@ class ServerCatalog:
             relation = Relation(
                 name,
                 columns=tuple(map(self._column, sorted(columns[name], key=_PLACE))),
-                grants=_grants(grants[name]),
+                grants=self._grants(grants[name]),
                 has_more_columns=not self._privileges.allow(("columns", *name)),
             )
             if "VIEW" in row["table_type"]:
@@ -73,22 +75,65 @@ class ServerCatalog:
 
     def roles(self) -> Roles:
         """Other users' grants and roles show only to one who may read the `mysql` database."""
-        wide = self._rows(queries.DATABASE_GRANTS, by_database=False)
-        grants = {n: _grants(r for r in wide if matches(r["db"], n)) for n in self._names}
-        grants[""] = _grants(self._rows(queries.SERVER_GRANTS, by_database=False))
+        wide = self._direct(self._rows(queries.DATABASE_GRANTS, by_database=False), 1)
+        grants = {name: self._grants(_on_database(wide, name)) for name in self._names}
+        grants[""] = self._grants(self._direct(self._rows(queries.SERVER_GRANTS, False), 0))
         rows = self._if_there(
             queries.MARIADB_MEMBERS if self._is_mariadb else queries.MYSQL_MEMBERS
         )
         held = (
-            {"role_name": r["role"], "member_name": _account(r["user"], r["host"])} for r in rows
+            {
+                "role_name": self._account(row["role"], row.get("role_host", "")),
+                "member_name": self._account(row["user"], row["host"]),
+            }
+            for row in rows
         )
-        return Roles(members(held), {name: each for name, each in grants.items() if each})
+        groups = tuple(sorted(self._account(name, "") for name in self._own_roles))
+        return Roles(
+            members(held),
+            {name: each for name, each in grants.items() if each},
+            groups=groups or None,
+            are_hidden=not self._privileges.has(("SELECT",), "mysql"),
+        )
+
+    @cached_property
+    def _own_roles(self) -> set[str]:
+        """MariaDB's, which are no accounts."""
+        rows = self._if_there(queries.MARIADB_ROLES) if self._is_mariadb else []
+        return {row["user"] for row in rows}
+
+    @cached_property
+    def _role_reads(self) -> list[Row]:
+        rows = self._if_there(queries.MARIADB_ROLE_READS) if self._own_roles else []
+        return [row | {"grantee": f"'{row['user']}'@''", "privilege": "SELECT"} for row in rows]
+
+    def _direct(self, rows: list[Row], parts: int) -> list[Row]:
+        """With each role's SELECT as it was granted, on what has a name of so many parts."""
+        if not self._role_reads:
+            return rows
+        kept = [
+            r for r in rows if not (r["privilege"] == "SELECT" and r["grantee"].endswith("@''"))
+        ]
+        return kept + [r for r in self._role_reads if bool(r["db"]) + bool(r["name"]) == parts]
+
+    def _grants(self, rows: Iterable[Row]) -> tuple[Grant, ...]:
+        def plain(grantee: str) -> str:
+            found = _ACCOUNT.fullmatch(grantee)
+            return self._account(*found.groups()) if found else grantee
+
+        return grants_of(row | {"grantee": plain(row["grantee"])} for row in rows)
+
+    def _account(self, user: str, host: str) -> str:
+        """The host is left out only where the name alone says the same."""
+        is_twin = host == "%" and (user in self._own_roles or user == "PUBLIC")
+        is_plain = host in ("", "%") and user and "@" not in user and not is_twin
+        return user if is_plain else f"{user}@{host}"
 
     def _rows(self, query: str, by_database: bool = True) -> list[Row]:
         return texts(self._database.rows(query, [self._names] if by_database else None))
 
-    def _by_table(self, *asked: str) -> dict[Any, list[Row]]:
-        return grouped((row for query in asked for row in self._rows(query)), "db name")
+    def _by_table(self, query: str) -> dict[Any, list[Row]]:
+        return grouped(self._rows(query), "db name")
 
     def _if_there(self, query: str, parameters: list[Any] | None = None) -> list[Row]:
         try:
@@ -131,12 +176,6 @@ def _as_table(table: Relation, row: Row, keys: list[Row]) -> Relation:
     )
 
 
-def _grants(rows: Iterable[Row]) -> tuple[Grant, ...]:
-    def plain(grantee: str) -> str:
-        return _account(*found.groups()) if (found := _ACCOUNT.fullmatch(grantee)) else grantee
-
-    return grants_of(row | {"grantee": plain(row["grantee"])} for row in rows)
-
-
-def _account(user: str, host: str) -> str:
-    return user if host in ("", "%") else f"{user}@{host}"
+def _on_database(rows: list[Row], name: str) -> Iterator[Row]:
+    for row in (each for each in rows if matches(each["db"], name)):
+        yield row | {"pattern": "" if row["db"] == name else row["db"]}

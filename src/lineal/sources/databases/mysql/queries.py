@@ -40,9 +40,20 @@ SERVER_GRANTS = marked("""
     SELECT grantee, privilege_type AS privilege FROM information_schema.user_privileges
     WHERE privilege_type IN ('SELECT', 'INSERT', 'UPDATE', 'DELETE', 'SUPER')""")
 MYSQL_MEMBERS = marked(
-    "SELECT from_user AS role, to_user AS user, to_host AS host FROM mysql.role_edges"
+    """SELECT from_user AS role, from_host AS role_host, to_user AS user, to_host AS host
+    FROM mysql.role_edges"""
 )
 MARIADB_MEMBERS = marked("SELECT role, user, host FROM mysql.roles_mapping")
+MARIADB_ROLES = marked("SELECT user FROM mysql.user WHERE CAST(is_role AS BINARY) = 'Y'")
+# For its roles information_schema adds what they inherit, and omits what they have on the server.
+MARIADB_ROLE_READS = marked("""
+    SELECT user, '' AS db, '' AS name, '' AS column_name FROM mysql.user
+      WHERE CAST(is_role AS BINARY) = 'Y' AND CAST(select_priv AS BINARY) = 'Y'
+    UNION ALL SELECT user, db, '', '' FROM mysql.db WHERE host = '' AND select_priv = 'Y'
+    UNION ALL SELECT user, db, table_name, '' FROM mysql.tables_priv
+      WHERE host = '' AND find_in_set('Select', table_priv)
+    UNION ALL SELECT user, db, table_name, column_name FROM mysql.columns_priv
+      WHERE host = '' AND find_in_set('Select', column_priv)""")
 
 ROUTINES = marked("""
     SELECT routine_schema AS db, routine_name AS name, routine_type AS kind,

@@ -17,16 +17,30 @@ def _in_no_extension(catalog: str, alias: str) -> str:
 _KINDS = "('r', 'p', 'v', 'm', 'f')"
 _RELATIONS = f"""pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
     AND c.relkind IN {_KINDS} AND {_USER_SCHEMA} AND {_in_no_extension("pg_class", "c")}"""
-_GRANTEE = "CASE g.grantee WHEN 0 THEN 'PUBLIC' ELSE pg_get_userbyid(g.grantee) END AS grantee"
+
+
+def _role(oid: str) -> str:
+    """A role that is itself named PUBLIC keeps its quotes."""
+    return f"""coalesce(nullif(pg_get_userbyid({oid})::text, 'PUBLIC'), '"PUBLIC"')"""
+
+
+_GRANTEE = f"CASE g.grantee WHEN 0 THEN 'PUBLIC' ELSE {_role('g.grantee')} END AS grantee"
+_GRANTOR = f"""CASE g.grantor WHEN c.relowner THEN '' ELSE {_role("g.grantor")} END AS grantor,
+    g.is_grantable AS grantable"""
 
 DATABASES = marked(
     "SELECT datname AS name FROM pg_database WHERE datallowconn AND NOT datistemplate ORDER BY 1"
 )
-MEMBERS = marked("""
-    SELECT pg_get_userbyid(roleid) AS role_name, pg_get_userbyid(member) AS member_name
-    FROM pg_auth_members WHERE pg_get_userbyid(member) !~ '^pg_'""")
+# Since version 16 each membership says whether it inherits, and whether it allows SET ROLE.
+MEMBERS = marked(f"""
+    SELECT {_role("m.roleid")} AS role_name, {_role("m.member")} AS member_name,
+      coalesce((o ->> 'inherit_option')::boolean, r.rolinherit) AS inherits
+    FROM pg_auth_members m JOIN pg_roles r ON r.oid = m.member, to_jsonb(m) o
+    WHERE r.rolname !~ '^pg_'
+      AND ((o ->> 'inherit_option')::boolean OR (o ->> 'set_option')::boolean) IS NOT FALSE""")
+GROUPS = marked(f"SELECT {_role('oid')} AS name FROM pg_roles WHERE NOT rolcanlogin ORDER BY 1")
 SUPERUSERS = marked(
-    "SELECT rolname AS grantee, 'SUPERUSER' AS privilege FROM pg_roles WHERE rolsuper"
+    f"SELECT {_role('oid')} AS grantee, 'SUPERUSER' AS privilege FROM pg_roles WHERE rolsuper"
 )
 DEFAULTS = marked(
     "SELECT current_database() AS name, current_setting('search_path') AS search_path"
@@ -100,11 +114,11 @@ FOREIGN_TABLES = marked("""
     FROM pg_foreign_table t JOIN pg_foreign_server s ON s.oid = t.ftserver
     JOIN pg_foreign_data_wrapper w ON w.oid = s.srvfdw""")
 GRANTS = marked(f"""
-    SELECT c.oid, {_GRANTEE}, g.privilege_type AS privilege, '' AS column_name
+    SELECT c.oid, {_GRANTEE}, g.privilege_type AS privilege, '' AS column_name, {_GRANTOR}
     FROM {_RELATIONS}, aclexplode(c.relacl) g WHERE g.grantee <> c.relowner
     UNION ALL
-    SELECT a.attrelid, {_GRANTEE}, g.privilege_type, a.attname::text
-    FROM pg_attribute a, aclexplode(a.attacl) g
+    SELECT a.attrelid, {_GRANTEE}, g.privilege_type, a.attname::text, {_GRANTOR}
+    FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid, aclexplode(a.attacl) g
     WHERE a.attacl IS NOT NULL AND NOT a.attisdropped""")
 CONTAINER_GRANTS = marked(f"""
     SELECT n.nspname::text AS schema, {_GRANTEE}, g.privilege_type AS privilege
@@ -113,7 +127,10 @@ CONTAINER_GRANTS = marked(f"""
     UNION ALL
     SELECT '', {_GRANTEE}, g.privilege_type
     FROM pg_database d, aclexplode(coalesce(d.datacl, acldefault('d', d.datdba))) g
-    WHERE d.datname = current_database()""")
+    WHERE d.datname = current_database()
+    UNION ALL
+    SELECT '', {_role("datdba")}, 'DATABASE OWNER'
+    FROM pg_database WHERE datname = current_database()""")
 VIEW_TEXTS = marked("SELECT oid, pg_get_viewdef(oid) AS sql FROM unnest(%s::oid[]) AS oid")
 PROGRAMS = marked(f"""
     SELECT n.nspname AS schema, p.proname AS name,

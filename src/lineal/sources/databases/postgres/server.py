@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from urllib.parse import quote
 
+from msgspec import structs
+
 from lineal.connections.address import Address
 from lineal.connections.databases import Database, DatabaseError
 from lineal.connections.failures import Failure
@@ -15,7 +17,7 @@ from lineal.sources.databases.postgres import queries
 from lineal.sources.databases.postgres.catalog import DatabaseCatalog
 from lineal.sources.databases.postgres.connection import connected, namespace_of
 from lineal.sources.databases.postgres.statements import read_statements
-from lineal.sources.databases.shared.rows import grants_of, members
+from lineal.sources.databases.shared.rows import grants_of, members, values
 from lineal.sources.protocol import Found, Site, Unread
 
 _OLDEST_VERSION = 12
@@ -48,7 +50,7 @@ class _Server:
         self._site = site
         self._address = address
         self.tables: list[Name] = []
-        self._members: dict[str, tuple[str, ...]] = {}
+        self._roles = Roles()
         self._grants: dict[str, tuple[Grant, ...]] = {}
         self._seen: list[tuple[str, ...]] = []
 
@@ -58,7 +60,12 @@ class _Server:
             hint = "For Redshift, write redshift://. Else scan the output of `pg_dump -s`."
             raise DatabaseError.of(database.address, Failure.OTHER, cause, hint)
         self.instance = Instance.at(namespace_of(database), "postgres", self._site.settings)
-        self._members = members(database.rows(queries.MEMBERS))
+        held = database.all(queries.MEMBERS)
+        self._roles = Roles(
+            members(held),
+            not_inherited=members(row for row in held if not row["inherits"]),
+            groups=values(database.rows(queries.GROUPS), "name"),
+        )
         self._grants[""] = grants_of(database.rows(queries.SUPERUSERS))
 
     def list_databases(self) -> list[str]:
@@ -102,4 +109,4 @@ class _Server:
 
     def roles(self) -> Roles:
         grants = {name: each for name, each in self._grants.items() if each}
-        return Roles(self._members, grants, tuple(self._seen))
+        return structs.replace(self._roles, grants=grants, sight=tuple(self._seen))

@@ -45,14 +45,15 @@ def foreign_keys(rows: Iterable[Row], database: str = "") -> tuple[ForeignKey, .
 
 
 def grants_of(rows: Iterable[Row]) -> tuple[Grant, ...]:
-    """From rows of `grantee`, `privilege` and perhaps `column_name`."""
+    """From rows of `grantee`, `privilege` and perhaps `column_name` and a Grant's other fields."""
 
-    def columns(own: list[Row]) -> tuple[str, ...]:
+    def columns(own: Iterable[Row]) -> tuple[str, ...]:
         names = {row.get("column_name") or "" for row in own}
         return () if "" in names else tuple(sorted(names))
 
-    grants = sorted(grouped(rows, "grantee privilege").items())
-    return tuple(Grant(grantee, privilege, columns(own)) for (grantee, privilege), own in grants)
+    full = ({"grantor": "", "grantable": False, "pattern": "", **row} for row in rows)
+    grants = sorted(grouped(full, "grantee privilege grantor grantable pattern").items())
+    return tuple(Grant(who, what, columns(own), *rest) for (who, what, *rest), own in grants)
 
 
 def members(rows: Iterable[Row]) -> dict[str, tuple[str, ...]]:
