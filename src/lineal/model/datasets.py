@@ -30,6 +30,8 @@ BUILT_IN_KINDS = (
 )
 # Of the models and feature sets that are named without a place.
 MODELS_NAMESPACE = "models"
+# The attribute that makes a table a feature set, with the names of its features.
+FEATURES = "features"
 
 
 class Authority(IntEnum):

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from lineal.model.datasets import Authority, Dataset, declared_columns, defining
+from lineal.model.datasets import FEATURES, Authority, Dataset, declared_columns, defining
 from lineal.model.facts import Needs, Offer, OriginId, Question
 from lineal.model.jobs import Routine
 from lineal.model.names import DEFAULT_NAMESPACE, DatasetKey, best_matches, leaf_of
@@ -274,9 +274,11 @@ class Catalog:
     ) -> tuple[Match, ...]:
         # Curation only refers to datasets, unless it adds one: that is what gives it authority.
         known: dict[DatasetKey, list[Dataset]] = {}
+        features: dict[DatasetKey, tuple[str, ...]] = {}
         for key in sorted(self._by_leaf.get(leaf_of(name), ())):
             members = members_of(key)
             claims = _claims_of(members, self._claims, without=asker)
+            features[members[0]] = tuple(f for c in claims for f in c.attributes.get(FEATURES, ()))
             claims = [c for c in claims if not c.curated or c.authority > Authority.REFERENCE]
             if claims:
                 known[members[0]] = claims
@@ -284,7 +286,10 @@ class Catalog:
             key: [name for claim in claims for name in (claim.name, *claim.aliases)]
             for key, claims in known.items()
         }
-        return tuple(_match(members_of(key), known[key]) for key in best_matches(name, spellings))
+        return tuple(
+            _match(members_of(key), known[key])._replace(features=features[key])
+            for key in best_matches(name, spellings)
+        )
 
 
 def _claims_of(keys: list[DatasetKey], among: _Claims, without: OriginId | None) -> list[Dataset]:

@@ -61,6 +61,8 @@ class Match(NamedTuple):
     kind: str = ""
     # It may have more columns.
     open: bool = True
+    # Of a table that is declared a feature set, the names of the columns that are features.
+    features: tuple[str, ...] = ()
 
 
 class Live(NamedTuple):

@@ -1,6 +1,7 @@
 """Each model and feature set in YAML is an origin of its own, so that others can refer to it."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -14,15 +15,12 @@ _SET_KEY = "#feature set "
 
 
 class Declaration(Struct, frozen=True, omit_defaults=True):
-    """One `model`, with the feature sets of its file, or else one feature set.
-
-    `lines` has the line of each text in it.
-    """
+    """Of a `model` or else of a `feature_set`. `lines` has the line of each text in it."""
 
     file: str
     line: int
     lines: dict[str, int]
-    sets: tuple[CuratedFeatureSet, ...] = ()
+    feature_set: CuratedFeatureSet | None = None
     model: CuratedModel | None = None
 
 
@@ -36,18 +34,18 @@ def declarations(
 ) -> Iterator[tuple[str, dict[str, object]]]:
     """The key and content of each definition."""
 
-    def content(section: str, index: int, **what: object) -> dict[str, object]:
+    def content(section: str, index: int, **what: Any) -> dict[str, object]:
         place = file, document.line(section, index), document.lines_of_texts(section, index)
-        whole = Declaration(*place, **what)  # type: ignore[arg-type]
+        whole = Declaration(*place, **what)
         return {"declaration": msgspec.json.decode(msgspec.json.encode(whole))}
 
     _require_distinct(sets, document, file, "feature_sets")
     _require_distinct(models, document, file, "models")
     for index, each in enumerate(sets):
-        yield f"{file}{_SET_KEY}{each.name}", content("feature_sets", index, sets=(each,))
+        yield f"{file}{_SET_KEY}{each.name}", content("feature_sets", index, feature_set=each)
     for index, model in enumerate(models):
         _require_distinct(model.versions, document, file, "models", index, "versions")
-        yield f"{file}{MODEL_KEY}{model.name}", content("models", index, sets=sets, model=model)
+        yield f"{file}{MODEL_KEY}{model.name}", content("models", index, model=model)
 
 
 def _require_distinct(

@@ -3,7 +3,15 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from lineal.model.datasets import MODELS_NAMESPACE, Authority, Column, Dataset, Derivation, Standing
+from lineal.model.datasets import (
+    FEATURES,
+    MODELS_NAMESPACE,
+    Authority,
+    Column,
+    Dataset,
+    Derivation,
+    Standing,
+)
 from lineal.model.edges import ColumnEdge, Coverage, DatasetEdge, Effect, Learnt, Subtype
 from lineal.model.facts import Facts
 from lineal.model.identity import Tie
@@ -14,7 +22,7 @@ from lineal.schemas.view import Match, SchemaView
 from lineal.sources.curated_models import CuratedFeatureSet, CuratedModel, Data, data_of
 from lineal.sources.curation_notes import attributes_of, owners_of
 from lineal.sources.model_declarations import Declaration
-from lineal.sources.model_features import Feature, FeatureNames
+from lineal.sources.model_features import Feature, FeatureNames, features_of
 from lineal.sql.naming import location_name
 
 _HINT = "Correct it, give more of its name, or scan its source."
@@ -28,14 +36,14 @@ class _Resolver:
     def __init__(self, declaration: Declaration, schemas: SchemaView) -> None:
         self._schemas = schemas
         self._declaration = declaration
-        self._names = FeatureNames(schemas.matches, declaration.sets if declaration.model else ())
+        self._names = FeatureNames(schemas.matches)
         self._claims: dict[DatasetKey, list[Dataset]] = {}
         self._where: dict[str, Any] = {"file": declaration.file, "line": declaration.line}
         self.facts = Facts()
         if declaration.model:
             self._model(declaration.model)
-        else:
-            self._feature_set(declaration.sets[0])
+        elif declaration.feature_set:
+            self._feature_set(declaration.feature_set)
         self.facts.datasets = [*map(as_one_claim, self._claims.values())]
         self.facts.dataset_edges = list(dict.fromkeys(self.facts.dataset_edges))
         self.facts.column_edges = list(dict.fromkeys(self.facts.column_edges))
@@ -56,7 +64,8 @@ class _Resolver:
         self._describe(own, model, "model", texts | {"risk_class": model.risk_class})
         for name in model.artifacts:
             self._join(name, own)
-        for each in (model, *model.versions):
+        self._learn(own, model.data, model.features, model.label)
+        for each in model.versions:
             features, label = each.features or model.features, each.label or model.label
             self._learn(own, each.data or model.data, features, label)
 
@@ -68,10 +77,11 @@ class _Resolver:
             return
         is_new = own.key.namespace == MODELS_NAMESPACE
         data = data or ([] if is_new else [own])
-        features = self._names.features(declared.features or [d.name for d in data], data)
+        features = self._names.features(declared.features, data)
+        features = features if declared.features else [f for d in data for f in features_of(d)]
         listed = list(dict.fromkeys(each.column.name for each in features if each.column))
         self._describe(own, declared, "feature_set" if is_new else "", {})
-        self._claim(own, attributes={} if is_new else {"features": listed})
+        self._claim(own, attributes={} if is_new else {FEATURES: listed})
         self._feed(own, features)
 
     def _own(self, name: str, fitting: Sequence[Match]) -> Match | None:
@@ -113,10 +123,18 @@ class _Resolver:
     def _learn(self, own: Match, given: Data, names: Sequence[str], label: str) -> None:
         """Beside stated features, the data has a say only through its rows."""
         data = self._datasets(given)
-        names = names or [each.name for each in data if each.kind == "feature_set"]
-        features = self._names.features(names, data)
+        sets = [each for each in data if each.kind == "feature_set" or each.features]
+        known_faults = dict(self._names.faults)
+        features = (
+            self._names.features(names, data)
+            if names
+            else [f for d in sets for f in features_of(d)]
+        )
         holders = list(dict.fromkeys((*data, *(each.dataset for each in features))))
         labels = self._names.features([label], holders) if label else []
+        if len(data) < len(data_of(given)):
+            # The columns of a dataset that is missing are no further mistakes.
+            self._names.faults = known_faults
         unexplained = [Feature(each, None) for each in data if not features]
         self._feed(own, [*features, *labels, *unexplained])
         fed = {each.dataset.key for each in (*features, *labels, *unexplained)}

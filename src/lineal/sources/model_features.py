@@ -1,10 +1,9 @@
 """The datasets and columns that the names in a model's declaration mean."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from lineal.schemas.view import Match, ShapeColumn
-from lineal.sources.curated_models import CuratedFeatureSet
 
 
 class Feature(NamedTuple):
@@ -17,13 +16,8 @@ class Feature(NamedTuple):
 class FeatureNames:
     """A scan and a report each have their own `matches`. `faults` are messages by name."""
 
-    def __init__(
-        self,
-        matches: Callable[[str], Sequence[Match]],
-        sets: Iterable[CuratedFeatureSet] = (),
-    ) -> None:
+    def __init__(self, matches: Callable[[str], Sequence[Match]]) -> None:
         self._matches = matches
-        self._sets: Mapping[str, CuratedFeatureSet] = {each.name.lower(): each for each in sets}
         self.faults: dict[str, str] = {}
 
     def dataset(self, name: str) -> Match | None:
@@ -39,7 +33,7 @@ class FeatureNames:
         found = _columns(data, name)
         if not found and (wholes := self._matches(name)):
             self._require_one(name, [each.name for each in wholes])
-            return self._all_of(name, wholes[0]) if len(wholes) == 1 else []
+            return features_of(wholes[0]) if len(wholes) == 1 else []
         table, _, column = name.rpartition(".")
         holders = self._matches(table) if table else data
         found = found or _columns(holders, column)
@@ -53,17 +47,15 @@ class FeatureNames:
         self._require_one(name, [each.dataset.name for each in found])
         return found if len(found) == 1 else []
 
-    def _all_of(self, name: str, dataset: Match) -> list[Feature]:
-        """A table that is declared a feature set has more columns than features."""
-        declared = self._sets.get(name.lower()) or self._sets.get(dataset.name.lower())
-        listed = {each.rpartition(".")[2].lower() for each in declared.features} if declared else ()
-        columns = [each for each in dataset.columns if each.name.lower() in listed]
-        return [Feature(dataset, each) for each in columns or dataset.columns or (None,)]
-
     def _require_one(self, name: str, found: list[str]) -> None:
         if len(found) != 1:
             told = f"{name} could be in {_either(found)}." if found else f"Nothing is named {name}."
             self.faults[name] = told
+
+
+def features_of(dataset: Match) -> list[Feature]:
+    columns = [each for each in dataset.columns if each.name in dataset.features]
+    return [Feature(dataset, each) for each in columns or dataset.columns or (None,)]
 
 
 def _columns(datasets: Iterable[Match], name: str) -> list[Feature]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from lineal.graph.event_names import EventName, exact_name, plain_name
 from lineal.graph.lookup import find, matches
-from lineal.model.datasets import MODELS_NAMESPACE, Dataset
+from lineal.model.datasets import FEATURES, MODELS_NAMESPACE, Dataset
 from lineal.model.errors import LinealError, NameLookupError
 from lineal.model.names import has_suffix, leaf_of
 from lineal.store.snapshot import Snapshot
@@ -23,7 +23,7 @@ def every_model(snapshot: Snapshot) -> list[Dataset]:
 
 
 def is_feature_set(dataset: Dataset) -> bool:
-    return dataset.kind == "feature_set" or "features" in dataset.attributes
+    return dataset.kind == "feature_set" or FEATURES in dataset.attributes
 
 
 def model_named(snapshot: Snapshot, name: str) -> Dataset:

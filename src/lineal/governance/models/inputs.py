@@ -9,7 +9,7 @@ from lineal.governance.models.finding import is_feature_set
 from lineal.governance.models.versions import Training, declarations_of
 from lineal.graph.lookup import datasets_named
 from lineal.graph.reported import graph_keys
-from lineal.model.datasets import MODELS_NAMESPACE, Dataset
+from lineal.model.datasets import FEATURES, MODELS_NAMESPACE, Dataset
 from lineal.model.edges import Learnt, Subtype
 from lineal.model.names import DatasetKey
 from lineal.model.runs import time_of
@@ -114,7 +114,7 @@ def _add_declared(
     is_then = bool(then and then.model and then.model.features and not version)
     if not (declaration := then if is_then else today) or not (declared := declaration.model):
         return
-    names = FeatureNames(lambda name: _matches(snapshot, past, name), declaration.sets)
+    names = FeatureNames(lambda name: _matches(snapshot, past, name))
     for each in data_of((version and version.data) or (() if found.data else declared.data)):
         if match := names.dataset(each.name):
             found.read(match.key, each.version, each.rows)
@@ -151,7 +151,8 @@ def _as_match(dataset: Dataset, then: Dataset | None = None) -> Match:
     had = then.columns if then else ()
     every = had if had and dataset.kind == "feature_set" else (*had, *dataset.columns)
     columns = tuple({each.key: ShapeColumn(each.key, each.name) for each in every}.values())
-    return Match(dataset.key, dataset.name, columns, (), dataset.kind, dataset.open)
+    features = (then and then.attributes.get(FEATURES)) or dataset.attributes.get(FEATURES, ())
+    return Match(dataset.key, dataset.name, columns, (), dataset.kind, dataset.open, (*features,))
 
 
 def _add_drawn(found: Inputs, snapshot: Snapshot, model: Dataset) -> None:
@@ -180,7 +181,7 @@ def columns_of(inputs: Inputs, datasets: dict[DatasetKey, Dataset]) -> list[Inpu
 def _implied(data: list[Dataset]) -> Iterator[Input]:
     sets = [each for each in data if is_feature_set(each) and each.columns]
     for each in sets:
-        names: Iterable[str] = each.attributes.get("features") or (c.key for c in each.columns)
+        names: Iterable[str] = each.attributes.get(FEATURES) or (c.key for c in each.columns)
         yield from (Input(each.key, name) for name in names)
     behind = any(each.key.namespace == MODELS_NAMESPACE for each in sets)
     for each in () if behind else (each for each in data if each not in sets):

@@ -69,7 +69,9 @@ class Faults:
             _step(inflow, each) for each in (path[0]._replace(column=signal.column), *path[1:])
         ]
         return ModelRisk(
-            *(signal.sign, namer.dataset(spot.dataset), namer.column(spot.dataset, signal.column)),
+            signal.sign,
+            namer.dataset(spot.dataset),
+            namer.column(spot.dataset, signal.column),
             *(signal.reason, time_of(signal.since), ongoing, steps[0].effect, steps, during),
             self._incidents.get(_mark(signal)) if ongoing else None,
         )

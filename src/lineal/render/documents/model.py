@@ -24,7 +24,7 @@ def document(result: ModelReport) -> Document:
     version, revision = result.version, result.lineage_revision
     about = facts(
         ("Description", result.description),
-        ("Trained", version and (when(version.trained) or NOT_RECORDED)),
+        ("Trained", (when(version.trained) or NOT_RECORDED) if version else None),
         ("Declared risk class", result.risk_class or NOT_RECORDED),
         ("Feature sets", ", ".join(result.feature_sets)),
         ("Lineage", f"As of revision {revision}" if revision else "The earliest that is known"),
@@ -33,8 +33,7 @@ def document(result: ModelReport) -> Document:
     )
     subject = f"{result.name}, version {version.version}" if version else result.name
     sections = [Section(paragraphs=[result.notice]), *_articles(result), gaps_section(result.gaps)]
-    tone = "bad" if result.risks else "plain"
-    summary = Cell(" ".join(_summary(result)), tone)
+    summary = Cell(" ".join(_summary(result)), "bad" if result.risks else "plain")
     return Document("Model traceability", subject, summary, about, sections)
 
 

@@ -1,5 +1,6 @@
 """The edges that a run states, from the best of its facets."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -13,6 +14,9 @@ from lineal.sources.openlineage.naming import Named, RawName, RuleFor, linked_ta
 
 _DIRECT = {each.value: each for each in DIRECT_SUBTYPES}
 _INDIRECT = {each.value: each for each in (*ROW_SUBTYPES, Subtype.WINDOW, Subtype.CONDITIONAL)}
+
+_COUNT = re.compile(r"(?:approx_)?count(?:_distinct)?\s*\([^()]*\)(?:\s+as\s+\w+)?", re.IGNORECASE)
+_HASH = re.compile(r"(?:md5|sha\d*|hash\w*|fingerprint|digest)\s*\(", re.IGNORECASE)
 
 
 class Flow(NamedTuple):
@@ -193,5 +197,17 @@ def _kinds(
             yield _INDIRECT.get(name, Subtype.OTHER), Reveals.NOTHING, each.description or ""
             continue
         subtype = _DIRECT.get(name, Subtype.UNKNOWN)
-        masked = Reveals.NOTHING if subtype is Subtype.AGGREGATION else Reveals.HASHED
-        yield subtype, masked if each.masking else Reveals.CLEAR, each.description or ""
+        text = each.description or ""
+        yield subtype, _reveals(subtype, bool(each.masking), text), text
+
+
+def _reveals(subtype: Subtype, masking: bool, description: str) -> Reveals:
+    """The standard has one flag for a hash and a count. A description may tell which it is."""
+    if subtype is not Subtype.AGGREGATION:
+        return Reveals.HASHED if masking else Reveals.CLEAR
+    if _COUNT.fullmatch(description.strip()):
+        return Reveals.NOTHING
+    if not masking:
+        return Reveals.CLEAR
+    is_hash = _HASH.search(description) and "count" not in description.lower()
+    return Reveals.HASHED if is_hash else Reveals.NOTHING
