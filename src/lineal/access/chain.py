@@ -3,7 +3,6 @@
 import hmac
 import json
 import os
-import re
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -23,8 +22,10 @@ class Anchor(NamedTuple):
 
 
 def anchor_in(text: str | None) -> Anchor | None:
-    match = re.fullmatch(r"([1-9][0-9]{0,17}):([0-9a-f]{64})", (text or "").strip().lower())
-    return Anchor(int(match[1]), match[2]) if match else None
+    number, _, digest = (text or "").strip().lower().partition(":")
+    is_number = number.isdecimal() and len(number) < 19 and int(number) > 0
+    is_hash = len(digest) == 64 and not digest.strip("0123456789abcdef")
+    return Anchor(int(number), digest) if is_number and is_hash else None
 
 
 def sealing_key() -> bytes:
