@@ -194,7 +194,7 @@ def test_a_data_model_gives_its_columns_and_measures(local, monkeypatch):
 
 def test_formulas_name_columns_and_cells():
     found = references("""IF(T[@[a'#]]="[x]",SUM(U[b]),'My Sheet'!$A$1)+1E+3""")
-    assert [(table, name, use.name) for table, name, use in found] == [
+    assert [(table, name, use.name) for table, name, use, _ in found] == [
         ("T", "a#", "CONDITIONAL"),
         ("U", "b", "AGGREGATION"),
         (None, "'My Sheet'!$A$1", "TRANSFORMATION"),

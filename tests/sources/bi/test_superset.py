@@ -280,10 +280,10 @@ def test_connections(uri, expected):
 
 def test_the_columns_of_a_formula():
     assert set(columns_in('sum(case when t.a then "B c" end)', "postgres")) == {
-        ("t.a", Subtype.CONDITIONAL),
-        ("B c", Subtype.AGGREGATION),
+        ("t.a", Subtype.CONDITIONAL, "nothing"),
+        ("B c", Subtype.AGGREGATION, "clear"),
     }
-    assert columns_in("`a b`", "") == [("a b", Subtype.IDENTITY)]
+    assert columns_in("`a b`", "") == [("a b", Subtype.IDENTITY, "clear")]
     assert columns_in("current_date", "other") == []
     assert columns_in("a +* (", "") is None
 

@@ -62,7 +62,11 @@ class Value(NamedTuple):
 
 def joined(values: Iterable[Value]) -> Value:
     every = list(values)
-    flows = {flow[:3]: flow for value in reversed(every) for flow in value.flows}
+    flows: dict[tuple[object, ...], Flow] = {}
+    for flow in (flow for value in reversed(every) for flow in value.flows):
+        # Of two ways of one kind, the one that gives more away counts.
+        other = flows.get(flow[:3], flow)
+        flows[flow[:3]] = min(flow, other, key=lambda each: _DISCRETION.index(each.reveals))
     gaps = frozenset().union(*(value.gaps for value in every))
     return Value(tuple(flows.values()), any(value.unresolved for value in every), gaps)
 

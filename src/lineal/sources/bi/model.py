@@ -5,9 +5,9 @@ A document is stored as it is, so it must hold no secret and no data.
 
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from lineal.model.edges import Subtype
+from lineal.model.edges import DIRECT_SUBTYPES, Reveals, Subtype
 from lineal.model.problems import Code
 
 # `semantic_model` is a table of a model, a data source or a dataset; `report` a page or sheet.
@@ -68,8 +68,25 @@ class Input(Struct, frozen=True, omit_defaults=True):
     field: str = ""
     subtype: Subtype = Subtype.IDENTITY
     hashed: bool = False
+    counted: bool = False
     expression: str = ""
     line: int = 0
+
+    @property
+    def reveals(self) -> Reveals:
+        if self.counted:
+            return Reveals.NOTHING
+        return Reveals.HASHED if self.hashed else Reveals.CLEAR
+
+    def hiding(self, reveals: Reveals) -> "Input":
+        """Within something that gives away only so much of it."""
+        hashed, counted = reveals is Reveals.HASHED, reveals is Reveals.NOTHING
+        is_value = self.subtype in DIRECT_SUBTYPES and (hashed or counted)
+        changes = {"hashed": self.hashed or hashed, "counted": self.counted or counted}
+        return structs.replace(self, **changes) if is_value else self
+
+    def counting(self, is_count: bool = True) -> "Input":
+        return self.hiding(Reveals.NOTHING) if is_count else self
 
 
 class Flaw(Struct, frozen=True, omit_defaults=True):

@@ -6,7 +6,7 @@ from typing import Protocol, TypeVar, cast
 
 from msgspec import structs
 
-from lineal.model.edges import ROW_SUBTYPES, Coverage, Reveals, Subtype, Via
+from lineal.model.edges import ROW_SUBTYPES, Coverage, Subtype, Via
 from lineal.model.names import DatasetKey
 from lineal.model.problems import Code
 from lineal.sources.bi.flows import Flow, Relation, Rows, Value, joined
@@ -138,9 +138,8 @@ class Contents:
             if isinstance(relation, Contents | Defined):
                 return Value((), True)
         inner = relation.value(given.field)
-        reveals = Reveals.HASHED if given.hashed else Reveals.CLEAR
         place = given.expression or formula, self.file, given.line or line or self.node.line
-        outer = Flow(DatasetKey("", ""), "", given.subtype, reveals, Via.NAME, *place)
+        outer = Flow(DatasetKey("", ""), "", given.subtype, given.reveals, Via.NAME, *place)
         step = self.node.name[-1] if self.node.name else ""
         return inner._replace(flows=tuple(flow.through(outer, step) for flow in inner.flows))
 

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from lineal.model.edges import Subtype
+from lineal.model.edges import Reveals, Subtype
 from lineal.model.names import DatasetKey
 from lineal.model.problems import READ_FAILURES
 from lineal.schemas.view import SchemaView
@@ -19,15 +19,17 @@ _MAY_BE_KEYWORD = re.compile(r"null|true|false|(?:session_|system_)?user|(?:curr
 # Finding too many does no harm: the parser decides which of them are used.
 _QUALIFIER = re.compile(r'(?<![\w.])([^\W\d]\w*|"\w[\w ]*"|`\w[\w ]*`|\[\w[\w ]*\])\.(?=[\w"`\[])')
 
+Used = tuple[str, Subtype, Reveals]
 
-def columns_in(expression: str, dialect: str) -> list[tuple[str, Subtype]] | None:
+
+def columns_in(expression: str, dialect: str) -> list[Used] | None:
     """The columns that one expression uses and how, or None if it does not parse.
 
     `t.c` stays qualified, and so is a column of a table that a subquery reads.
     """
     text = expression.strip()
     if _PLAIN.fullmatch(text) and not _MAY_BE_KEYWORD.fullmatch(text.lower()):
-        return [(text, Subtype.IDENTITY)]
+        return [(text, Subtype.IDENTITY, Reveals.CLEAR)]
     if not dialect or not is_dialect(dialect):
         dialect = "mysql" if "`" in text else ""
     found = _parsed(text, dialect) if text else None
@@ -35,7 +37,7 @@ def columns_in(expression: str, dialect: str) -> list[tuple[str, Subtype]] | Non
 
 
 @lru_cache(maxsize=8192)
-def _parsed(text: str, dialect: str) -> tuple[tuple[str, Subtype], ...] | None:
+def _parsed(text: str, dialect: str) -> tuple[Used, ...] | None:
     sql = f"SELECT {text}\nFROM {_OWN}"
     qualifiers = {name.strip('"`[]').lower(): name for name in _QUALIFIER.findall(text)}
     aliases = {f"{_OWN}{index}": name for index, name in enumerate(qualifiers.values())}
@@ -54,7 +56,7 @@ def _parsed(text: str, dialect: str) -> tuple[tuple[str, Subtype], ...] | None:
         for column in table.columns
     }
     uses = (
-        (names[edge.source, edge.source_column], edge.subtype)
+        (names[edge.source, edge.source_column], edge.subtype, edge.reveals)
         for edge in facts.column_edges
         if (edge.source, edge.source_column) in names
     )

@@ -1,5 +1,7 @@
 """What functions do to their arguments, where sqlglot's classes do not say."""
 
+import re
+
 from sqlglot import exp
 
 from lineal.sql.flow import AGGREGATED, COLLECTED, COMPUTED, COUNTED, HASHED, RESHAPED, SAME
@@ -12,10 +14,27 @@ _AGGREGATES = word_set(
     "percentile_approx st_union_agg st_extent bool_xor fsum kahan_sum arbitrary var some try_sum "
     "try_avg json_arrayagg stats_mode numeric_histogram approx_most_frequent set_agg set_union"
 )
-_COUNTS = word_set("count_big uniq uniqexact countif uniqif uniqexactif approx_count_distinct")
+_COUNTS = word_set(
+    "count count_big count_if countif countdistinct countdistinctif countstate countmerge "
+    "approx_count_distinct approximate_count_distinct approx_distinct ndv count_distinct"
+) | {
+    f"uniq{kind}{combinator}"
+    for kind in ("", "exact", "combined", "combined64", "hll12", "theta")
+    for combinator in ("", "if", "merge", "array")
+}
+# What a count of distinct values is later read from holds only their hashes.
+_SKETCHES = word_set("hll_accumulate hll_add_agg hll_sketch_agg approx_set uniqstate checksum_agg")
+_OF_GROUPS = _AGGREGATES | _COUNTS | _SKETCHES
 _HASHES = word_set(
     "hash hashbytes checksum binary_checksum crc32 digest hmac ora_hash xxhash64 xxhash32 "
-    "siphash64 siphash128 murmur3 fnv_hash func_sha1 sha224 sha256 sha384 sha512 hashtext"
+    "siphash64 siphash128 murmur3 fnv_hash func_sha1 sha224 sha256 sha384 sha512 hashtext "
+    "crypt password mask hashrow hashtextextended uuid_generate_v3 uuid_generate_v5 halfmd5 "
+    "farm_fingerprint keccak256 blake3 ripemd160 sm3"
+)
+_HASH_FAMILIES = re.compile(
+    r"(?:hash_|hmac_)?(?:md5|sha\d*)(?:_hex|_binary|_number\w*|_\d+)?"
+    r"|murmur(?:hash)?\d\w*|hll_hash_\w+|spooky_hash_\w+"
+    r"|(?:city|farm|metro|sip|xx|wy|int|java|hive)hash\d*(?:keyed)?"
 )
 # Besides sqlglot's own classes for them, these return several rows from a select list.
 SET_RETURNING = word_set(
@@ -48,7 +67,8 @@ OUTPUTS = {
 
 _CLASS_ROLES: tuple[tuple[tuple[type[exp.Expr], ...], int], ...] = (
     ((exp.Count, exp.CountIf, exp.ApproxDistinct, exp.RegrCount, exp.Grouping), COUNTED),
-    ((exp.HashAgg,), AGGREGATED | HASHED),
+    ((exp.Hll,), COUNTED),
+    ((exp.HashAgg, exp.Minhash), AGGREGATED | HASHED),
     ((exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.NthValue), RESHAPED),
     ((exp.ArrayAgg, exp.AnyValue, exp.ArrayConcatAgg, exp.First, exp.Last), COLLECTED),
     ((exp.ArgMax, exp.ArgMin, exp.ArrayUniqueAgg), COLLECTED),
@@ -74,9 +94,18 @@ def node_role(node: exp.Expr) -> int:
 def name_role(name: str) -> int | None:
     if name in _COUNTS:
         return COUNTED
-    if name in _HASHES:
+    if name in _SKETCHES:
+        return AGGREGATED | HASHED
+    if name in _HASHES or _HASH_FAMILIES.fullmatch(name):
         return COMPUTED | HASHED
     return AGGREGATED if name in _AGGREGATES else None
+
+
+def method_role(left: exp.Expr, call: exp.Expr) -> int:
+    """Of all that is in `left.call()`: a chained hash, or one of BigQuery's sketches."""
+    own = name_role(call.name.lower()) if isinstance(call, exp.Anonymous) else node_role(call)
+    is_sketch = left.name.lower() == "hll_count" and call.name.lower() == "init"
+    return COMPUTED | HASHED if is_sketch or own == COMPUTED | HASHED else COMPUTED
 
 
 def applied_role(name: str) -> int:
@@ -86,5 +115,5 @@ def applied_role(name: str) -> int:
 
 
 def is_aggregate(node: exp.Expr) -> bool:
-    named = isinstance(node, exp.Anonymous) and node.name.lower() in _AGGREGATES | _COUNTS
+    named = isinstance(node, exp.Anonymous) and node.name.lower() in _OF_GROUPS
     return named or isinstance(node, exp.AggFunc | exp.Window)

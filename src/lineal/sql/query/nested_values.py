@@ -4,7 +4,7 @@ from sqlglot import exp
 
 from lineal.sql.flow import COMPUTED, RESHAPED, SAME, Field, Path, compose, step_key
 from lineal.sql.nested_types import schema_names
-from lineal.sql.query import columns, methods, structs
+from lineal.sql.query import columns, functions, methods, structs
 from lineal.sql.query.walk import Walk
 
 _WIDE_TYPES = (exp.DType.BIGINT, exp.DType.DECIMAL, exp.DType.DOUBLE)
@@ -15,7 +15,7 @@ def dot(walk: Walk, node: exp.Dot, role: int, path: Path) -> None:
     if isinstance(right, exp.Identifier):
         walk.push(left, role, (*columns.steps(ctx, [right]), *path))
         return
-    role = compose(role, COMPUTED)
+    role = compose(role, functions.method_role(left, right))
     if not isinstance(right, exp.Func):
         walk.push(left, role)
     elif not methods.is_name(left):

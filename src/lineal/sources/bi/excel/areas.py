@@ -97,11 +97,11 @@ class Areas:
 
     def _calculated(self, heading: str, formula: str, own: str) -> Field:
         inputs, is_unresolved = [], False
-        for table, name, use in references(formula):
+        for table, name, use, counted in references(formula):
             # A bare name is a whole table, or else a cell.
             table, name = (name, "") if table is None else (table or own, name)
             is_table = table.lower() in self._tables
-            inputs += [Input(area_id(table), name, use)] if is_table else []
+            inputs += [Input(area_id(table), name, use).counting(counted)] if is_table else []
             is_unresolved |= not (is_table and name)
         return Field(heading, tuple(dict.fromkeys(inputs)), formula, unresolved=is_unresolved)
 

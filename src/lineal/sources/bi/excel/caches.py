@@ -71,7 +71,9 @@ class Cache:
         known = set(map(str.lower, self._names))
         used = list(references(formula))
         inputs = [
-            Input(self.id, each.name, each.subtype) for each in used if each.name.lower() in known
+            Input(self.id, each.name, each.subtype).counting(each.counted)
+            for each in used
+            if each.name.lower() in known
         ]
         if len(inputs) < len(used):
             self._flaw(f"The calculated field {name} uses a name that is no field.")

@@ -24,24 +24,29 @@ class Reference(NamedTuple):
     table: str | None
     name: str
     subtype: Subtype
+    counted: bool = False
 
 
 def references(formula: str) -> Iterator[Reference]:
     # For each open call, how its present argument is used, and how the next ones are.
     calls = [(Subtype.TRANSFORMATION, Subtype.TRANSFORMATION)]
+    counting = [False]
     for token in _TOKEN.finditer(formula):
         text, use = token[0], calls[-1][0]
         if token.lastgroup == "call":
             calls.append(_uses(text.upper(), use))
+            counting.append(counting[-1] or text.upper().startswith("COUNT"))
         elif text == ")" and len(calls) > 1:
             calls.pop()
+            counting.pop()
         elif text == ",":
             calls[-1] = (calls[-1][1],) * 2
         elif token.lastgroup == "structured":
-            yield from _structured(text, use)
+            yield from (each._replace(counted=counting[-1]) for each in _structured(text, use))
         elif token.lastgroup == "name" and text.upper() not in ("TRUE", "FALSE"):
             is_quoted = text[0] == text[-1] == "'"
-            yield Reference(None, text[1:-1].replace("''", "'") if is_quoted else text, use)
+            name = text[1:-1].replace("''", "'") if is_quoted else text
+            yield Reference(None, name, use, counting[-1])
 
 
 def _uses(call: str, outer: Subtype) -> tuple[Subtype, Subtype]:

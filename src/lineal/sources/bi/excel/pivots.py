@@ -30,7 +30,8 @@ def pivot_node(root: Element, key: str, place: tuple[str, ...], cache: Cache) ->
         is_measure = cache.fields[index].name.startswith("[Measures].")
         formula = "" if is_measure else f"{function.upper()}({cache.captions[index]})"
         name = each.get("name") or formula or cache.captions[index]
-        fields.append(Field(name, (used(index, Subtype.AGGREGATION),), formula, is_measure=True))
+        given = used(index, Subtype.AGGREGATION).counting(function.startswith("count"))
+        fields.append(Field(name, (given,), formula, is_measure=True))
     rows = (
         *(used(index, Subtype.GROUP_BY) for index in axes),
         *(used(index, Subtype.FILTER) for index in filters),

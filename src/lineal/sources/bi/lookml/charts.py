@@ -81,7 +81,7 @@ class Chart:
         filters = [
             *names(settings.get("filters")),
             *names(list(listen.values()) if isinstance(listen, dict) else []),
-            *(name for name, _ in references_in(str(settings.get("filter_expression") or ""))),
+            *(name for name, *_ in references_in(str(settings.get("filter_expression") or ""))),
         ]
         sorts = [name.split()[0] for name in names(settings.get("sorts"))]
         self.rows += query.rows(selected)
@@ -105,15 +105,15 @@ class Chart:
         role = Subtype.AGGREGATION if "measure" in settings else Subtype.TRANSFORMATION
         based_on = names(settings.get("based_on")) or names(settings.get("args"))[:1]
         conditions = references_in(str(settings.get("filter_expression") or ""))
-        steering = [*names(settings.get("filters")), *(each for each, _ in conditions)]
+        steering = [*names(settings.get("filters")), *(each for each, *_ in conditions)]
         used = [
             *references_in(formula),
-            *((each, role) for each in based_on),
-            *((each, Subtype.CONDITIONAL) for each in steering),
+            *((each, role, "count" in str(settings.get("type"))) for each in based_on),
+            *((each, Subtype.CONDITIONAL, False) for each in steering),
         ]
         self.fields[name] = Field(
             str(settings.get("label") or name),
-            tuple(self._input(each, subtype, query) for each, subtype in used),
+            tuple(self._input(each, how, query).counting(counts) for each, how, counts in used),
             formula or ", ".join(based_on),
             id=name,
             is_measure="measure" in settings,

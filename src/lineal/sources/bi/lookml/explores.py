@@ -106,7 +106,7 @@ def native_table(view: View, source: Block, catalog: Catalog, own: str) -> Node:
     filters = [
         *source.filtered(),
         *(each.get("to_field") for each in source.every("bind_filters")),
-        *(name for name, _ in references_in(source.get("expression_custom_filter"))),
+        *(name for name, *_ in references_in(source.get("expression_custom_filter"))),
     ]
     sorts = [*source.items("sorts"), *(each.get("field") for each in source.every("sort"))]
     rows = (
@@ -137,7 +137,10 @@ def _derived_column(
         found = used_columns(sql, catalog.dialect)
         if found is None or any(part.kind == "dynamic" for part in parts):
             gaps.append(flaw_at(block, Code.UNSUPPORTED, "has SQL that cannot all be followed"))
-        inputs += (Input(own, name.rpartition(".")[2], how) for name, how in found or ())
+        inputs += (
+            Input(own, name.rpartition(".")[2], how).hiding(shown)
+            for name, how, shown in found or ()
+        )
     flaws += gaps
     return Field(
         block.name, tuple(inputs), block.get("sql"), unresolved=bool(gaps), line=block.line

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from lineal.model.edges import DIRECT_SUBTYPES, Subtype
+from lineal.model.edges import DIRECT_SUBTYPES, Reveals, Subtype
 from lineal.model.problems import Code
 from lineal.sources.bi.lookml.catalog import INCLUDE_HINT, NOT_FOUND, Catalog, Explore
 from lineal.sources.bi.lookml.syntax import Block
@@ -11,7 +11,7 @@ from lineal.sources.bi.lookml.tables import Tables
 from lineal.sources.bi.lookml.templates import Token, flaw_at, path_of, tokens, unquoted
 from lineal.sources.bi.lookml.views import View
 from lineal.sources.bi.model import Connection, Flaw, Input, Table
-from lineal.sources.bi.sql_formulas import columns_in
+from lineal.sources.bi.sql_formulas import Used, columns_in
 from lineal.sql.likely_dialects import likely_dialects
 
 _MARK = "lookml_reference_"
@@ -20,7 +20,7 @@ _DATABASE_OF_FUNCTION = re.compile(r"\b\w+\.\.(?=\w+\s*\()")
 _UNNEST = re.compile(r"\b(?:unnest|flatten|explode\w*)\s*\(", re.IGNORECASE)
 
 
-def used_columns(sql: str, dialect: str) -> list[tuple[str, Subtype]] | None:
+def used_columns(sql: str, dialect: str) -> list[Used] | None:
     """The dialect may be a guess, so others are tried too."""
     found = columns_in(sql, dialect)
     for other in likely_dialects(sql)[:_DIALECTS_TRIED] if found is None else ():
@@ -29,7 +29,7 @@ def used_columns(sql: str, dialect: str) -> list[tuple[str, Subtype]] | None:
     if found is None or dialect:
         return found
     # Authors put ${TABLE} before a quoted column, so these are BigQuery's or MySQL's strings.
-    return [(name, how) for name, how in found if f'"{name}"' not in sql]
+    return [used for used in found if f'"{used[0]}"' not in sql]
 
 
 @dataclass
@@ -37,14 +37,17 @@ class Uses:
     inputs: list[Input] = field(default_factory=list)
     flaws: list[Flaw] = field(default_factory=list)
 
-    def add(self, other: "Uses", role: Subtype = Subtype.IDENTITY) -> None:
+    def add(
+        self, other: "Uses", role: Subtype = Subtype.IDENTITY, reveals: Reveals = Reveals.CLEAR
+    ) -> None:
         """A `role` that makes values keeps what only steers, and any other replaces it."""
         self.flaws += other.flaws
         for each in other.inputs:
             yields = role in (Subtype.IDENTITY, Subtype.TRANSFORMATION)
             is_kept = role is Subtype.IDENTITY or (yields and each.subtype is Subtype.AGGREGATION)
             is_kept |= role in DIRECT_SUBTYPES and each.subtype not in DIRECT_SUBTYPES
-            self.inputs.append(each if is_kept else Input(each.source, each.field, role))
+            own = each if is_kept else Input(each.source, each.field, role).hiding(each.reveals)
+            self.inputs.append(own.hiding(reveals))
 
 
 class Expressions:
@@ -81,16 +84,16 @@ class Expressions:
         if found is None:
             problem = "has SQL that cannot be parsed, so only its ${...} references are followed"
             uses.flaws.append(flaw_at(self._block, Code.UNSUPPORTED, problem))
-        for column, subtype in found or ():
+        for column, subtype, reveals in found or ():
             path = column.split(".")
             first, last = by_mark.get(path[0].lower()), by_mark.get(path[-1].lower())
             if first and first.kind == "table" and not last:
-                uses.add(self._column(first.text, path[1:]), subtype)
+                uses.add(self._column(first.text, path[1:]), subtype, reveals)
             elif part := last or first:
                 seen.add(part)
-                uses.add(self._token(part), subtype if last else Subtype.TRANSFORMATION)
+                uses.add(self._token(part), subtype if last else Subtype.TRANSFORMATION, reveals)
             else:
-                uses.add(self._written(path, sql), subtype)
+                uses.add(self._written(path, sql), subtype, reveals)
         for part in references:
             if part not in seen:
                 uses.add(self._token(part), Subtype.TRANSFORMATION)

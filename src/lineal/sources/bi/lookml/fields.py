@@ -1,6 +1,6 @@
 """A view's dimensions, measures, filters and parameters."""
 
-from lineal.model.edges import Subtype
+from lineal.model.edges import Reveals, Subtype
 from lineal.sources.bi.lookml.catalog import Catalog
 from lineal.sources.bi.lookml.expressions import Expressions, Uses
 from lineal.sources.bi.lookml.syntax import Block
@@ -51,7 +51,7 @@ def view_node(view: View, catalog: Catalog, tables: Tables) -> Node:
 def _field(name: str, block: Block, line: int, uses: Uses, formula: str) -> Field:
     kind, own = block.get("type"), Uses()
     if block.kind == "measure" and kind.removesuffix("_distinct") in _AGGREGATES:
-        own.add(uses, Subtype.AGGREGATION)
+        own.add(uses, Subtype.AGGREGATION, Reveals.NOTHING if "count" in kind else Reveals.CLEAR)
         formula = f"{kind}({formula or '*'})"
     elif kind in _AS_THEY_ARE and block.kind != "dimension_group":
         own.add(uses)

@@ -34,6 +34,7 @@ AGGREGATIONS = {
     **{name: (name, name.title()) for name in ("min", "max", "median", "percentile", "share")},
     **{f"{n}-where": (f"{n}_where", n.title()) for n in ("count", "sum", "distinct")},
 }
+_COUNTS = ("count", "cum-count", "distinct", "distinct-where")
 # The argument that is a condition.
 _CONDITIONS = {"count-where": 0, "share": 0, "sum-where": 1, "distinct-where": 1}
 _REFERENCES = ("field", "field-id", "field-literal", "expression", "metric")
@@ -138,7 +139,9 @@ class Scope:
         if clause.operator in ("segment", "measure"):
             return self._saved(clause, subtype, depth)
         parts = [self.formula(*each, depth + 1) for each in _arguments(clause, subtype)]
-        return _combined(written(clause.operator, [part.text for part in parts]), parts)
+        found = _combined(written(clause.operator, [part.text for part in parts]), parts)
+        is_count = clause.operator in _COUNTS
+        return found._replace(inputs=tuple(each.counting(is_count) for each in found.inputs))
 
     def rows(self, clauses: object, subtype: Subtype) -> list[Input]:
         formulas = [self.formula(each, subtype) for each in items(clauses)]

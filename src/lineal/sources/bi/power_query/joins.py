@@ -15,6 +15,7 @@ from lineal.sources.bi.power_query.values import (
     Row,
     Rows,
     Value,
+    aggregated,
     blend,
     listed,
     names_of,
@@ -124,7 +125,8 @@ def _aggregate(call: Call) -> Value:
         old, _, new, *_ = *map(text_of, listed(each) or ()), None, None, None
         if old is None or new is None:
             return call.opaque(UNNAMED, table, held)
-        columns[new] = blend([_inner(call, held, old)], Subtype.AGGREGATION)
+        function = (listed(each) or ())[1]
+        columns[new] = aggregated([_inner(call, held, old)], getattr(function, "name", ""))
     return call.made(columns, table, [name])
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 
-from lineal.model.edges import Subtype
 from lineal.model.problems import Code
 from lineal.sources.bi.power_query import columns, connectors, constructors, joins, navigation, rows
 from lineal.sources.bi.power_query.operators import MAX_TEXT, concatenated
@@ -20,6 +19,7 @@ from lineal.sources.bi.power_query.values import (
     Rows,
     Scalar,
     Value,
+    aggregated,
     blend,
     known,
     listed,
@@ -83,7 +83,7 @@ def _computed(call: Call) -> Scalar:
     written = (each for each in call.arguments if isinstance(each, Function) and each.syntax)
     found = blend([given, *(each.run([given, given]) for each in written)])
     if call.name in _AGGREGATES and given.is_column:
-        return replace(blend([found], Subtype.AGGREGATION), is_column=False)
+        return replace(aggregated([found], call.name), is_column=False)
     return found
 
 

@@ -16,6 +16,7 @@ from lineal.sources.bi.power_query.values import (
     Rows,
     Scalar,
     Value,
+    aggregated,
     blend,
     names_of,
     text_of,
@@ -87,7 +88,7 @@ def _pivot(call: Call) -> Value:
     if label is None or amount is None:
         return call.opaque(UNNAMED, table)
     steering = Scalar(inputs=(Input(table.source, label, Subtype.CONDITIONAL),))
-    total = blend([cell(table, amount), steering], Subtype.AGGREGATION)
+    total = aggregated([cell(table, amount), steering], getattr(call[4], "name", ""))
     keys = [name for name in table.columns if name not in (label, amount)]
     rows = call.picks(table, keys, Subtype.GROUP_BY)
     if names is not None:

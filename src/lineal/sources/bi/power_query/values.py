@@ -178,6 +178,13 @@ def blend(values: Iterable[Value], subtype: Subtype = Subtype.TRANSFORMATION) ->
     )
 
 
+def aggregated(values: Iterable[Value], function: str) -> Scalar:
+    """`function` is the name of the one that does it, if that is known."""
+    total = blend(values, Subtype.AGGREGATION)
+    is_count = function in ("List.Count", "List.NonNullCount")
+    return replace(total, inputs=tuple(each.counting(is_count) for each in total.inputs))
+
+
 def _leaves(values: Iterable[Value]) -> Iterable[Scalar]:
     # A list can hold another many times over, so each is opened once.
     waiting, seen = list(values)[::-1], set()

@@ -147,4 +147,7 @@ def inputs_of(uses: Uses, source_of: Callable[[str, str], Source]) -> tuple[Inpu
     """A table's rows are an input only where none of its fields is."""
     valued = {use.table for use in uses if use.field}
     kept = (use for use in sorted(uses) if use.field or use.table not in valued)
-    return tuple(Input(source_of(use.table, use.field), use.field, use.subtype) for use in kept)
+    inputs = (
+        Input(source_of(*use[:2]), use.field, use.subtype).counting(use.counted) for use in kept
+    )
+    return tuple(dict.fromkeys(inputs))

@@ -84,7 +84,10 @@ def _scalar(name: str, given: Sequence[Result]) -> Result:
     subtype = Subtype.AGGREGATION if is_aggregate and not is_pairwise else Subtype.TRANSFORMATION
     steering_places = set(steers)
     values = (each for place, each in enumerate(given) if place not in steering_places)
-    return Result(mixed(values, subtype) | steering(given[place] for place in steers))
+    uses = mixed(values, subtype)
+    if is_aggregate and "COUNT" in name:
+        uses = frozenset(use._replace(counted=use.subtype is subtype) for use in uses)
+    return Result(uses | steering(given[place] for place in steers))
 
 
 def _text(argument: Expression) -> str:

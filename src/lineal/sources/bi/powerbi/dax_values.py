@@ -14,6 +14,7 @@ class Use(NamedTuple):
     table: str
     field: str
     subtype: Subtype = Subtype.IDENTITY
+    counted: bool = False
 
 
 Uses = frozenset[Use]

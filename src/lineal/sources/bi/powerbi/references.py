@@ -9,6 +9,8 @@ from lineal.sources.bi.powerbi.tabular import Json
 
 _COMPUTING = ("Arithmetic", "DateSpan", "DateAdd", "Floor", "Discretize", "FillRule", "Conditional")
 _AGGREGATING = ("Aggregation", "Min", "Max", "Percentile")
+# The numbers of the functions Count and CountNonNull.
+_COUNTS = (2, 5)
 # A selector says which data point a format is for, and outlives the field that it names.
 _STALE = ("selector", "cachedValueItems", "filterExpressionMetadata")
 
@@ -21,6 +23,7 @@ class Reference(NamedTuple):
     subtype: Subtype
     hierarchy: str = ""
     part: str = ""
+    counted: bool = False
 
 
 def references(tree: object, tables: list[Json]) -> list[Reference]:
@@ -41,7 +44,9 @@ def _found(tree: object, aliases: Mapping[str, str], subtype: Subtype) -> Iterat
         if reference := _reference(key, inner, aliases, subtype):
             yield reference
         elif key in _AGGREGATING:
-            yield from _found(inner, aliases, Subtype.AGGREGATION)
+            is_count = key == "Aggregation" and at(inner, "Function") in _COUNTS
+            for each in _found(inner, aliases, Subtype.AGGREGATION):
+                yield each._replace(counted=True) if is_count else each
         else:
             computes = key in _COMPUTING and subtype is Subtype.IDENTITY
             yield from _found(inner, aliases, Subtype.TRANSFORMATION if computes else subtype)

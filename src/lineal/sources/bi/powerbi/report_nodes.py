@@ -45,7 +45,8 @@ class ReportNodes:
     def _input(self, reference: Reference, subtype: Subtype | None = None) -> Input:
         table, field = reference[:2]
         field = self._levels.get((table, reference.hierarchy, field), field)
-        return Input(self._source(table, field), field, subtype or reference.subtype)
+        given = Input(self._source(table, field), field, subtype or reference.subtype)
+        return given.counting(reference.counted)
 
     def _extension(self, table: Json) -> Node:
         fields, flaws = [], []

@@ -52,7 +52,7 @@ class Formulas:
             self.flaws.append(unreadable_part(f"The expression of {name}", error))
 
     def _inputs(self, use: Use, labels: dict[str, Field]) -> list[Input]:
-        name, how = use.name, (use.subtype, use.hashed)
+        name, how = use.name, use.how
         if name in self._owners:
             return [Input(owner, name, *how) for owner in self._owners[name]]
         # A derived field is called Date.autoCalendar.Year.
@@ -61,7 +61,8 @@ class Formulas:
         if name in labels:
             inputs = labels[name].inputs
             return [
-                Input(each.source, each.field, use.within(each.subtype).subtype) for each in inputs
+                Input(each.source, each.field, *use.within(each.subtype).how).hiding(each.reveals)
+                for each in inputs
             ]
         if name in self.measures:
             return [Input(MEASURES, name, *how)]

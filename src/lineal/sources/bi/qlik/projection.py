@@ -90,7 +90,7 @@ class Projection:
             return self._of_loaded(use)
         if use.role:
             return self._of_map(use)
-        return [Input(self._source.head, use.name, use.subtype, use.hashed)]
+        return [Input(self._source.head, use.name, *use.how)]
 
     def _of_map(self, use: Use) -> list[Input]:
         table = self._tables.maps.get(use.table)
@@ -101,17 +101,17 @@ class Projection:
             self._flaws.append(Flaw(Code.AMBIGUOUS_COLUMN, message, LINK_HINT))
             return [Input(table.head)]
         else:
-            return [Input(table.head, table.fields[use.role == MAP_VALUE], use.subtype, use.hashed)]
+            return [Input(table.head, table.fields[use.role == MAP_VALUE], *use.how)]
         return []
 
     def _of_loaded(self, use: Use) -> list[Input]:
         """Peek, Lookup and Exists read what is in memory, which includes this load's own rows."""
         if table := self._tables.live.get(use.table):
-            return [Input(table.head, use.name, use.subtype, use.hashed)]
+            return [Input(table.head, use.name, *use.how)]
         if holders := self._tables.holding(use.name):
-            return [Input(each.head, use.name, use.subtype, use.hashed) for each in holders]
+            return [Input(each.head, use.name, *use.how) for each in holders]
         if own := [item for item in self._load.items if item.name == use.name]:
-            outer = Use("", use.subtype, use.hashed)
+            outer = Use("", *use.how)
             inner = self._uses(own[0].formula, f"The field {use.name}", outer)
             return [given for each in inner if each.role != LOADED for given in self._inputs(each)]
         may_have = use.name in self._source.fields or self._source.stars

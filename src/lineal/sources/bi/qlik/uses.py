@@ -31,8 +31,13 @@ class Use(NamedTuple):
     name: str
     subtype: Subtype = Subtype.IDENTITY
     hashed: bool = False
+    counted: bool = False
     role: str = ""
     table: str = ""
+
+    @property
+    def how(self) -> tuple[Subtype, bool, bool]:
+        return self.subtype, self.hashed, self.counted
 
     def within(self, subtype: Subtype) -> "Use":
         """The outermost steering counts, and else the strongest change."""
@@ -57,6 +62,8 @@ def uses_of(expression: Expression, outer: Use = PLAIN) -> Iterator[Use]:
 def _of_call(call: Call, outer: Use) -> Iterator[Use]:
     how = Subtype.AGGREGATION if call.name in _AGGREGATES else Subtype.TRANSFORMATION
     inner = outer.within(how)._replace(hashed=outer.hashed or call.name in _HASHES)
+    if call.name.endswith("count") and how is Subtype.AGGREGATION:
+        inner = inner._replace(counted=True)
     steering = inner.within(Subtype.CONDITIONAL)
     texts = [each.text if isinstance(each, Name | Literal) else "" for each in call.arguments]
     texts += [""] * 4

@@ -104,7 +104,8 @@ class Chart:
             yield structs.replace(field, is_measure=is_metric)
         elif item.get("aggregate") and column:
             formula = f"{text(item['aggregate'])}({column})"
-            used = Input(self._dataset.id, column, Subtype.AGGREGATION)
+            counted = text(item["aggregate"]).upper().startswith("COUNT")
+            used = Input(self._dataset.id, column, Subtype.AGGREGATION, counted=counted)
             yield Field(label or formula, (used,), formula, is_measure=True)
         elif item.get("type") == "metric":
             yield from self._named(item.get("value"), True)

@@ -106,9 +106,10 @@ class Dataset:
             message = f"The SQL of {name} cannot be parsed."
             doubts.append(Flaw(Code.UNSUPPORTED, message, _FORMULA_HINT))
         inputs = []
-        for used, subtype in uses or ():
+        for used, subtype, reveals in uses or ():
             if column := self._column_meant(used):
-                inputs.append(Input(self.id if is_own(column) else self._source, column, subtype))
+                source = self.id if is_own(column) else self._source
+                inputs.append(Input(source, column, subtype).hiding(reveals))
             else:
                 message = f"The SQL of {name} uses {used}, which is outside its dataset."
                 doubts.append(Flaw(Code.UNSUPPORTED, message, _FORMULA_HINT))

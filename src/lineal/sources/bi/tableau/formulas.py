@@ -20,12 +20,14 @@ _AGGREGATES = frozenset(
     ("SUM", "AVG", "COUNT", "COUNTD", "MEDIAN", "ATTR", "STDEV", "STDEVP", "VAR", "VARP")
 ) | {"PERCENTILE", "CORR", "COVAR", "COVARP", "COLLECT", "TOTAL"}
 _AGGREGATE_FAMILIES = ("WINDOW_", "RUNNING_", "RAWSQLAGG_", "SCRIPT_", "MODEL_")
+_COUNTS = ("COUNT", "COUNTD", "WINDOW_COUNT", "RUNNING_COUNT")
 _FIX = "Correct the calculation in Tableau, or add its edges with `lineal link`."
 
 
 class Use(NamedTuple):
     name: Name
     subtype: Subtype = Subtype.IDENTITY
+    counted: bool = False
 
 
 class Scope(Protocol):
@@ -53,7 +55,7 @@ def calculation_of(formula: str, label: str, scope: Scope) -> Calculation:
         bracketed(scope.caption(parts_of(token.text))) if token.kind == "name" else token.text
         for token in tokens
     )
-    inputs = (each for use in uses for each in scope.inputs(*use))
+    inputs = (each.counting(use.counted) for use in uses for each in scope.inputs(*use[:2]))
     flaws = (Flaw(Code.UNSUPPORTED, f"The calculation {label} {trouble}.", _FIX),)
     return Calculation(
         tuple(dict.fromkeys(inputs)), "".join(shown).strip(), flaws if trouble else ()
@@ -171,7 +173,8 @@ class _Parser:
             subtype = Subtype.AGGREGATION
         else:
             subtype = Subtype.WINDOW if function.startswith("RANK") else Subtype.TRANSFORMATION
-        return _as(subtype, (use for argument in arguments for use in argument))
+        uses = _as(subtype, (use for argument in arguments for use in argument))
+        return [use._replace(counted=True) for use in uses] if function in _COUNTS else uses
 
     def _level_of_detail(self) -> list[Use]:
         """Also `{PARTITION [a] : {ORDERBY [b] DESC : RANK()}}`, as Tableau Prep writes it."""

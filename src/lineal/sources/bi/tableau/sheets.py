@@ -31,6 +31,7 @@ _AS_IT_IS = ("", "none", "user", "usr")
 _AGGREGATIONS = frozenset(
     ("sum", "avg", "min", "max", "count", "cnt", "countd", "ctd", "median", "med", "attribute")
 ) | {"attr", "stdev", "std", "stdevp", "stp", "var", "varp", "vrp", "percentile", "collect", "clct"}
+_COUNTS = ("COUNT", "CNT", "COUNTD", "CTD")
 _SORTING = ("column", "using", "dimension-to-sort", "measure-to-sort-by")
 _TOOLTIP_SHEET = re.compile(r'<Sheet name="([^"]*)"')
 
@@ -155,7 +156,8 @@ class Sheet:
         caption = self._scope.caption(name)
         subtype, function = self._derivation(name)
         formula = f"{function}({bracketed(caption)})" if function else ""
-        inputs = (structs.replace(i, expression=formula) for i in self._scope.inputs(name, subtype))
+        used = (each.counting(function in _COUNTS) for each in self._scope.inputs(name, subtype))
+        inputs = (structs.replace(each, expression=formula) for each in used)
         return Field(caption, tuple(inputs), formula)
 
     def _filters(self, workbook: Element) -> Iterator[Input]:
