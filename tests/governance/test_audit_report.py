@@ -129,24 +129,24 @@ def test_only_a_manual_write_that_bears_on_the_figure_is_listed(local):
     assert local.audit("board.figure", since="2026-03-02").manual_writes == []
 
 
-def test_nothing_learnt_later_appears_in_a_past_report(lineal):
+def test_nothing_learnt_later_appears_in_a_past_report(local):
     def as_it_was(when):
-        report = json.loads(to_json(lineal.as_of(when).audit("board.figure", since=MARCH)))
+        report = json.loads(to_json(local.as_of(when).audit("board.figure", since=MARCH)))
         return report | {"made": None}
 
-    project(lineal, "slas: [{dataset: raw.orders, freshness: 1d}, {job: load, max_duration: 1m}]")
-    lineal.ingest([load(1, 0, total=True), load(2, 5, "START")])
+    project(local, "slas: [{dataset: raw.orders, freshness: 1d}, {job: load, max_duration: 1m}]")
+    local.ingest([load(1, 0, total=True), load(2, 5, "START")])
     then = datetime.now(UTC)
     before = as_it_was(then)
     # These happened before that moment, but are reported after it.
-    lineal.ingest([load(2, 6, "FAIL"), load(3, 7, "START"), load(3, 20, total=False)])
+    local.ingest([load(2, 6, "FAIL"), load(3, 7, "START"), load(3, 20, total=False)])
     edit("sql/marts.sql", "total / 100", "total / 1000")
-    lineal.scan()
-    lineal.describe("mart.report", purpose="Bonuses.")
-    assert lineal.monitor(measure=False).opened
+    local.scan()
+    local.describe("mart.report", purpose="Bonuses.")
+    assert local.monitor(measure=False).opened
     assert as_it_was(then) == before
 
-    now = lineal.audit("board.figure", since=MARCH)
+    now = local.audit("board.figure", since=MARCH)
     assert {"failed-check", "open-incident"} <= found(now).keys()
     assert "changes-values" in {c.severity for c in now.changes if "revenue" in (c.place or "")}
 
@@ -195,5 +195,9 @@ def test_a_server_gives_the_report_in_each_form(server, space, folder):
         assert page.headers["content-disposition"].startswith("attachment")
         (entry,) = (each for each in remote.audit_log().entries if each.action == "export")
         assert entry.details["digest"] == hashlib.sha256(page.content).hexdigest()
+    plan = ask("json", "erasure", key="raw.customers.id", subject="4711", as_of=1)
+    assert "4711" in plan.text
+    with Lineal(server.url, space=space) as remote:
+        assert [each.subject for each in remote.audit_log(limit=1).entries] == [plan.json()["key"]]
     refused = ask("json", name="nothing"), ask("json", nme="x"), ask("json", "other", name="board")
     assert [reply.status_code for reply in refused] == [404, 422, 422]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
@@ -14,7 +14,7 @@ from lineal.model.errors import LinealError
 
 if TYPE_CHECKING:
     from lineal.api.client import Lineal
-    from lineal.render.documents.files import Kind
+    from lineal.render.documents.files import FileFormat, Kind
 
 
 class ReportFormat(StrEnum):
@@ -49,15 +49,16 @@ def emit_report(
     """Both options default to None. The store must still be open, to note the export."""
     from lineal.api.reports import exported, format_for, save
 
+    chosen = cast("FileFormat", str(output or "text"))
     if file is not None:
-        save(lineal, kind, result, file, output.value if output else format_for(file))
+        save(lineal, kind, result, file, chosen if output else format_for(file))
         warn(f"Wrote the {kind} report to {file}.")
-    elif output is None or output is ReportFormat.TEXT:
+    elif chosen == "text":
         _show(kind, result)
-    elif output is ReportFormat.PDF and sys.stdout.isatty():
+    elif chosen == "pdf" and sys.stdout.isatty():
         raise LinealError("A PDF cannot be shown in a terminal.", "Add --output report.pdf.")
     else:
-        write(exported(lineal, kind, result, output.value))
+        write(exported(lineal, kind, result, chosen))
 
 
 def _show(kind: Kind, result: object) -> None:

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from typing import Literal
 
 from lineal.graph.effects import without_echoes
@@ -75,8 +77,11 @@ def _untraced(snapshot: Snapshot, keys: set[DatasetKey]) -> Iterator[Gap]:
     edges = without_echoes(snapshot.dataset_edges("source", keys))
     pairs = {e[:2] for e in edges if e.coverage is Coverage.UNKNOWN and e.target in keys}
     namer = Namer(snapshot.datasets({key for pair in pairs for key in pair}))
-    for source, target in sorted((namer.dataset(s), namer.dataset(t)) for s, t in pairs):
-        message = f"{source} feeds {target}, but it is not known through which columns."
+    named = sorted((namer.dataset(target), namer.dataset(source)) for source, target in pairs)
+    for target, own in groupby(named, itemgetter(0)):
+        *others, last = (source for _, source in own)
+        feeding = f"{', '.join(others)} and {last} feed" if others else f"{last} feeds"
+        message = f"{feeding} {target}, but it is not known through which columns."
         hint = "Scan the code that writes it, report column lineage, or use `lineal link`."
         yield Gap("no-column-lineage", message, hint, target)
 

@@ -1,11 +1,14 @@
 """Makes a report in a worker process, which then need not load the routes."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, Literal
 
 import msgspec
 
 from lineal.access.callers import Caller
+from lineal.api.client import operations
+from lineal.api.questions import Task
 from lineal.api.reports import exported
 from lineal.render.documents.files import FileFormat, Kind, document_of
 from lineal.render.documents.legible import legible
@@ -17,13 +20,16 @@ def make_report(
     space: str,
     caller: Caller,
     kind: Kind,
-    operation: str,
+    name: str,
     arguments: Mapping[str, Any],
     when: str | None,
     format: FileFormat | Literal["document"],
 ) -> bytes:
     with acting_as(caller, location, space) as lineal:
-        result = getattr(lineal if when is None else lineal.as_of(when), operation)(**arguments)
+        view, called = lineal if when is None else lineal.as_of(when), operations()[name]
+        # A view of the past refuses a task as a method, even one that only asks it questions.
+        ask = partial(called.function, view) if isinstance(called, Task) else getattr(view, name)
+        result = ask(**arguments)
         if format == "document":
             return msgspec.json.encode(legible(document_of(kind, result)))
         return exported(lineal, kind, result, format)

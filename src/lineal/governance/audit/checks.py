@@ -18,7 +18,6 @@ from lineal.scan.projecting import folded
 from lineal.sources.openlineage.measures import Check, checks_of
 
 _SLA_STATES: dict[str, CheckState] = {MET: "passed", AT_RISK: "warned", BREACHED: "failed"}
-_LEARNT_LATER = "The run that decides it was reported only later."
 # By a test's name and its column in lower case: each verdict with its time, newest first.
 _Results = dict[tuple[str, str], list[tuple[int, Check]]]
 
@@ -40,10 +39,8 @@ def _tests(ancestry: Ancestry, dataset: Dataset, period: Period) -> Iterator[Aud
     for name, column in sorted([*results, *((name, "") for name in defined.keys() - reported)]):
         columns = [keys.get(column, column)] if column else sorted(defined.get(name, ()))
         if not columns or any(ancestry.counts(dataset.key, each) for each in columns):
-            shown = ", ".join(ancestry.namer.column(dataset.key, each) or "" for each in columns)
-            check = AuditCheck(
-                dataset.name, dataset.key.uuid, shown or None, "test", name, "no-result"
-            )
+            shown = [ancestry.namer.column(dataset.key, each) or each for each in columns]
+            check = AuditCheck(dataset.name, dataset.key.uuid, shown, "test", name, "no-result")
             yield _with_results(check, results.get((name, column), []), period)
 
 
@@ -88,7 +85,7 @@ def _contracts(ancestry: Ancestry) -> Iterator[AuditCheck]:
         is_shallow = last is not None and last.rows is None
         detail = " ".join(each.violation.message for each in broken[:5])
         yield AuditCheck(
-            *(dataset.name, dataset.key.uuid, None, "contract", bound.name),
+            *(dataset.name, dataset.key.uuid, [], "contract", bound.name),
             state="failed" if broken else "passed" if last else "no-result",
             at=None if at is None else time_of(at),
             detail=detail or ("Only its schema was checked." if is_shallow else None),
@@ -103,9 +100,8 @@ def _slas(ancestry: Ancestry, period: Period) -> Iterator[AuditCheck]:
     for sla in slas(snapshot, now=now.isoformat()).slas:
         if concerned := [depths[each.id] for each in sla.datasets if each.id in depths]:
             dataset = ancestry.datasets[min(concerned)[1]]
-            is_known = not sla.run_id or bool(snapshot.log.runs([sla.run_id]))
             yield AuditCheck(
-                *(dataset.name, dataset.key.uuid, None, "sla", f"{sla.name}: {sla.promise}"),
-                state=_SLA_STATES.get(sla.state, "no-result") if is_known else "no-result",
-                detail=sla.reason if is_known else _LEARNT_LATER,
+                *(dataset.name, dataset.key.uuid, [], "sla", f"{sla.name}: {sla.promise}"),
+                state=_SLA_STATES.get(sla.state, "no-result"),
+                detail=sla.reason,
             )

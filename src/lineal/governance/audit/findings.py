@@ -64,13 +64,23 @@ def _lacks(report: AuditReport) -> Iterator[_Found]:
     yield "no-purpose", "No purpose is documented.", (d.name for d in steps if not d.documented)
     yield "no-owner", "No owner is recorded.", (d.name for d in report.datasets if not d.owners)
     carriers = [d for d in report.datasets if d.effect != Effect.ROWS]
-    checked, run = {c.id for c in report.checks if c.kind != "sla"}, {r.id for r in report.runs}
+    checked, run = _checked(report), {each.id for each in report.runs}
     message = "No test or contract covers what it gives to the figure's value."
     yield "no-check", message, (d.name for d in carriers if d.id not in checked)
     silent = (c.dataset for c in report.checks if c.state == "no-result")
     yield "no-result", "One of its checks has no recorded result.", silent
     made = (d for d in carriers if d.inputs and not d.manual and d.kind not in _NOT_RUN)
     yield "no-run", "No run that wrote it is recorded.", (d.name for d in made if d.id not in run)
+
+
+def _checked(report: AuditReport) -> set[str]:
+    """A test of a key says nothing of the amount beside it."""
+    giving = {each.id: set(each.columns) for each in report.datasets}
+    return {
+        c.id
+        for c in report.checks
+        if c.kind != "sla" and (not (c.columns and giving[c.id]) or giving[c.id] & {*c.columns})
+    }
 
 
 def summary_of(report: AuditReport) -> str:

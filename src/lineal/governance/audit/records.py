@@ -81,7 +81,7 @@ class AuditCheck:
 
     dataset: str
     id: str
-    column: str | None
+    columns: list[str]
     kind: str
     name: str
     state: CheckState

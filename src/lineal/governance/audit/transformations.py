@@ -74,9 +74,12 @@ class Transformations:
         is_logged = edge.origin is not None and edge.origin.source == QUERIES_SOURCE
         return AuditTransformation(
             *(told.target_column, told.subtype, self._edges[edge.target][edge]),
-            told.expression and redacted(told.expression),
-            [".".join(filter(None, (told.source, told.source_column)))],
-            *(told.file, told.line, "logged" if is_logged else told.learnt, told.job),
+            expression=told.expression and redacted(told.expression),
+            inputs=[".".join(filter(None, (told.source, told.source_column)))],
+            file=told.file,
+            line=told.line,
+            learnt="logged" if is_logged else told.learnt,
+            job=told.job,
             purpose=told.reason or (purpose_of(column) if column else None),
             stated=edge.learnt is Learnt.MANUAL
             or (edge.learnt is Learnt.DECLARED and self._is_curation(edge.origin)),

@@ -143,13 +143,13 @@ def _checks(report: AuditReport) -> Section:
 
     rows = [
         (
-            Cell(f"{each.dataset} ({each.column})" if each.column else each.dataset, id=each.id),
+            *(Cell(each.dataset, id=each.id), ", ".join(each.columns)),
             *(f"{_KINDS[each.kind]} {each.name}", _STATES[each.state], _time(each.at)),
             remarks(each),
         )
         for each in report.checks
     ]
-    headings = "Data", "Check", "Result", "At (UTC)", "Remarks"
+    headings = "Dataset", "Columns", "Check", "Result", "At (UTC)", "Remarks"
     intro = "The last result of each. Tests of columns with no say in the figure are left out."
     return listing("Checks", headings, rows, "No test, contract or SLA covers the path.", intro)
 
@@ -168,7 +168,7 @@ def _runs(report: AuditReport) -> Section:
         (
             *(Cell(each.dataset, id=each.id), each.job),
             told(each.succeeded) if each.succeeded else Cell("None", "warn"),
-            *(each.succeeded and each.succeeded.rows_out, later(each)),
+            *(each.succeeded.rows_out if each.succeeded else None, later(each)),
             f"{each.runs:,}" + (f", {each.failures:,} failed" if each.failures else ""),
         )
         for each in report.runs

@@ -20,7 +20,10 @@ _KNOWN = {
     "declared": "Declared",
     "inferred": "Inferred",
 }
-_ORDER = "Each step comes after those that feed it. Dots mark the stages of one statement."
+_ORDER = (
+    "Each step comes after those that feed it. Dots mark the stages of one statement. "
+    "Keys are columns that a later step joins, filters or groups by."
+)
 ORIGIN_TONES: dict[OriginKind, Tone] = {
     OriginKind.AUTHORITATIVE: "good",
     OriginKind.CONSTANT: "plain",
@@ -88,7 +91,7 @@ def _step(title: str, dataset: AuditDataset) -> Section:
         ("Made by", _listed(each.job for each in made)),
         ("Evidence", ": ".join(filter(None, usual))),
         ("Also shown by", _listed(other for each in made for other in each.also)),
-        ("Copied to decide rows", _listed(map(_copy, keys))),
+        ("Keys copied", _listed(map(_copy, keys))),
     )
     rows = [_row(each, _evidence(each) == usual) for each in shown]
     table = Table(["Kind", "Expression", "Makes", "From", "Line"], rows)

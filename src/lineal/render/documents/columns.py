@@ -1,16 +1,18 @@
 """Shares a page's width among a table's columns."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 from math import ceil
+from statistics import fmean
 
 from rich.cells import cell_len
 
 from lineal.render.documents.folding import breadth, pieces
 from lineal.render.documents.parts import Cell, Table
 
-# In points, at the size of a table's text. For words it is a generous mean.
-_LETTER, _PADDING = 4.32, 9
-_SHORT, _LONGEST_UNBROKEN, _LONGEST_LINE = 16, 24, 70
+# In points, at the size of a table's text.
+_LETTER, _PADDING, _BOLD = 4.32, 9, 1.1
+_SHORT, _LONGEST_UNBROKEN, _LONGEST_LINE = 16, 24, 110
 
 
 def without_blanks(table: Table) -> Table:
@@ -22,17 +24,18 @@ def without_blanks(table: Table) -> Table:
 
 
 def widths(table: Table, page: float) -> list[float]:
-    """Each gets room for its longest word, and the rest goes where it saves most lines."""
+    """Each gets room for its longest word, and the rest goes by how much it holds."""
     columns = list(zip([Cell(each) for each in table.headings], *table.rows, strict=True))
-    least = [max([_word(head), *map(_unbroken, rest)]) + _PADDING for head, *rest in columns]
+    least = [
+        max([_word(head) * _BOLD, *map(_unbroken, rest)]) + _PADDING for head, *rest in columns
+    ]
     if sum(least) >= page:
-        return _capped(least, page)
-    most = [max(map(_whole, column)) + _PADDING for column in columns]
-    wishes = [max(high - low, 0) for low, high in zip(least, most, strict=True)]
-    if sum(least) + sum(wishes) <= page:
+        return _shared(page, [(0, 1, width) for width in least])
+    most = [max(low, max(map(_whole, c)) + _PADDING) for low, c in zip(least, columns, strict=True)]
+    if sum(most) <= page:
         return [width * page / sum(most) for width in most]
-    shares = _capped(wishes, page - sum(least), soft=True)
-    return [low + share for low, share in zip(least, shares, strict=True)]
+    weights = [fmean(len(cell.text) + 1 for cell in column) ** 0.6 for column in columns]
+    return _shared(page, list(zip(least, weights, most, strict=True)))
 
 
 def measure_of(cell: Cell) -> Callable[[str], float]:
@@ -43,16 +46,13 @@ def letters_in(width: float) -> int:
     return max(int((width - _PADDING) / _LETTER + 0.01), 2)
 
 
-def _capped(wishes: list[float], room: float, soft: bool = False) -> list[float]:
-    """Small wishes are met first. `soft` lets the larger of the others have more."""
-    given = [0.0] * len(wishes)
-    waiting = sorted(range(len(wishes)), key=wishes.__getitem__)
-    weights = [wish**0.5 if soft else 1 for wish in wishes]
-    for place, index in enumerate(waiting):
-        fair = room * weights[index] / (sum(weights[each] for each in waiting[place:]) or 1)
-        given[index] = min(wishes[index], fair)
-        room -= given[index]
-    return given
+def _shared(page: float, columns: list[tuple[float, float, float]]) -> list[float]:
+    """Each is given as its least width, its weight and its greatest width."""
+
+    def scaled(hundredths: int) -> list[float]:
+        return [min(max(weight * hundredths / 100, low), high) for low, weight, high in columns]
+
+    return scaled(bisect_left(range(int(page * 100)), page, key=lambda scale: sum(scaled(scale))))
 
 
 def _unbroken(cell: Cell) -> float:

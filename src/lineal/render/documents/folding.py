@@ -5,14 +5,15 @@ from collections.abc import Callable
 
 from rich.cells import cell_len, chop_cells
 
-_PARTS = re.compile(r"(?<=[./:,(=\s-])(?=[^./:,(=\s-])")
+# The ending of a file or an address stays with its name.
+_PARTS = re.compile(r"(?<=[./:,(=\s-])(?=[^./:,(=\s-])(?!(?<=\.)[a-z]{2,3}\b(?!\.))")
 _SMALLER_PARTS = re.compile(r"(?<=_)(?=[^_])")
 
 
 def breadth(text: str) -> float:
     """In mean letters of a font whose letters differ in width."""
-    capitals = sum(map(str.isupper, text))
-    return cell_len(text) + 0.4 * capitals + 0.6 * sum(map(text.count, "MWmw@%"))
+    capitals, narrow = sum(map(str.isupper, text)), sum(map(text.count, "fijlrt .,:;/()-"))
+    return cell_len(text) + 0.4 * (capitals - narrow) + 0.6 * sum(map(text.count, "MWmw@%"))
 
 
 def pieces(text: str, width: int, measure: Callable[[str], float] = cell_len) -> list[str]:

@@ -19,7 +19,7 @@ def gaps_section(gaps: Sequence[Gap]) -> Section:
     unseen = "Systems that were never scanned, and copies made by hand, are unknown to Lineal."
     return listing(
         "Gaps",
-        ("Lies", "Where", "What is not known", "Next step"),
+        ("Position", "Where", "What is not known", "Next step"),
         rows,
         f"No unresolved lineage was found. {unseen}",
         f"Each of these could hide more. {unseen}",

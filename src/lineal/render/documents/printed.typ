@@ -73,6 +73,7 @@
 #for section in report.sections {
   if section.title != "" { heading(level: section.level, words(section.title)) }
   let goes-on = section.table != none or section.drawing != none or section.code != ""
+  set text(size: 9.5pt) if section.level == 2
   for (index, paragraph) in section.paragraphs.enumerate(start: 1) {
     let leads-in = goes-on and index == section.paragraphs.len() and paragraph.len() < 600
     block(sticky: leads-in, par(words(paragraph)))
@@ -83,6 +84,8 @@
   if section.drawing != none { drawing(section.drawing) }
   if section.table != none { listing(section.table) }
   if section.code != "" {
-    block(width: 100%, inset: 7pt, fill: pale, text(size: 9.5pt, mono(words(section.code))))
+    let is-long = section.code.len() > 1200 or section.code.split("\n").len() > 15
+    let code = text(size: 9.5pt, mono(words(section.code)))
+    block(width: 100%, inset: 7pt, fill: pale, breakable: is-long, code)
   }
 }

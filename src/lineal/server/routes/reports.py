@@ -10,7 +10,6 @@ from pydantic import BaseModel, ValidationError
 from starlette.concurrency import run_in_threadpool
 
 from lineal.api.client import operations
-from lineal.api.questions import Task
 from lineal.model.errors import ForbiddenError, LinealError
 from lineal.render.documents.files import Kind
 from lineal.render.documents.parts import Document
@@ -21,13 +20,6 @@ from lineal.server.signatures import request_model
 
 router = new_router("Answers", "/api")
 
-_OPERATIONS: dict[Kind, str] = {
-    "erasure": "erasure",
-    "exposure": "exposure",
-    "audit": "audit",
-    "model": "model",
-    "trust": "trust",
-}
 _MEDIA_TYPES = {"json": "application/json", "html": "text/html", "pdf": "application/pdf"}
 _WHEN = "As it was at a revision, an ISO 8601 time, or how long ago: 30m, 12h, 7d, 2w."
 
@@ -48,18 +40,19 @@ async def report(
 ) -> Response:
     """A report. As `json`, `html` or `pdf` it is a file, whose digest enters the audit log.
 
-    The body can hold `as_of` too. An erasure plan with `count` reads data, and needs an editor.
+    The body can hold `as_of` too. An erasure plan takes `subject` and `count` as `find_subject`
+    does. With `count` it reads data, which needs an editor.
     """
-    visit, name = visit_of(request), _OPERATIONS[kind]
+    has_subject = kind == "erasure" and not body.keys().isdisjoint(("subject", "count"))
+    visit, name = visit_of(request), "find_subject" if has_subject else kind
     when = next((str(t) for t in (body.pop("as_of", None), as_of, revision) if t is not None), None)
     service, arguments = visit.service, _checked(name, body)
-    is_task = isinstance(operations()[name], Task)
-    if is_task:
-        _admit_task(visit, name, when)
+    if is_counting := arguments.get("count", False):
+        _admit_counting(visit, name, when)
     await run_in_threadpool(service.receiver.settle, visit.space)
     where = service.settings.location, visit.space, visit.caller
     with own_empty_space(visit.space):
-        workers = service.doers if is_task else service.askers
+        workers = service.doers if is_counting else service.askers
         content = await workers.run(make_report, *where, kind, name, arguments, when, format)
     if format == "document":
         return Response(content, media_type="application/json")
@@ -67,7 +60,7 @@ async def report(
     return Response(content, headers=headers, media_type=_MEDIA_TYPES[format])
 
 
-def _admit_task(visit: Visit, name: str, when: str | None) -> None:
+def _admit_counting(visit: Visit, name: str, when: str | None) -> None:
     role = operations()[name].role
     if not visit.caller.may(role, visit.space):
         message = f"Counting rows needs the role {role} in the space {visit.space}."
