@@ -161,6 +161,16 @@ def test_without_a_log_changes_are_refused_and_exports_warn(local, caplog):
     assert local.verify_audit_log().intact
 
 
+def test_a_read_only_folder_still_answers(local, monkeypatch):
+    local.add("t")
+    local.close()
+    files = sorted(Path(".lineal").iterdir())
+    # Permissions do not bind root.
+    monkeypatch.setattr("os.access", lambda *_: False)
+    assert (local.show("t").dataset.name, local.verify_audit_log().entries) == ("t", 1)
+    assert sorted(Path(".lineal").iterdir()) == files
+
+
 def test_secrets_and_literals_stay_out(local):
     local.add("t")
     local.describe("t", description="From postgres://me:s3cret@db/x, with password=s3cret")

@@ -10,6 +10,7 @@ _PLUMBING = {"ingest", "_claim_delivery", "_finish_delivery", "_rollback_basis"}
 # A task's step in the store goes by the task's name.
 _TASKS = {
     "_queue_notice": "notify",
+    "_queue_exposure_notices": "notify_exposure",
     "_record_causes": "monitor",
     "_record_profiles": "profile",
     "_record_contract_check": "check_contracts",

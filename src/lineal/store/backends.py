@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -118,9 +119,24 @@ class Sqlite(Backend):
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
-        with self.engine.connect() as connection:
+        is_closed = not self._file.with_suffix(".db-wal").exists()
+        is_frozen = is_closed and not os.access(self._file.parent, os.W_OK)
+        with self._frozen() if is_frozen else self.engine.connect() as connection:
             connection.exec_driver_sql("BEGIN")
             yield connection
+
+    @contextmanager
+    def _frozen(self) -> Iterator[sa.Connection]:
+        """In a read-only folder SQLite cannot make the files by which it takes locks."""
+        options = {"uri": "true", "immutable": "1"}
+        url = sa.URL.create("sqlite", database=self._file.absolute().as_uri(), query=options)
+        engine = sa.create_engine(url, isolation_level="AUTOCOMMIT", poolclass=sa.NullPool)
+        before = self._file.stat().st_mtime_ns
+        with engine.connect() as connection:
+            yield connection
+        if self._file.stat().st_mtime_ns != before:
+            message = f"The store {self.location} was changed while it was being read."
+            raise StoreUnavailableError(message, "Try again.")
 
     @contextmanager
     def writing(self, on_wait: Callable[[], None]) -> Iterator[sa.Connection]:
