@@ -20,6 +20,7 @@ datasets:
   - {{name: raw.orders, authoritative: The till writes it., owner: ops, handling: Kept 7 years.}}
   - {{name: raw.orders.total, tags: [confidential]}}
   - {{name: mart.revenue.revenue, reason: Totals are in cents.}}
+  - {{name: stg.orders, description: N/A}}
   - {{name: board, kind: spreadsheet, columns: [figure], owner: finance}}
 links:
   - {{from: mart.report.doubled, to: board.figure, reason: Pasted in.}}

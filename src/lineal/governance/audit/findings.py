@@ -62,8 +62,9 @@ def _lacks(report: AuditReport) -> Iterator[_Found]:
     yield "manual-step", "The step is done by hand, or known only from a person's word.", manual
     steps = [d for d in report.datasets if d.transformations]
     yield "no-purpose", "No purpose is documented.", (d.name for d in steps if not d.documented)
-    yield "no-owner", "No owner is recorded.", (d.name for d in report.datasets if not d.owners)
-    carriers = [d for d in report.datasets if d.effect != Effect.ROWS]
+    holders = [d for d in report.datasets if d.kind != "parameter"]
+    yield "no-owner", "No owner is recorded.", (d.name for d in holders if not d.owners)
+    carriers = [d for d in holders if d.effect != Effect.ROWS]
     checked, run = _checked(report), {each.id for each in report.runs}
     message = "No test or contract covers what it gives to the figure's value."
     yield "no-check", message, (d.name for d in carriers if d.id not in checked)

@@ -19,6 +19,7 @@ from lineal.sql.redaction import redacted
 _NAME = r'(?:[\w*]+|"[^"]*"|`[^`]*`|\[[^\]]*\])'
 _ONLY_A_NAME = re.compile(rf"(?:{_NAME}(?:\.{_NAME})*(?:\s+(?:as\s+)?{_NAME})?)?", re.IGNORECASE)
 _OPERATOR = re.compile(r"[-+*/%]|\b(?:and|or|not)\b", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"\W*(n/?a|none|null|tb[acd]|to.?do|fixme|unknown|)\W*", re.IGNORECASE)
 _KINDS = list(Subtype)
 
 
@@ -35,7 +36,8 @@ def noted(subject: Dataset | Column, *keys: str) -> str | None:
 
 
 def purpose_of(subject: Dataset | Column) -> str | None:
-    return noted(subject, "reason", "purpose") or subject.description.strip() or None
+    said = noted(subject, "reason"), noted(subject, "purpose"), subject.description.strip()
+    return next((each for each in said if each and not _PLACEHOLDER.fullmatch(each)), None)
 
 
 class Transformations:

@@ -29,7 +29,7 @@ _EFFECTS = {
     "changes-values": Cell("Values", "warn"),
     "changes-rows": Cell("Rows", "warn"),
 }
-_MOST_NAMED = 12
+_MOST_NAMED = 8
 
 
 def document(report: AuditReport) -> Document:
@@ -100,7 +100,7 @@ def _sources(report: AuditReport) -> Section:
             Cell(answers.get(each.kind, "No"), audit_steps.ORIGIN_TONES.get(each.kind, "warn")),
             each.reason,
         )
-        for each in sorted(report.origins, key=lambda each: each.effect == "rows")
+        for each in sorted(report.origins, key=lambda o: (o.kind == "constant", o.effect == "rows"))
     ]
     headings = "Source", "Columns", "Gives", "Authoritative", "Why"
     intro = "A path ends at the first authoritative dataset, or where nothing more is known."
@@ -194,7 +194,8 @@ def _happenings(report: AuditReport) -> Iterator[Section]:
         for each in report.manual_writes
     ]
     headings = ["Time (UTC)", "User", "Dataset", "Rows", "Statement"]
-    empty = "The query logs that were scanned show none."
+    is_unseen = any(gap.kind == "no-query-log" for gap in report.gaps)
+    empty = "Not known: no query log covers it." if is_unseen else "The query logs show none."
     intro = "Logged writes that belong to no known job. Their values are masked."
     yield listing("Manual writes in the period", headings, writes, empty, intro)
     incidents = [

@@ -1,6 +1,6 @@
 """The sections of an audit report that show how the figure is made."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from lineal.governance.audit.records import AuditDataset, AuditReport, AuditTransformation
@@ -24,6 +24,7 @@ _ORDER = (
     "Each step comes after those that feed it. Dots mark the stages of one statement. "
     "Keys are columns that a later step joins, filters or groups by."
 )
+_MOST_PURPOSES, _MOST_DRAWN_WHOLE = 8, 16
 ORIGIN_TONES: dict[OriginKind, Tone] = {
     OriginKind.AUTHORITATIVE: "good",
     OriginKind.CONSTANT: "plain",
@@ -33,7 +34,7 @@ ORIGIN_TONES: dict[OriginKind, Tone] = {
 def diagram_section(report: AuditReport) -> Section:
     """Where all of it would be too much to read, it keeps to the way of the value."""
     carriers = [each for each in report.datasets if each.effect != "rows"]
-    is_whole = len(report.datasets) <= max(len(carriers), 16)
+    is_whole = len(report.datasets) <= max(len(carriers), _MOST_DRAWN_WHOLE)
     shown = report.datasets if is_whole else carriers
     tones = {o.id: ORIGIN_TONES.get(o.kind, "warn") for o in reversed(report.origins)}
     tones[report.id] = "code"
@@ -93,7 +94,11 @@ def _step(title: str, dataset: AuditDataset) -> Section:
         ("Also shown by", _listed(other for each in made for other in each.also)),
         ("Keys copied", _listed(map(_copy, keys))),
     )
-    rows = [_row(each, _evidence(each) == usual) for each in shown]
+    alike = defaultdict(list)
+    for each in shown:
+        said = _stages(each) or each.column
+        alike[each.kind, said, each.line, _evidence(each)].append(each)
+    rows = [_row(own, _evidence(own[0]) == usual) for own in alike.values()]
     table = Table(["Kind", "Expression", "Makes", "From", "Line"], rows)
     return Section(title, 2, facts=told, table=table if rows else None)
 
@@ -101,9 +106,12 @@ def _step(title: str, dataset: AuditDataset) -> Section:
 def _purposes(
     dataset: AuditDataset, shown: list[AuditTransformation]
 ) -> list[tuple[str, Cell | str | None]]:
-    own = [(f"… of {t.column or 'the link'}", t.purpose) for t in shown if t.purpose]
+    """Of many columns, those that are only copied are left to the JSON."""
+    told = [each for each in shown if each.purpose]
+    told = [t for t in told if t.kind != "IDENTITY"] if len(told) > _MOST_PURPOSES else told
+    own = [(f"… of {each.column or 'the link'}", each.purpose) for each in told]
     lacking = Cell("Not documented for every calculation" if own else "Not documented", "warn")
-    fallback = "As below" if dataset.documented and own else lacking
+    fallback = "Documented for each column" if dataset.documented else lacking
     return [("Purpose", dataset.purpose or fallback), *dict.fromkeys(own)]
 
 
@@ -113,7 +121,8 @@ def _listed(names: Iterable[str | None]) -> str:
 
 def _copy(made: AuditTransformation) -> str:
     source = made.inputs[0]
-    return f"{made.column}" + ("" if source.endswith(f".{made.column}") else f" (from {source})")
+    is_same = source.lower().endswith(f".{made.column}".lower())
+    return f"{made.column}" if is_same else f"{made.column} (from {source})"
 
 
 def _evidence(made: AuditTransformation) -> tuple[str, str | None]:
@@ -129,13 +138,16 @@ def _stages(made: AuditTransformation) -> str:
     return "\n".join(f"· {each}" for each in stages) if stages[1:] else "".join(stages)
 
 
-def _row(made: AuditTransformation, is_usual: bool) -> list[Cell]:
+def _row(alike: list[AuditTransformation], is_usual: bool) -> list[Cell]:
+    """One expression can make many columns, as a star does."""
+    made = alike[0]
+    inputs = dict.fromkeys(name for each in alike for name in each.inputs)
     where = f"{_evidence(made)[0]} {place(made.file, made.line)}".strip()
     kind = _KINDS.get(made.kind) or str(made.kind).capitalize()
     return [
         Cell("Link" if made.stated else kind),
         Cell(_stages(made), "code"),
-        Cell(made.column or ("Rows" if made.effect == "rows" else "")),
-        Cell("\n".join(made.inputs)),
+        Cell(_listed(each.column for each in alike) or ("Rows" if made.effect == "rows" else "")),
+        Cell("\n".join(inputs)),
         Cell(str(made.line or "") if is_usual else where, "dim"),
     ]
