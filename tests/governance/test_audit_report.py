@@ -88,6 +88,12 @@ def test_a_dataset_has_all_of_its_columns_and_a_source_no_steps(local):
     assert local.audit("raw.customers").summary.startswith("Nothing that is known feeds it.")
 
 
+def test_a_metric_is_followed_as_its_one_column(local):
+    project(local).add("takings", kind="metric", columns=["value"])
+    local.link("stg.orders.total", "takings.value")
+    assert [each.column for each in made(local.audit("takings"), "stg.orders")] == ["total"]
+
+
 def test_two_definitions_that_differ_are_both_shown(local):
     insert = "INSERT INTO t (n) SELECT {} FROM s;"
     forms = "(a + b) * c", "(A+B) * C", "a + b * c"

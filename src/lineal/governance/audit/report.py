@@ -11,7 +11,7 @@ from lineal.governance.audit.records import AuditReport
 from lineal.governance.audit.running import Period, runs_of
 from lineal.governance.gaps import Gap, cut_short, gaps_around
 from lineal.governance.trust.origins import Ancestry, origins_of
-from lineal.graph.lookup import find
+from lineal.graph.lookup import Found, find
 from lineal.graph.revisions import revision_given
 from lineal.graph.times import when_given
 from lineal.graph.walk import DEFAULT_LIMIT
@@ -30,6 +30,10 @@ def audit(snapshot: Snapshot, name: str, *, since: str | None = None) -> AuditRe
     and incidents are listed. The default is 90 days before the report's date.
     """
     found, made = find(snapshot, name), datetime.now(UTC)
+    if found.column is None and found.dataset.kind == "metric" and len(found.dataset.columns) == 1:
+        # Followed as a column, it keeps to what has a say in it.
+        found = Found(found.dataset, found.dataset.columns[0])
+        name = f"{found.name} in {found.dataset.key.namespace}"
     period = _period(snapshot, since, microseconds(made))
     ancestry = Ancestry(snapshot, found, whole=True)
     gaps = [*gaps_around(snapshot, ancestry.spots, "upstream"), *_unseen(ancestry, period)]
