@@ -1,24 +1,16 @@
 """How much of the subject's values arrives in each column."""
 
-import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Mapping, Sequence
 from enum import IntEnum
 
+from lineal.governance.erasure.edges import is_blend
 from lineal.governance.erasure.lineage import STILL, Lineage
 from lineal.model.edges import DIRECT_SUBTYPES, ColumnEdge, Coverage, Reveals, Subtype
 from lineal.model.names import DatasetKey
 
 # As columns: every one that it has, and the dataset as a whole.
 ALL, ROWS = "*", ""
-_BLEND = re.compile(
-    r"\b(sum|avg|average|mean|total|count\w*|distinctcount|stddev\w*|stdev\w*|var(iance|_?pop|_samp)?"
-    r"|corr|covar\w*)x?\s*\(",
-    re.IGNORECASE,
-)
-_PICK = re.compile(
-    r"(\b(min|max|first|last|any_value|list|median|mode|arg_?m..)|agg|concat)\w*\s*\(", re.I
-)
 
 
 class Level(IntEnum):
@@ -30,21 +22,10 @@ class Level(IntEnum):
 
 
 _REVEALED = {Reveals.CLEAR: Level.CLEAR, Reveals.HASHED: Level.HASHED}
-IsTelling = Callable[[DatasetKey, str], bool]
-
-
-def is_blend(edge: ColumnEdge) -> bool:
-    """A sum is nobody's value, but a maximum or a list is somebody's."""
-    if edge.subtype is not Subtype.AGGREGATION:
-        return False
-    texts = [edge.expression, *(step.expression for step in edge.steps)]
-    if edge.reveals is Reveals.NOTHING:
-        return True
-    return any(_BLEND.search(text) and not _PICK.search(text) for text in texts)
 
 
 class Holdings:
-    """A label to group by is no more than an aggregate, unless its source `is_telling`.
+    """What only `is_label` of a group is no more than an aggregate.
 
     `keyless` has the columns and datasets whose levels would be higher if they had a key.
     """
@@ -54,12 +35,12 @@ class Holdings:
         lineage: Lineage,
         seeds: Mapping[DatasetKey, Level],
         reach: Sequence[DatasetKey],
-        is_telling: IsTelling,
+        is_label: Callable[[ColumnEdge], bool],
         keyed: Collection[DatasetKey],
         *,
         with_past: bool = True,
     ) -> None:
-        self._lineage, self._is_telling, self._with_past = lineage, is_telling, with_past
+        self._lineage, self._is_label, self._with_past = lineage, is_label, with_past
         self._keyed = keyed
         self.columns: dict[DatasetKey, dict[str, Level]] = defaultdict(dict)
         self.labels: dict[DatasetKey, set[str]] = defaultdict(set)
@@ -89,12 +70,9 @@ class Holdings:
                 own[column] = level
 
         edges = [h.fact for h in lineage.edges_into[key] if self._with_past or h.until is None]
-        distinct = {e.origin for e in edges if "distinct" in e.expression.lower()[:8]}
-        grouped = {(*e[:2], e.origin) for e in edges if e.subtype is Subtype.GROUP_BY}
         for edge in edges:
-            is_label = (*edge[:2], edge.origin) in grouped and edge.origin not in distinct
             if edge.subtype is not Subtype.MENTION and (level := self.of(*edge[:2])):
-                note(edge.target_column, min(level, self._most(edge, level, is_label)))
+                note(edge.target_column, min(level, self._most(edge, level)))
         for feed in lineage.into[key]:
             level = self.of(feed.source) if self._with_past or feed.until == STILL else Level.NONE
             if level and feed.source in lineage.dataset(key).passes:
@@ -105,7 +83,7 @@ class Holdings:
                 note(ROWS, min(level, Level.AGGREGATES))
         return own != before
 
-    def _most(self, edge: ColumnEdge, level: Level, is_label: bool) -> Level:
+    def _most(self, edge: ColumnEdge, level: Level) -> Level:
         if level is Level.AGGREGATES or not edge.target_column:
             return Level.AGGREGATES
         if edge.subtype not in DIRECT_SUBTYPES or is_blend(edge):
@@ -114,7 +92,7 @@ class Holdings:
                 return level
             self.keyless.add((edge.target, ROWS))
             return Level.AGGREGATES
-        if is_label and edge.subtype is not Subtype.AGGREGATION and not self._is_telling(*edge[:2]):
+        if edge.subtype is not Subtype.AGGREGATION and self._is_label(edge):
             self.labels[edge.target].add(edge.target_column)
             self.keyless.add(edge[:2])
             return Level.AGGREGATES

@@ -52,6 +52,10 @@ class Lineage:
             self.out[feed.source].append(feed)
         for feed in self._feeds("target", new):
             self.into[feed.target].append(feed)
+        for moved in logged_handovers(self.snapshot, self.spans, new):
+            if moved.how == "export":
+                self.out[moved.source].append(_as_feed(moved))
+                self.into[moved.target].append(_as_feed(moved))
 
     def below(self, keys: Iterable[DatasetKey], limit: int) -> tuple[list[DatasetKey], bool]:
         """With these themselves, nearest first, and whether there are more than the limit."""
@@ -96,10 +100,7 @@ class Lineage:
         for held in every:
             if held.fact in kept and held.fact.effect is not Effect.MENTION:
                 yield Feed(*held.fact[:4], held.until or STILL, held.fact.origin, held.fact.job)
-        moved = list(run_handovers(self.snapshot, self.spans, end, keys))
-        if end == "source":
-            logged = logged_handovers(self.snapshot, self.spans, keys)
-            moved += [each for each in logged if each.how == "export"]
+        moved = run_handovers(self.snapshot, self.spans, end, keys)
         pairs = {held.fact[:2] for held in every}
         yield from (_as_feed(each) for each in moved if (each.source, each.target) not in pairs)
 

@@ -15,6 +15,7 @@ from lineal.governance.erasure.storage import is_remade
 from lineal.governance.erasure.ties import Tie, Ties, stems
 from lineal.governance.tags.carrying import tags_on
 from lineal.governance.tags.spelling import is_personal
+from lineal.model.edges import ColumnEdge
 from lineal.model.names import DatasetKey
 from lineal.sql.logic.copies import Copy
 from lineal.store.snapshot import Snapshot
@@ -49,8 +50,13 @@ class Search:
         levels = {key: seed.level for key, seed in self.seeds.items()}
         keyed = {key for key, _ in self._keyed}
         return Holdings(
-            self.lineage, levels, self.reach, self._is_telling, keyed, with_past=with_past
+            self.lineage, levels, self.reach, self._is_label, keyed, with_past=with_past
         )
+
+    def _is_label(self, edge: ColumnEdge) -> bool:
+        copies = self.statements.copies(edge.target, edge.target_column)
+        own = [copy.is_grouped for copy in copies if copy[1:3] == edge[:2]]
+        return bool(own) and all(own) and not self._is_telling(*edge[:2])
 
     def _is_telling(self, key: DatasetKey, column: str) -> bool:
         """Whether a value of it can single a person out."""
@@ -108,7 +114,7 @@ class Search:
         before = self.seeding.size
         self.ties.look_around([key for key, marks in self.marks.items() if marks.sound])
         for tie in self.ties.found:
-            one, other, _ = tie.equated
+            one, other = tie.equated[:2]
             self._refer(tie, one, other)
             self._refer(tie, other, one)
         if self.seeding.size == before:
@@ -126,6 +132,8 @@ class Search:
         """Where one side of an equality is a key, so is the other."""
         own, far = (self.marks.get(each.table, Marks()).sound for each in (known, other))
         if other.recipe is None or any(key.column == other.column for key in far):
+            return
+        if other.table in tie.equated.stacked and self.ties.is_id(other.table, other.column):
             return
         met = (key.through(known.recipe) for key in own if key.column == known.column)
         for key in sorted(filter(None, met), key=lambda key: key.rank):

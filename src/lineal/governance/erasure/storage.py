@@ -27,7 +27,7 @@ def storage_of(dataset: Dataset) -> Storage:
         return "unknown"
     if kind == "view":
         return "view" if attributes.get("materialized") in _OF_VIEWS else "stored"
-    if kind in ("application", "alert", "dashboard", "report", "chart"):
+    if kind in ("application", "alert", "dashboard", "report", "chart", "feature_set"):
         return "unknown"
     return "view" if kind in (*_SHOWING, "function") else "stored"
 
@@ -75,6 +75,8 @@ def action_for(lineage: Lineage, key: DatasetKey, has_values: bool, is_first: bo
     storage = storage_of(dataset)
     if storage == "view":
         return "review" if is_first else "nothing"
+    if dataset.kind == "feature_set":
+        return "refresh"
     if storage != "stored":
         return "review"
     if is_model(dataset):

@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from lineal.governance.erasure.edges import equated_by, joins_in
 from lineal.governance.erasure.lineage import Lineage
-from lineal.governance.erasure.statements import Statements, equated_by, joins_in
+from lineal.governance.erasure.statements import Statements
 from lineal.model.datasets import Dataset
 from lineal.model.edges import ColumnEdge, Subtype
-from lineal.model.names import DatasetKey, OriginId, has_suffix
+from lineal.model.names import DatasetKey, OriginId, has_suffix, leaf_of
 from lineal.model.queries import TouchRole
 from lineal.sql.logic.copies import Copy, Equated
 from lineal.sql.logic.notes import DeclaredKey
@@ -17,6 +18,9 @@ from lineal.store.differences import mentioning
 
 _UNIQUE_TEST = re.compile(r"(source_)?unique(?!_combination)(_|$)")
 _LAYER = re.compile(r"^(stg|raw|src|base|dim|fct|fact|tbl|[td])_|.*__|\.\w+$")
+
+# By namespace and last part of the name.
+_Near = dict[tuple[str, str], list[Dataset]]
 
 
 class Tie(NamedTuple):
@@ -79,10 +83,15 @@ class Ties:
 
     def _read_constraints(self) -> None:
         snapshot, datasets = self._snapshot, self._snapshot.datasets()
-        keyed = [d for d in datasets.values() if {"primary_key", "foreign_keys"} & {*d.attributes}]
-        with_columns = snapshot.datasets([d.key for d in keyed], columns=True)
+        keyed = [
+            k for k, d in datasets.items() if {"primary_key", "foreign_keys"} & {*d.attributes}
+        ]
+        datasets |= snapshot.datasets(keyed, columns=True)
+        near: _Near = defaultdict(list)
+        for key, dataset in sorted(datasets.items()):
+            near[key.namespace, key.leaf].append(dataset)
         self.declared += (
-            k for d in with_columns.values() for k in _catalogued(d, with_columns, datasets)
+            each for key in sorted(keyed) for each in _catalogued(datasets[key], near)
         )
         for origin in sorted(
             mentioning(snapshot, "references") | mentioning(snapshot, "primary key")
@@ -159,9 +168,7 @@ def stems(key: DatasetKey) -> set[str]:
     return {name, name.removesuffix("s"), name.removesuffix("es"), re.sub("ies$", "y", name)}
 
 
-def _catalogued(
-    dataset: Dataset, keyed: dict[DatasetKey, Dataset], every: dict[DatasetKey, Dataset]
-) -> Iterator[DeclaredKey]:
+def _catalogued(dataset: Dataset, near: _Near) -> Iterator[DeclaredKey]:
     def keys(table: Dataset, names: Collection[str]) -> tuple[str, ...]:
         known = {column.name.lower(): column.key for column in table.columns}
         return tuple(known.get(name.lower(), name.lower()) for name in names)
@@ -169,7 +176,7 @@ def _catalogued(
     if primary := dataset.attributes.get("primary_key"):
         yield DeclaredKey(dataset.key, keys(dataset, primary), is_primary=True)
     for each in dataset.attributes.get("foreign_keys") or ():
-        near = (d for d in every.values() if d.key.namespace == dataset.key.namespace)
-        for parent in [d for d in near if has_suffix(d.name, each["table"])][:1]:
-            targets = keys(keyed.get(parent.key, parent), each["references"])
-            yield DeclaredKey(dataset.key, keys(dataset, each["columns"]), parent.key, targets)
+        named = near[dataset.key.namespace, leaf_of(each["table"])]
+        for parent in [other for other in named if has_suffix(other.name, each["table"])][:1]:
+            columns, targets = keys(dataset, each["columns"]), keys(parent, each["references"])
+            yield DeclaredKey(dataset.key, columns, parent.key, targets)

@@ -43,6 +43,7 @@ class Copy(NamedTuple):
     recipe: Recipe | None = ()
     doubt: Literal["", "choice", "assumed"] = ""
     is_blended: bool = False
+    is_grouped: bool = False
     window: frozenset[tuple[Hashable, str]] | None = None
 
 
@@ -55,11 +56,15 @@ class Copying(NamedTuple):
 
 
 class Equated(NamedTuple):
-    """`picked` has the tables whose rows the same condition also picks by a type column."""
+    """`picked` has the tables whose rows the same condition also picks by a type column.
+
+    `stacked` has those whose column is one branch of a union.
+    """
 
     one: Copy
     other: Copy
     picked: frozenset[DatasetKey] = frozenset()
+    stacked: frozenset[DatasetKey] = frozenset()
 
 
 class _Test(NamedTuple):
@@ -96,7 +101,10 @@ class Copies:
             self._start()
             with suppress(_TooLargeError):
                 picked = frozenset(self._picked(test.condition))
-                yield from (Equated(*pair, picked) for pair in self._pairs(test, ()))
+                pairs = self._pairs(test, ())
+                sides = [{pair[side].table for pair in pairs} for side in (0, 1)]
+                stacked = frozenset(table for own in sides if len(own) > 1 for table in own)
+                yield from (Equated(*pair, picked, stacked) for pair in pairs)
 
     def _start(self) -> None:
         self._entered, self._open, self._steps = {}, set(), 0
@@ -159,10 +167,14 @@ class Copies:
         self._open.add(field)
         feeds = self._notes.feeds.get(field, ())
         fed = {index for each in feeds for index in each.inputs}
-        found = [c for each in feeds for c in _in_role(self._node(each.node, way), each.role)]
+        values = (each for each in feeds if describe(each.role)[0] in DIRECT_SUBTYPES)
+        found = [c for each in values for c in _in_role(self._node(each.node, way), each.role)]
         for index, link in enumerate(field.inputs):
             found += () if index in fed else self._link(link, way)
         self._open.discard(field)
+        query = self._notes.selects.get(seat.scope.rows) if seat else None
+        if query and query.node.args.get("group"):
+            found = [copy._replace(is_grouped=True) for copy in found]
         is_made = (seat and seat.label is not None) or field.members is not None
         return _lost(found) if is_made else found
 

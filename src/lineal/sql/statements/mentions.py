@@ -43,8 +43,8 @@ def note_definition(ctx: Context, table: Table, item: Cursor) -> None:
     if own:
         _note(ctx, table, own.group(), "a constraint", table, is_list=not item.has("CHECK"))
     keys = ctx.notes.keys if ctx.notes else []
-    if item.has("PRIMARY", "UNIQUE"):
-        keys.append(DeclaredKey(table.key, _keyed(ctx, item), is_primary=item.has("PRIMARY")))
+    if (is_primary := item.has("PRIMARY KEY", "PRIMARY")) or item.has("UNIQUE"):
+        keys.append(DeclaredKey(table.key, _keyed(ctx, item), is_primary=is_primary))
     if (target := item.after("REFERENCES")).at_name:
         at, parts = target.at, table_name(ctx, target)
         other = _table(ctx, parts)

@@ -106,6 +106,9 @@ class _Metadata:
             "baseTable": self._name("Table", row.get("BaseTableID")),
         }
 
+    def _partition(self, row: Json) -> Json:
+        return {"source": self._source(row), "mode": "directQuery" if row.get("Mode") == 1 else ""}
+
     def _table(self, row: Json) -> Json:
         def own(kind: str) -> list[Json]:
             return self._where(kind, "TableID", row["ID"])
@@ -115,7 +118,7 @@ class _Metadata:
         return _part(row) | {
             "columns": list(map(self._column, own("Column"))),
             "measures": list(map(self._measure, own("Measure"))),
-            "partitions": [{"source": self._source(each)} for each in own("Partition")],
+            "partitions": list(map(self._partition, own("Partition"))),
             "hierarchies": list(map(self._hierarchy, own("Hierarchy"))),
             "calendars": list(map(self._calendar, own("Calendar"))),
             "calculationGroup": {"calculationItems": list(map(_part, items))} if items else None,

@@ -86,6 +86,7 @@ class _Table:
         fields = (*map(self._column, table.columns), *map(self._measure, table.measures))
         fields += self._levels(fields)
         rows = (*self._own_rows(), *self._joins(model), *self._security(model))
+        is_live = {each.mode.lower() for each in table.partitions} == {"directquery"}
         return Node(
             *(table_id(table.name), (*prefix, table.name), "semantic_model"),
             inline=table.name.startswith(DATE_TABLES),
@@ -95,6 +96,7 @@ class _Table:
             rows=tuple(dict.fromkeys(rows)),
             flaws=tuple(self._flaws),
             description=text_of(table.description),
+            attributes={"direct_query": True} if is_live else {},
             file=table.file,
             line=table.line,
         )

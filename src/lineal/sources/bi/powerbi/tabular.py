@@ -60,6 +60,7 @@ class PartitionSource(Part):
 
 
 class Partition(Part):
+    mode: str = ""
     source: PartitionSource = msgspec.field(default_factory=PartitionSource)
 
 
