@@ -8,7 +8,7 @@ from benchmarks.faults.incidents import KINDS
 from benchmarks.faults.trials import Trial, Verdict
 from benchmarks.measuring import Figure
 
-_PUBLISHED = range(9012, 9024)
+_PUBLISHED = range(9024, 9036)
 _HANDFUL = 5
 
 

@@ -2,8 +2,12 @@ import random
 
 import pytest
 
+from lineal.model.names import DatasetKey
+from lineal.model.profiles import MEASURED, ColumnFigures, Profile, ValueKind
+from lineal.monitoring.anomalies import signals_of
 from lineal.monitoring.bands import ADOPTED_AFTER, judge
 from lineal.monitoring.forecasts import DAY, weekday
+from lineal.monitoring.signals import Sign
 
 MONDAY = 4 * DAY
 SHAPES = {
@@ -55,3 +59,19 @@ def test_a_lasting_change_becomes_normal():
     values = noisy("level", 30, 1)
     values[12:] = [each * 5 for each in values[12:]]
     assert anomalous(values) == list(range(12, 12 + ADOPTED_AFTER))
+
+
+@pytest.mark.parametrize(("kind", "alarms"), [(ValueKind.TIME, False), (ValueKind.TEXT, True)])
+def test_a_few_equal_times_are_chance_and_equal_keys_are_not(kind, alarms):
+    key = DatasetKey("db", "t")
+    profiles = [
+        Profile(
+            dataset=key,
+            at=MONDAY + day * DAY,
+            rows=1000,
+            columns={"c": ColumnFigures(name="c", kind=kind, nulls=0, distinct=distinct)},
+        )
+        for day, distinct in enumerate([1000] * 9 + [995])
+    ]
+    signals = signals_of(key, {MEASURED: profiles}, None)
+    assert any(each.alarming and each.sign is Sign.DUPLICATES for each in signals) == alarms

@@ -145,7 +145,9 @@ def _of_column(
     is_id = is_key(own)
     is_measure = last.kind is ValueKind.NUMBER and not (is_id and ID_NAME.search(last.name))
     if is_id:
-        repeats = [Sample(w.time, 1 - n / w.filled, max(0.002, 1.5 / w.filled)) for w, n in counts]
+        # Times that have all differed so far can still coincide.
+        least = 0.02 if last.kind is ValueKind.TIME else 0.002
+        repeats = [Sample(w.time, 1 - n / w.filled, max(least, 1.5 / w.filled)) for w, n in counts]
         yield series("repeated values", "share", Sign.DUPLICATES, repeats)
     elif counts and median(n / w.filled for w, n in counts) > _MOSTLY_DISTINCT:
         shares = [Sample(w.time, n / w.filled, max(0.25, 3 / w.filled)) for w, n in counts]
