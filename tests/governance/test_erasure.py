@@ -98,6 +98,13 @@ def test_a_reference_is_followed_to_what_derives_from_it(local, evidence):
     assert "suppliers" not in places
 
 
+def test_a_column_that_only_looks_like_a_reference_is_a_gap(local):
+    scan(local)
+    plan = local.erasure("customers.id")
+    assert [place.name for place in plan.places] == ["customers"]
+    assert [(gap.kind, gap.dataset) for gap in plan.gaps] == [("possible-reference", "orders")]
+
+
 def test_a_join_makes_no_shared_table_the_subjects(local):
     places = planned(
         local,
@@ -135,7 +142,7 @@ def test_a_key_far_down_leads_to_the_copies_above_it_and_beside_it(local):
     ]
     assert where(places["customers"]) == "LOWER(t.email) = :subject"
     assert where(places["audience"]) == "t.h = SHA256(:subject)"
-    assert [gap.dataset for gap in local.erasure("dim.mail").gaps] == ["regions"]
+    assert [gap.dataset for gap in local.erasure("dim.mail").gaps] == ["regions", "orders"]
 
 
 def test_a_surrogate_key_finds_the_facts_of_a_star(local):

@@ -72,6 +72,7 @@ def test_the_plan_names_each_place_where_a_planted_marker_is_found(folder):
 
     assert places["exports/audience.csv"].holds == "clear"
     assert places["exports/monthly.csv"].holds == "aggregates"
+    assert places["metric.average_order_value"].holds == "aggregates"
     assert "shop.raw.products" not in places
     assert places["shop.raw.order_items"].rows.count > 0
     actions = {name.rpartition(".")[2]: place.action for name, place in places.items()}

@@ -1,22 +1,19 @@
 """The erasure plan for a key column."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from lineal.governance.erasure.describing import Describer
 from lineal.governance.erasure.finding import Finder, Finders
-from lineal.governance.erasure.holdings import Level
+from lineal.governance.erasure.gaps import gaps_of
 from lineal.governance.erasure.ordering import safe_order
 from lineal.governance.erasure.queries import RowQuery, rows_of
 from lineal.governance.erasure.records import ErasurePlace, ErasurePlan
-from lineal.governance.erasure.search import MOST_PLACES, Search
-from lineal.governance.gaps import Gap, cut_short, gaps_around
+from lineal.governance.erasure.search import Search
 from lineal.graph.lookup import Found, find
-from lineal.model.edges import Effect
 from lineal.model.errors import LinealError, NameLookupError
 from lineal.model.names import DatasetKey
-from lineal.model.queries import TouchRole
 from lineal.store.snapshot import Snapshot
 
 _COLUMNS_OFFERED = 30
@@ -51,7 +48,7 @@ def erasure_draft(snapshot: Snapshot, key: str) -> ErasureDraft:
         places[each].rows = rows_of(finder.query, None, finder.is_complete)
     _number(search, places, known)
     ordered = sorted(places.values(), key=lambda p: (p.step is None, p.step or 0, p.name, p.id))
-    gaps = sorted(_gaps(search, places), key=lambda gap: not gap.on_path)
+    gaps = sorted(gaps_of(search, places.keys()), key=lambda gap: not gap.on_path)
     plan = ErasurePlan(found.name, ordered, gaps, snapshot.revision, datetime.now(UTC))
     return ErasureDraft(plan, found.column.type, {k.uuid: f.query for k, f in known.items()})
 
@@ -83,27 +80,3 @@ def _number(
         note = f"{', '.join(places[key].name for key in cycle)} feed each other: stop their jobs."
         for key in acted_on.intersection(cycle):
             places[key].notes.append(note)
-
-
-def _gaps(search: Search, places: Mapping[DatasetKey, ErasurePlace]) -> Iterator[Gap]:
-    snapshot = search.lineage.snapshot
-    yield from [cut_short(MOST_PLACES)] if search.is_cut else []
-    yield from gaps_around(snapshot, places.keys(), "downstream")
-    yield from _unfollowed(search, places)
-    personal = [key for key in places if search.holdings.of(key) > Level.HASHED]
-    if count := len({t.origin for t in snapshot.touches(personal) if t.role is TouchRole.READ}):
-        message = f"Logged queries that read these places: {count:,}. Their results may be saved."
-        yield Gap("read-by-queries", message, "`lineal exposure` says who ran them.", on_path=False)
-
-
-def _unfollowed(search: Search, places: Mapping[DatasetKey, ErasurePlace]) -> Iterator[Gap]:
-    """What the subject's own rows draw on may be theirs, as an address, or everyone's."""
-    lineage, is_subject = search.lineage, search.seeding.is_subject
-    pairs = {(each.table, each.parent) for each in search.ties.declared if is_subject(each.table)}
-    for key in filter(is_subject, places):
-        pairs |= {(key, feed.source) for feed in lineage.into[key] if feed.effect is Effect.VALUES}
-    for own, other in sorted((own, other) for own, other in pairs if other and other not in places):
-        name = lineage.name(other)
-        message = f"{lineage.name(own)} draws on {name}, whose rows no key ties to one subject."
-        hint = "If they are personal, make a plan for its own key too."
-        yield Gap("shared-rows", message, hint, name)

@@ -11,7 +11,7 @@ from lineal.governance.erasure.lineage import Lineage
 from lineal.governance.erasure.ordering import flow_groups
 from lineal.governance.erasure.seeding import Seed, Seeding
 from lineal.governance.erasure.statements import Statements
-from lineal.governance.erasure.storage import is_remade
+from lineal.governance.erasure.storage import WITH_ROWS, is_remade
 from lineal.governance.erasure.ties import Tie, Ties, stems
 from lineal.governance.tags.carrying import tags_on
 from lineal.governance.tags.spelling import is_personal
@@ -48,7 +48,7 @@ class Search:
 
     def holdings_of(self, with_past: bool) -> Holdings:
         levels = {key: seed.level for key, seed in self.seeds.items()}
-        keyed = {key for key, _ in self._keyed}
+        keyed = {key for key, column in self._keyed if column == ROWS}
         return Holdings(
             self.lineage, levels, self.reach, self._is_label, keyed, with_past=with_past
         )
@@ -72,8 +72,10 @@ class Search:
         for group in flow_groups(self.lineage, personal):
             for key in group * min(len(group), _ROUNDS_OF_A_CYCLE):
                 self.marks[key] = self._marks(key)
-                if columns := [each.column for each in self.marks[key].sound]:
-                    self._keyed.update((key, column) for column in (ROWS, *columns))
+                self._keyed.update((key, each.column) for each in self.marks[key].sound)
+                # A measure beside a key is still worked out over whatever a chart asks for.
+                if self.marks[key].sound and self.lineage.dataset(key).kind in WITH_ROWS:
+                    self._keyed.add((key, ROWS))
 
     def _marks(self, key: DatasetKey) -> Marks:
         with_past = not is_remade(self.lineage, key)

@@ -9,6 +9,7 @@ from lineal.model.facts import EVENTS_SOURCE
 from lineal.model.names import DatasetKey
 from lineal.model.queries import QUERIES_SOURCE
 
+WITH_ROWS = ("table", "view", "file", "stream", "")
 _SHOWING = ("chart", "report", "dashboard", "metric", "semantic_model", "query", "parameter")
 _OF_VIEWS = (None, "view", "ephemeral")
 _REFRESHED = ("materialized_view", "dynamic_table")

@@ -155,7 +155,7 @@ class Copies:
         if self._steps > _MOST_STEPS:
             raise _TooLargeError
         if isinstance(field, Leaf):
-            return [Copy(way, field.table.key, field.key)]
+            return [Copy(way, field.table.key, field.key)] if field.key else []
         if isinstance(field, Gap) or field in self._open:
             return [_FOREIGN]
         if seat := self._notes.seats.get(field):
