@@ -16,6 +16,7 @@ from lineal.graph.editor import checked
 from lineal.model.contracts import Contract
 from lineal.model.errors import EmptySpaceError, NameLookupError
 from lineal.model.sources import SourceSettings
+from lineal.model.tags import TagRule
 from lineal.sources.gates import Gate
 
 if TYPE_CHECKING:
@@ -44,8 +45,10 @@ def _store(lineal: Lineal) -> Elsewhere | None:
         return None
     terms = (each.terms for each in lineal.contracts().contracts)
     contracts = [msgspec.json.decode(each, type=Contract) for each in terms if each]
-    tagging = lineal._tag_rules().rules, lineal._judge_tags
-    return Elsewhere(lineal._blast_radius, partial(_knows, lineal), contracts, *tagging)
+    rules = msgspec.json.decode(lineal._tag_rules().rules, type=list[TagRule])
+    return Elsewhere(
+        lineal._blast_radius, partial(_knows, lineal), contracts, rules, lineal._judge_tags
+    )
 
 
 def _knows(lineal: Lineal, name: str) -> bool:

@@ -28,7 +28,9 @@ class BroughtIn:
 
 @dataclass(slots=True)
 class TagRules:
-    rules: list[TagRule]
+    """`rules` is their list, as JSON."""
+
+    rules: str
 
 
 @dataclass(slots=True)
@@ -40,7 +42,7 @@ class _Sides:
 
 def tag_rules(snapshot: Snapshot) -> TagRules:
     """The rules of the lineal.yml files that were scanned."""
-    return TagRules(stored_rules(snapshot))
+    return TagRules(msgspec.json.encode(stored_rules(snapshot)).decode())
 
 
 def brought_in(
