@@ -17,8 +17,8 @@ SPEC = "https://openlineage.io/spec/2-0-2/OpenLineage.json"
 NIGHTS = 28
 # By place in the calendar, so that any 28 nights hold one of each.
 FAILED_NIGHT, SLOW_NIGHT = 15, 12
-# The second is the night that fails, so that three versions are left.
-TRAINING_NIGHTS = (3, 15, 16, 25)
+# The training of the failed night is made up for in the next, which leaves three versions.
+TRAINING_NIGHTS = {(FAILED_NIGHT + later) % NIGHTS for later in (0, 1, 10, 16)}
 DAG, SCHEDULE = "shop_nightly", "0 2 * * *"
 PLATFORM, FINANCE, GROWTH = (f"{t}@example.com" for t in ("data-platform", "finance", "growth"))
 MODEL_FILE = ("s3://shop-ml", "churn/model.joblib")

@@ -24,7 +24,7 @@ def test_the_runs_join_the_scanned_graph(example, local):
     report, after = local.scan(), local.export()
     assert (report.problems, report.columns.complete) == ([], 1)
     added = Counter(n.name for n in after.nodes) - Counter(n.name for n in before.nodes)
-    files = {f"{name}.parquet" for name in EXPORTS} | {"churn/model.joblib"}
+    files = {f"{name}.parquet" for name in EXPORTS}
     assert added == Counter({*files, "helpdesk.tickets", "shop.ml.churn_scores"})
     assert edges(before) < edges(after)
     assert all(any(name in edge for name in added) for edge in tables(after) - tables(before))
@@ -54,6 +54,9 @@ def test_the_history_has_its_incidents_and_repeats_itself(example, local):
     assert jobs["shop_nightly"].owners == ["data-platform@example.com"]
     assert (jobs["support_ticket_stream"].state, jobs["score_churn"].state) == ("RUNNING", "NEW")
     assert local.show("fct_orders").runs[0].checks == 2
+    (churn,) = local.models().models
+    assert (churn.name, churn.version_count) == ("churn_model", 3)
+    assert churn.feature_sets == ["churn_inputs"]
 
     simulate("2026-07-01")
     assert local.scan().new_events == 0

@@ -70,7 +70,7 @@ def inputs_of(snapshot: Snapshot, model: Dataset, training: Training | None) -> 
         _add_reported(found, snapshot, training.run, training.output)
     _add_declared(found, snapshot, model, training.declared if training else None)
     if not found.has("feature"):
-        _add_drawn(found, snapshot, model)
+        _add_drawn(found, snapshot, model, training is not None)
     for each in found.stated:
         found.read(each.dataset)
     found.data.pop(model.key, None)
@@ -155,13 +155,14 @@ def _as_match(dataset: Dataset, then: Dataset | None = None) -> Match:
     return Match(dataset.key, dataset.name, columns, (), dataset.kind, dataset.open, (*features,))
 
 
-def _add_drawn(found: Inputs, snapshot: Snapshot, model: Dataset) -> None:
+def _add_drawn(found: Inputs, snapshot: Snapshot, model: Dataset, is_version: bool) -> None:
     """From SQL, an exposure or a link. The edges of other runs are those of other versions."""
     edges = snapshot.column_edges("target", [model.key])
     own = (e for e in edges if e.learnt in (Learnt.PARSED, Learnt.MANUAL))
     found.stated += [Input(*e[:2]) for e in own if e.subtype is not Subtype.MENTION and e[3]]
     for link in () if found.data else snapshot.dataset_edges("target", [model.key]):
-        found.read(link.source)
+        if not (is_version and link.learnt in (Learnt.REPORTED, Learnt.INFERRED)):
+            found.read(link.source)
 
 
 def columns_of(inputs: Inputs, datasets: dict[DatasetKey, Dataset]) -> list[Input]:
