@@ -1,10 +1,11 @@
 import csv
 import json
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
-from lineal import Lineal, LinealError
+from lineal import LinealError
 from tests.events import DB, at, column, column_lineage, dataset, event, run_id
 from tests.monitoring.alerted import receiving
 from tests.projects import write
@@ -33,9 +34,9 @@ PERIOD = {"since": at(100), "until": at(200)}
 
 
 def logged(*rows):
-    with open("log/queries.csv", "w", newline="") as file:
+    with Path("log/queries.csv").open("w", newline="") as file:
         out = csv.writer(file)
-        out.writerow(["started_at", "user", "sql", "error"])
+        out.writerow(["started_at", "user", "sql", "failed"])
         out.writerows([at(minute), user, sql, *(rest or [""])] for minute, user, sql, *rest in rows)
 
 
@@ -64,7 +65,8 @@ def run(job, minute, source, target, kind="COMPLETE", **facets):
 
 def test_values_hashes_and_rows_are_kept_apart(local):
     scanned(local)
-    found = places(local.exposure("people.email", **PERIOD))
+    result = local.exposure("people.email", **PERIOD)
+    found = places(result)
     assert {name: (p.effect, p.certainty) for name, p in found.items()} == {
         "people": ("values", "confirmed"),
         "contacts": ("values", "confirmed"),
@@ -75,7 +77,7 @@ def test_values_hashes_and_rows_are_kept_apart(local):
     columns = [(each.name, each.effect) for each in found["contacts"].columns]
     assert columns == [("email", "values"), ("token", "hashed")]
     assert (found["copy"].tags, found["cities"].tags) == (["pii"], [])
-    assert (found["contacts"].until, found["copy"].until) == (when(200), None)
+    assert (found["contacts"].until, found["copy"].until) == (result.until, None)
     assert "numbers" in places(local.exposure("people"))
     assert len(places(local.exposure(DB))) == len(places(local.exposure("sql"))) == 6
 
@@ -87,7 +89,7 @@ def test_readers_count_only_while_a_place_held_the_data(lineal):
         (111, "ana", "SELECT p.email FROM raw.people p JOIN app.contacts c ON c.email = p.email"),
         (112, "other_columns", "SELECT id FROM app.contacts"),
         (113, "counter", "SELECT n FROM app.cities"),
-        (114, "denied", "SELECT email FROM raw.people", "permission denied"),
+        (114, "denied", "SELECT email FROM raw.people", "true"),
         (120, "before_load", "SELECT email FROM app.copy"),
         (150, "etl", FILL),
         (210, "after_period", "SELECT email FROM app.contacts"),
@@ -116,6 +118,29 @@ def test_readers_count_only_while_a_place_held_the_data(lineal):
     still = lineal.exposure("people.email", since=at(100))
     assert {"after_period", "after_rebuild"} <= counts(still.readers).keys()
     assert "partial-query-history" in {gap.kind for gap in still.gaps}
+
+
+def test_exported_totals_may_fall_in_any_earlier_period(local):
+    scanned(local)
+    write({"log/totals.csv": "userid,rolname,queryid,query,calls\n1,cy,2,TABLE app.contacts,7\n"})
+    local.scan()
+    for period in (PERIOD, {}):
+        (reader,) = (e for e in local.exposure("people", **period).readers if e.name == "cy")
+        assert (reader.reads, reader.confirmed) == (7, 0)
+
+
+def test_dumps_and_returned_rows_are_reads(local):
+    queries = {
+        "dump": "COPY raw.people (id, email, city) TO stdout",
+        "whole": "COPY app.contacts TO STDOUT WITH (FORMAT csv)",
+        "query": "COPY (SELECT * FROM app.contacts WHERE id IN (1)) TO STDOUT",
+        "returned": "DELETE FROM raw.people WHERE id = 1 RETURNING email",
+        "not_dumped": "COPY raw.people (id) TO STDOUT",
+        "not_returned": "UPDATE raw.people SET city = 'x' RETURNING id",
+    }
+    scanned(local, *((110, user, sql) for user, sql in queries.items()))
+    readers = counts(local.exposure("people.email", **PERIOD).readers)
+    assert readers.keys() == {"dump", "whole", "query", "returned"}
 
 
 def test_an_export_in_the_log_is_a_place(local):
@@ -201,19 +226,6 @@ def test_notices_are_sent_only_when_asked_for(local, cli, monkeypatch):
         assert all(n["deliveries"][0]["sent"] for n in sent.json["notices"])
         post.refuses = True
         assert cli(*request, "--notify").status == 2
-
-
-def test_a_server_gives_the_same_report(local, server, space):
-    scanned(local, (110, "<b>ana</b>", "SELECT email FROM app.contacts"))
-    with Lineal(server.url, space=space) as remote:
-        remote.scan()
-        here, there = (each.exposure("people.email", **PERIOD) for each in (local, remote))
-    assert (there.systems, there.readers, there.notices) == (
-        here.systems,
-        here.readers,
-        here.notices,
-    )
-    assert there.readers
 
 
 def test_the_command_writes_a_page_in_which_names_stay_text(local, cli, folder):

@@ -1,23 +1,29 @@
 """Real servers judge who is able to read, and run the statements that are offered."""
 
 import uuid
+from datetime import UTC, datetime
 
 import psycopg
 import pymysql
 import pytest
 from psycopg import sql
 
+from lineal.governance.exposure.dialects import revoking
 from lineal.render.documents.exposure import document
+from lineal.sources.databases.objects import Grant
 from tests.servers import postgres_server
+from tests.sources.engines.test_sqlserver import URL as SQL_SERVER
+from tests.sources.engines.test_sqlserver import shop  # noqa: F401
 
 ODD_TABLE, ODD_ROLE = 'o"; drop table people; --', 'r"; --\nx\\'
 POSTGRES = """
 create role keeper login; create role analysts; create role staff; create role ana login;
 create role shy login noinherit; create role behind_shy login; create role ids login;
-create role mails login; create role viewer login; create role auditor login; create role boss login;
-create role lender login; create role middle login; create role borrower login; create role odd login;
-create role outsider login; create role etl login; create role nobody login; create role "PUBLIC" login;
-create role {role};
+create role mails login; create role viewer login;
+create role auditor login; create role boss login;
+create role lender login; create role middle login; create role borrower login;
+create role outsider login; create role etl login; create role nobody login;
+create role "PUBLIC" login; create role odd login; create role {role};
 grant analysts to staff, shy; grant staff to ana; grant shy to behind_shy; grant {role} to odd;
 grant pg_read_all_data to auditor; grant postgres to boss;
 create schema closed;
@@ -48,7 +54,8 @@ EXPOSED = {
 @pytest.fixture(scope="module")
 def postgres():
     """Roles belong to a whole server, so this has its own."""
-    with postgres_server() as url, psycopg.connect(url, autocommit=True) as db:
+    settings = {"shared_preload_libraries": "pg_stat_statements"}
+    with postgres_server(**settings) as url, psycopg.connect(url, autocommit=True) as db:
         names = {"table": sql.Identifier(ODD_TABLE), "role": sql.Identifier(ODD_ROLE)}
         db.execute(sql.SQL(POSTGRES).format(**names))
         yield url, db
@@ -108,9 +115,65 @@ def test_postgres_runs_the_revocations_and_their_undoing(postgres, local, folder
     assert statements[0].sql in "".join(each.code or "" for each in document(result).sections)
 
 
+def test_totals_count_until_the_scan_after_the_period(postgres, local):
+    url, db = postgres
+    db.execute("create extension pg_stat_statements")
+    db.execute("set role viewer; select email from contacts; reset role")
+    ended = datetime.now(UTC).isoformat()
+    local.scan(url)
+    db.execute("set role viewer; select email from contacts; reset role")
+    local.scan(url)
+    readers = {each.name: each for each in local.exposure("people.email", until=ended).readers}
+    assert (readers["viewer"].reads, readers["viewer"].confirmed) == (1, 0)
+
+
+def test_a_partition_does_not_expose_its_siblings(postgres, local):
+    url, db = postgres
+    db.execute("""create table parts (n int) partition by list (n);
+        create table one partition of parts for values in (1);
+        create table two partition of parts for values in (2)""")
+    local.scan(url)
+
+    def reached(name):
+        return {place.name.rpartition(".")[2] for place in local.exposure(name).systems[0].places}
+
+    assert (reached("one.n"), reached("parts")) == ({"one", "parts"}, {"parts", "one", "two"})
+
+
+def test_sql_server_has_roles_for_each_database(local, shop):  # noqa: F811
+    shop.add("sys.database_principals", principal_id=7, name="a]b")
+    shop.add("sys.database_principals", principal_id=8, name="db_datareader")
+    shop.change(f"""INSERT INTO sys.database_role_members VALUES (8, 7);
+        INSERT INTO sys.database_permissions VALUES (1, {shop.customers}, 2, 7, 'SELECT', 'G'),
+          (3, 5, 0, 7, 'SELECT', 'G')""")
+    local.scan(SQL_SERVER)
+    result = local.exposure("Customers.Name")
+    assert {(each.database, each.sql) for each in result.revocations if each.sql} == {
+        ("Shop", "REVOKE SELECT ON OBJECT::[dbo].[Customers] ([Name]) FROM [a]]b];"),
+        ("Shop", "REVOKE SELECT ON SCHEMA::[sales] FROM [a]]b];"),
+        ("Shop", "ALTER ROLE [db_datareader] DROP MEMBER [a]]b];"),
+    }
+    assert "unlisted-access" in {gap.kind for gap in result.gaps}
+
+
+@pytest.mark.parametrize(
+    ("dialect", "on", "kind", "expected"),
+    [
+        ("snowflake", "D S V", "view", 'ON VIEW "D"."S"."V" FROM ROLE "r"'),
+        ("databricks", "c", "", "ON CATALOG `c` FROM `r`"),
+        ("redshift", "d s", "", 'FOR TABLES IN SCHEMA "s" FROM ROLE "r"'),
+        ("oracle", "S T", "table", 'ON "S"."T" FROM "r"'),
+        ("hive", "d t", "table", "ON TABLE `d`.`t` FROM ROLE `r`"),
+    ],
+)
+def test_other_dialects_have_their_own_words(dialect, on, kind, expected):
+    statements = revoking(dialect, Grant("r", "SELECT"), tuple(on.split()), kind, True)
+    assert statements.revoke == f"REVOKE SELECT {expected};"
+
+
 MARIADB = """
 create database $d; create table $d.people (id int, email text)
-create view $d.`v``; x` as select email from $d.people; create view $d.numbers as select id from $d.people
+create view $d.`v``; x` as select email from $d.people
 create role $dinner; create role $douter; create role $dall; create role $dtwin
 grant $dinner to $douter; grant select on $d.people to $dinner; grant select on *.* to $dall
 grant $douter to $dnested; set default role $douter for $dnested

@@ -78,6 +78,11 @@ class QueryLog:
             rows = self._rows(totals().where(*_within(since, until)), _Q.shape_id, shapes)
         return [Tally(*row) for row in rows]
 
+    def undated(self, shapes: Collection[int]) -> list[Tally]:
+        """Of exported totals, which no `since` finds. Their time is that of their scan."""
+        query = totals().where(_Q.second == 0, *_within(None, self._until))
+        return [Tally(*row) for row in self._rows(query, _Q.shape_id, shapes)]
+
     def times_of(self, callers: Collection[int]) -> list[int]:
         """The distinct times of their statements, oldest first."""
         own = _Q.caller_id.in_(self._tables.backend.numbers(callers))

@@ -10,6 +10,7 @@ from lineal.model.runs import microseconds, time_of
 from lineal.store.snapshot import Snapshot
 
 EARLIEST, LATEST = -(2**62), 2**62
+SECOND = 1_000_000
 
 
 class Period(NamedTuple):

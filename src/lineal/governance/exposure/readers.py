@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from lineal.governance.exposure.activity import Activity
-from lineal.governance.exposure.periods import LATEST, Period
+from lineal.governance.exposure.periods import EARLIEST, LATEST, SECOND, Period
 from lineal.governance.exposure.records import Arrives, ExposedRead, ExposedReader
 from lineal.governance.exposure.spreading import Places, strongest
 from lineal.governance.exposure.timeline import Stay
@@ -85,9 +85,13 @@ def _writes(snapshot: Snapshot, shapes: Collection[int]) -> dict[int, list[Touch
 
 def _up_to_next(stays: dict[DatasetKey, Stay], times: list[int]) -> dict[DatasetKey, Stay]:
     """A total is dated by the scan that read it, and holds what ran since the one before."""
+    # The totals of one scan are microseconds apart.
+    scans = [one for one, after in pairwise([*times, LATEST]) if after - one > SECOND // 100]
 
     def longer(period: Period) -> Period:
-        return Period(period.start, [*times, LATEST][bisect_left(times, period.end)])
+        following = bisect_left(scans, period.end)
+        end = scans[following] if following < len(scans) else LATEST
+        return Period(period.start, end)
 
     return {k: Stay(s.certainty, s.maybe and longer(s.maybe)) for k, s in stays.items()}
 
@@ -109,8 +113,14 @@ def _tallies(
         for piece in (Period(start, end - 1) for start, end in pairwise(cuts)):
             if keys := [key for key in read if _meets(stays[key].maybe, piece)]:
                 pieces[piece][number] = keys
+    undated = snapshot.queries.undated(touched)
     for piece, shapes in pieces.items():
-        for tally in snapshot.queries.tallies(shapes, *piece.bounds):
+        tallies = snapshot.queries.tallies(shapes, *piece.bounds)
+        if piece.start != EARLIEST:
+            tallies += [
+                t for t in undated if t.shape_id in shapes and piece.start <= t.last <= piece.end
+            ]
+        for tally in tallies:
             if tally.caller_id in callers:
                 keys = shapes[tally.shape_id]
                 yield tally, keys, [key for key in keys if _meets(stays[key].sure, piece)]

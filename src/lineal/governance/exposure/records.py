@@ -35,6 +35,7 @@ class ExposedColumn:
 class ExposedPlace:
     """It held the data from `since` to `until`; a null is no known bound.
 
+    A `stored` one keeps a copy, or may.
     `effect` is the strongest that arrives, and `whole` what holds for all of its columns.
     `tags` are those of personal data. It is `former` if the lineage to it has since been removed.
     """

@@ -19,6 +19,7 @@ from lineal.model.names import DatasetKey
 # The jobs that run as an account of a system or, for None, as any.
 JobsOf = Callable[[str, str | None], list[str]]
 _MOST_NAMED = 5
+_UNPRINTABLE = "A name in it has a character that cannot be shown. Take it from the JSON."
 
 
 def revocations(
@@ -41,6 +42,7 @@ def revocations(
                 affects = sorted(known.holders(table, grantee))
                 warnings = [*_warnings(right, places, bool(sql))]
                 warnings += _stopped(right, affects, jobs_of) if sql else ()
+                warnings += [_UNPRINTABLE] if sql and not sql.isprintable() else []
                 found[key] = Revocation(
                     system, key[1], table.dialect, grantee, sql, undo, affects, warnings
                 )

@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
+from lineal.governance.erasure.storage import storage_of
 from lineal.governance.exposure.periods import Period
 from lineal.governance.exposure.records import Arrives
 from lineal.governance.exposure.steps import Steps
@@ -20,15 +22,13 @@ STRONGEST_FIRST: list[Arrives] = ["values", "hashed", "unknown", "rows"]
 _ROOT = Spot(DatasetKey("", ""), "", Effect.VALUES)
 _BY_EFFECT: dict[Effect, Arrives] = {Effect.UNKNOWN: "unknown", Effect.ROWS: "rows"}
 _BY_REVEALS: dict[Reveals, Arrives] = {Reveals.HASHED: "hashed", Reveals.NOTHING: "rows"}
-_SHOWING = ("view", "function", "query", "metric", "chart", "report", "dashboard", "alert")
-_IMPORTING = ("powerbi", "qlik", "excel")
 
 
 def strongest(effects: Iterable[Arrives]) -> Arrives:
     return min(effects, key=STRONGEST_FIRST.index)
 
 
-@dataclass(slots=True)
+@dataclass
 class Place:
     """`effects` are by column key, or "" for the whole. `feeds` say when each input was cut off."""
 
@@ -43,17 +43,12 @@ class Place:
     def effect(self) -> Arrives:
         return strongest(self.effects.values())
 
-    @property
+    @cached_property
     def is_stored(self) -> bool:
-        """Otherwise it shows what its inputs hold at the moment."""
-        kind, attributes = self.dataset.kind, self.dataset.attributes
-        if attributes.get("extract") or attributes.get("materialized") == "materialized_view":
-            return True
+        """It keeps a copy, or may. Otherwise it shows what its inputs hold at the moment."""
         if self.edges and all(edge.reason in (PARTITION, FOREIGN) for edge in self.edges):
             return False
-        if kind == "semantic_model":
-            return attributes.get("tool") in _IMPORTING
-        return kind not in _SHOWING
+        return storage_of(self.dataset) != "view"
 
     def effect_on(self, columns: Collection[str]) -> Arrives | None:
         """On a query that reads these. Where they are not known it may have read any."""

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lineal.governance.exposure.activity import Activity, Write
-from lineal.governance.exposure.periods import LATEST, Period, hull
+from lineal.governance.exposure.periods import LATEST, SECOND, Period, hull
 from lineal.governance.exposure.records import Certainty
 from lineal.governance.exposure.spreading import Place, Places
 from lineal.model.names import DatasetKey
 
 # Clocks differ, and a log can be exact only to the second.
-_SLACK = 2_000_000
+_SLACK = 2 * SECOND
 _LIKELIEST_FIRST: list[Certainty] = ["confirmed", "possible", "unlikely"]
 
 

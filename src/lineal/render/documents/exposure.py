@@ -79,7 +79,7 @@ def _summary(result: Exposure) -> Cell:
     readers = len({each.name for each in result.readers})
     able = len({each.name for each in result.able if each.kind == "account"})
     second = f"Query history shows {_counted(readers, 'reader')}"
-    if not any(system.history_from for system in result.systems):
+    if not readers and not any(system.history_from for system in result.systems):
         second = "No query history says who read it"
     if any(each.kind == "everyone" for each in result.able):
         third = "a grant opens some of it to everyone who can sign in"
@@ -112,7 +112,7 @@ def _system(system: ExposedSystem) -> Section:
 
 def _kind(place: ExposedPlace) -> str:
     kind = place.kind.replace("_", " ")
-    is_copy = place.stored and kind not in ("table", "file")
+    is_copy = place.stored and kind in ("view", "semantic model")
     return ", ".join([kind, *["stored"] * is_copy, *["former"] * place.former])
 
 

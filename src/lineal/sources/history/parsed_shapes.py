@@ -23,6 +23,9 @@ from lineal.sql.resolve import resolve_logged
 RESULT = DatasetKey("(result)", "result")
 _PLACEHOLDER = re.compile(r"'(?:[^']|'')*'|\?(?![|&]|\s*')")
 _DYNAMIC = re.compile(r"\bexecute\b", re.IGNORECASE)
+_TO_CLIENT = re.compile(
+    r"copy\s*(?:\((.*)\)|([^(]+?)\s*(?:\(([^()]*)\))?)\s*\bto\s+stdout\b.*", re.I | re.DOTALL
+)
 _TRUNCATED_HINT = "Raise the system's limit on logged text, or scan the code that ran it."
 
 
@@ -50,8 +53,16 @@ def _resolved(
     shape: QueryShape, file: str, tables: MeantTables, written: Callable[[str], str]
 ) -> Facts:
     prelude = [Text(f"{file}, earlier", written(text)) for text in shape.prelude]
-    texts = [*prelude, Text(file, written(shape.text))]
+    texts = [*prelude, Text(file, written(_as_query(shape.text)))]
     return resolve_logged(texts, settings_of(shape), SchemaView(tables.answer), RESULT)
+
+
+def _as_query(text: str) -> str:
+    """COPY TO STDOUT, as pg_dump and psql's \\copy send it, returns rows as a query does."""
+    if (found := _TO_CLIENT.fullmatch(text)) is None:
+        return text
+    query, table, columns = found.groups()
+    return query or f"SELECT {columns or '*'} FROM {table}"
 
 
 def _with_unknown_strings(text: str) -> str:

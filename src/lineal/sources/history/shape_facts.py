@@ -26,6 +26,7 @@ _CHANGING_IN_PLACE = (Verb.UPDATE, Verb.DELETE, Verb.MERGE, Verb.ALTER, Verb.TRU
 _IMPOSSIBLE = (Code.UNKNOWN_COLUMN, Code.COLUMN_COUNT)
 _HIDING_READS = READ_FAILURES | {Code.TRUNCATED_SQL}
 _PLAIN_VIEW = re.compile(r"(?:create|alter)\s+(?:(?!materialized|table)\S+\s+){0,12}?view\s", re.I)
+_RETURNING = re.compile(r"\breturning\b(.*)", re.I | re.DOTALL)
 _COUNTED_REASON = "totals count this statement, but do not say whether it was committed"
 
 
@@ -45,9 +46,8 @@ def shape_facts(definition: Definition, schemas: SchemaView) -> Facts:
         unparsed := [p for p in facts.problems if p.code is Code.PARSE_ERROR]
     ):
         return Facts(problems=[problem._replace(dataset=None) for problem in unparsed])
-    touches = [
-        t for t in dict.fromkeys(_touches(facts, shape, targets)) if _is_table(t.dataset, tables)
-    ]
+    every = *_touches(facts, shape, targets), *_returned(shape, targets, tables)
+    touches = [t for t in dict.fromkeys(every) if _is_table(t.dataset, tables)]
     if logged.trace is Trace.NONE:
         return Facts(touches=touches)
     if logged.trace is Trace.PASSING or not (
@@ -94,6 +94,15 @@ def _touches(facts: Facts, shape: QueryShape, targets: list[DatasetKey]) -> Iter
     for use in facts.uses:
         if use.writes:
             yield Touch(use.dataset, use.column, TouchRole.WRITE)
+
+
+def _returned(shape: QueryShape, targets: list[DatasetKey], tables: MeantTables) -> Iterator[Touch]:
+    """A change that returns its rows has read them."""
+    if shape.act.verb in _CHANGING_IN_PLACE and (found := _RETURNING.search(shape.text)):
+        for key in targets:
+            named = (word for word in sorted(words_in(found[1])) if tables.has_column(key, word))
+            for column in ("", *([ANY_COLUMN] if "*" in found[1] else named)):
+                yield Touch(key, column, TouchRole.READ)
 
 
 def _defines_view(shape: QueryShape) -> bool:
