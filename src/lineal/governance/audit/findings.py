@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from lineal.governance.audit.records import AuditFinding, AuditReport, CheckState
+from lineal.governance.audit.records import AuditReport, CheckState, FigureFinding
 from lineal.governance.trust.records import OriginKind, PathOrigin
 from lineal.model.edges import Effect
 from lineal.model.runs import RunState
@@ -20,9 +20,9 @@ _RESULTS: dict[CheckState, str] = {
 _Found = tuple[str, str, Iterable[str]]
 
 
-def findings_of(report: AuditReport) -> list[AuditFinding]:
+def findings_of(report: AuditReport) -> list[FigureFinding]:
     return [
-        AuditFinding(kind, is_exception, message, names)
+        FigureFinding(kind, is_exception, message, names)
         for is_exception, found in ((True, _exceptions(report)), (False, _lacks(report)))
         for kind, message, given in found
         if (names := list(dict.fromkeys(given)))

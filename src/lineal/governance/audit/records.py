@@ -143,7 +143,7 @@ class AuditIncident:
 
 
 @dataclass(slots=True)
-class AuditFinding:
+class FigureFinding:
     """An `exception` is something that went wrong. Any other is something that is lacking."""
 
     kind: str
@@ -162,7 +162,7 @@ class AuditReport:
     type: str | None
     description: str | None
     summary: str
-    findings: list[AuditFinding]
+    findings: list[FigureFinding]
     origins: list[PathOrigin]
     datasets: list[AuditDataset]
     checks: list[AuditCheck]

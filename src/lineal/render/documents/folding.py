@@ -5,8 +5,14 @@ from collections.abc import Callable
 
 from rich.cells import cell_len, chop_cells
 
-# The ending of a file or an address stays with its name.
-_PARTS = re.compile(r"(?<=[./:,(=\s-])(?=[^./:,(=\s-])(?!(?<=\.)[a-z]{2,3}\b(?!\.))")
+_PARTS = re.compile(
+    r"""
+    (?: (?<=[./,=\s]) | (?<=\w\() | (?<=[-:])(?!\d) )  # but not within a date or a time
+    (?=[^./:,=\s-])
+    (?! (?<=\.)[a-z]{2,3}\b(?!\.) )  # and the ending of a file or an address stays with its name
+    """,
+    re.VERBOSE,
+)
 _SMALLER_PARTS = re.compile(r"(?<=_)(?=[^_])")
 
 

@@ -43,7 +43,8 @@ async def report(
     The body can hold `as_of` too. An erasure plan takes `subject` and `count` as `find_subject`
     does. With `count` it reads data, which needs an editor.
     """
-    has_subject = kind == "erasure" and not body.keys().isdisjoint(("subject", "count"))
+    body = {name: value for name, value in body.items() if value is not None}
+    has_subject = kind == "erasure" and ("subject" in body or body.pop("count", False))
     visit, name = visit_of(request), "find_subject" if has_subject else kind
     when = next((str(t) for t in (body.pop("as_of", None), as_of, revision) if t is not None), None)
     service, arguments = visit.service, _checked(name, body)
