@@ -77,10 +77,10 @@ class ReportedJobs:
     def runs(self, jobs: Collection[int]) -> dict[int, list[Run]]:
         """Oldest first, as they stood at `now`. A job with none is left out."""
         history, new = self.snapshot.log.history, set(jobs) - self._runs.keys()
-        found = history.newest_runs(new, RUNS_JUDGED)
+        found = history.newest_runs(new, RUNS_JUDGED) if new else {}
         full = (job for job, own in found.items() if len(own) == RUNS_JUDGED)
         brief = [j for j in full if found[j][-1].at > min(found[j][0].at, self.now) - _LEAST_SPAN]
-        found |= history.newest_runs(brief, _MOST_RUNS)
+        found |= history.newest_runs(brief, _MOST_RUNS) if brief else {}
         if self.snapshot.moment is not None:
             then = self.snapshot.log.runs([run.id for own in found.values() for run in own])
             found = {job: [then[r.id] for r in own if r.id in then] for job, own in found.items()}
