@@ -26,15 +26,27 @@ export function ask<Op extends Operation>(op: Op, query: Query<Op>): Promise<Ans
 }
 
 export function send<Op extends Operation>(op: Op, space: string, body: Body<Op>) {
-  const headers = { "content-type": "application/json" };
-  return request<Answer<Op>>(
-    op,
-    { space },
-    { method: "POST", headers, body: JSON.stringify(body) },
-  );
+  return request<Answer<Op>>(op, { space }, posting(body));
 }
 
-async function request<Result>(op: string, query: object, init: RequestInit): Promise<Result> {
+/** For a route that is no operation, or whose reply is a file. */
+export function post<Result>(path: string, query: object, body: object, read = asJson<Result>) {
+  return request(path, query, posting(body), read);
+}
+
+const asJson = <Result>(reply: Response) => reply.json() as Promise<Result>;
+
+function posting(body: object): RequestInit {
+  const headers = { "content-type": "application/json" };
+  return { method: "POST", headers, body: JSON.stringify(body) };
+}
+
+async function request<Result>(
+  op: string,
+  query: object,
+  init: RequestInit,
+  read = asJson<Result>,
+): Promise<Result> {
   const search = new URLSearchParams();
   for (const [name, value] of Object.entries(query)) {
     for (const each of [value].flat()) {
@@ -45,7 +57,7 @@ async function request<Result>(op: string, query: object, init: RequestInit): Pr
   const headers = { ...init.headers, ...(secret && { authorization: `Bearer ${secret}` }) };
   const url = `api/${op.replace(/_by_url$/, "").replaceAll("_", "-")}?${search}`;
   const reply = await fetch(url, { ...init, headers }).catch(() => undefined);
-  const body: unknown = await reply?.json().catch(() => undefined);
+  const body: unknown = reply && (await (reply.ok ? read : asJson)(reply).catch(() => undefined));
   if (!reply || body === undefined) {
     const hint = "Check that `lineal serve` is still running.";
     const message = "The server did not answer.";

@@ -58,7 +58,7 @@ function Plan({ name, to, impact, patch, ddl, before, after, notes }: Answer<"ro
           <button
             type="button"
             className="button show-more"
-            onClick={() => download(`${name}.${ending}`, text, "text/plain")}
+            onClick={() => download("rollback", `${name}.${ending}`, text, "text/plain")}
           >
             <Download aria-hidden size={14} />
             Download

@@ -1,3 +1,8 @@
+import { ReportsMenu } from "../governance/reports/ReportsMenu";
+import { TaggedColumns } from "../governance/tags/DatasetTags";
+import { useIsGoverned } from "../governance/tags/standing";
+import { MarkChips, useMarks } from "../governance/trust/marks";
+import { TrustInShort } from "../governance/trust/TrustInShort";
 import type { Card } from "../graph/scene";
 import { ImpactButton } from "../impact/ImpactButton";
 import { neighbours } from "../model/atlas";
@@ -18,6 +23,8 @@ export function CardPanel({ card }: { card: Card }) {
   const { atlas, statuses } = useWorld();
   const pasted = usePasted();
   const [dataset, job] = [atlas.datasets.get(card.id), atlas.jobs.get(card.id)];
+  const isGoverned = useIsGoverned() && dataset !== undefined && dataset.change !== "removed";
+  const isMarked = useMarks().has(card.id);
   const subject = dataset ?? job;
   if (!subject) return <Members title={card.title} ids={card.members} />;
   const [run, state] = [statuses.runs.get(card.id), stateOf(atlas, statuses, card.id)];
@@ -36,7 +43,13 @@ export function CardPanel({ card }: { card: Card }) {
             </a>
           ),
           Owners: subject.owners.join(", "),
-          Tags: subject.tags.join(", "),
+          Marks: isMarked && (
+            <span className="row wrap">
+              <MarkChips id={card.id} />
+            </span>
+          ),
+          Trust: isGoverned && <TrustInShort id={card.id} />,
+          Tags: !isGoverned && subject.tags.join(", "),
           Lineage: dataset?.partial && "Partly resolved",
         }}
       />
@@ -52,8 +65,10 @@ export function CardPanel({ card }: { card: Card }) {
           </a>
           {dataset?.change !== "removed" && <ImpactButton of={card.id} />}
           {dataset && <WhyButton of={card.id} />}
+          {isGoverned && <ReportsMenu id={card.id} />}
         </div>
       )}
+      {isGoverned && <TaggedColumns id={card.id} />}
       <Members title="Upstream" ids={job?.input_ids ?? neighbours(atlas, card.id, "up")} />
       <Members title="Downstream" ids={job?.output_ids ?? neighbours(atlas, card.id, "down")} />
     </>

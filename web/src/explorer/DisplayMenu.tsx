@@ -1,5 +1,6 @@
 import { SlidersHorizontal } from "lucide-react";
 import type { ReactNode } from "react";
+import { TagChoice } from "../governance/tags/TagChoice";
 import type { Direction } from "../graph/arrange";
 import type { Colouring } from "../graph/colouring";
 import type { Selection } from "../graph/selection";
@@ -91,13 +92,16 @@ export function DisplayMenu({ direction, colouring, selection }: Props) {
                   group={name}
                   isOn={key === value}
                   isDisabled={isLarge && key === "none"}
-                  onChange={() => setParams({ [name]: key })}
+                  onChange={() =>
+                    setParams({ [name]: key, ...(name === "colour" && { trail: null }) })
+                  }
                 >
                   {label}
                 </Choice>
               ))}
             </div>
           ))}
+          <TagChoice />
         </div>
         <div role="group" aria-label="Show">
           <h3>Show</h3>

@@ -1,5 +1,7 @@
 import { ChartGantt, ListTree, Rows3, Waypoints } from "lucide-react";
 import { useMemo, useRef, useState, type ReactNode } from "react";
+import { useTagColouring } from "../governance/tags/colouring";
+import { TrailBar, useTagTrail } from "../governance/tags/TrailBar";
 import type { Direction } from "../graph/arrange";
 import { Canvas } from "../graph/Canvas";
 import { ActionsContext } from "../graph/CardNode";
@@ -32,6 +34,7 @@ const VIEWS = [
   ["tree", "Tree", ListTree],
   ["timeline", "Timeline", ChartGantt],
 ] as const;
+const PLAIN_COLOURINGS = ["status", "duration", "category"] as const;
 // A change to one of these moves a few cards, and the viewport stays.
 const LOCAL_SETTINGS = [
   "node",
@@ -49,9 +52,23 @@ const LOCAL_SETTINGS = [
   "against",
   "rerun",
   "notify",
+  "tags",
+  "which",
 ];
 // While only these change, the time slider keeps each card in its place.
-const UNSHAPING = ["at", "against", "node", "edge", "colour", "search", "impact", "drop", "rerun"];
+const UNSHAPING = [
+  "at",
+  "against",
+  "node",
+  "edge",
+  "colour",
+  "search",
+  "impact",
+  "drop",
+  "rerun",
+  "tags",
+  "which",
+];
 
 interface Props {
   selection: Selection;
@@ -70,10 +87,13 @@ export function Explorer({ selection: given, name, tools }: Props) {
   const asked = params.get("view") ?? "graph";
   const view = asked === "timeline" && !hasRuns ? "graph" : asked;
   const direction: Direction = params.get("direction") === "TB" ? "TB" : "LR";
-  const colouring =
-    (params.get("colour") as Colouring | null) ??
+  const tagging = useTagColouring();
+  const colouring: Colouring =
+    tagging.colouring ??
+    PLAIN_COLOURINGS.find((each) => each === params.get("colour")) ??
     (world.statuses.runs.size && !isSliding ? "status" : "category");
-  const { scene, selection, path, error, isWaiting } = useScene(given);
+  const trailed = useTagTrail(given, tagging.tagged);
+  const { scene, selection, path, error, isWaiting } = useScene(trailed);
   const anchor = useRef<string>(null);
   const actions = useActions(anchor);
   const without = (names: string[]) => [...params].filter(([key]) => !names.includes(key)).join();
@@ -83,7 +103,8 @@ export function Explorer({ selection: given, name, tools }: Props) {
   );
 
   const subject = `${without(LOCAL_SETTINGS)} ${room}`;
-  const isSettled = !isWaiting && !layout.isPlaceholderData;
+  const isSettled =
+    !isWaiting && !(tagging.isWaiting && params.has("trail")) && !layout.isPlaceholderData;
   const fresh = useMemo(
     () =>
       isSettled && layout.data
@@ -98,7 +119,7 @@ export function Explorer({ selection: given, name, tools }: Props) {
   const connections = () => connectionsOf(world.atlas, selection, path, !params.has("rows"));
 
   function content() {
-    const failure = error ?? layout.error;
+    const failure = error ?? layout.error ?? tagging.error;
     if (failure) return <Failure error={failure} />;
     if (!selection.ids.size)
       return <Notice title="Nothing to show">No dataset passes the filters.</Notice>;
@@ -141,6 +162,9 @@ export function Explorer({ selection: given, name, tools }: Props) {
         <ExportMenu {...{ name, colouring, connections }} drawing={shown?.drawing} />
       </div>
       {params.has("column") && <PathBar path={path} />}
+      {tagging.tagged && (
+        <TrailBar tagged={tagging.tagged} trail={trailed.isTagTrail ? trailed.trail : undefined} />
+      )}
       <div className="explorer-body">
         <div className="explorer-view">
           <ActionsContext value={actions}>{content()}</ActionsContext>

@@ -32,7 +32,12 @@ export function ExportMenu({ name, drawing, colouring, connections }: Props) {
         png: () => toPng(picture()),
         pdf: () => toPdf(picture()),
       };
-      download(`${name}.${format}`, await makers[format](), TYPES[format]);
+      download(
+        format === "csv" ? "connections" : "picture",
+        `${name}.${format}`,
+        await makers[format](),
+        TYPES[format],
+      );
     },
   });
   return (

@@ -1,4 +1,5 @@
 import { X } from "lucide-react";
+import { ReportsMenu } from "../governance/reports/ReportsMenu";
 import { startOf, type Path } from "../graph/paths";
 import { ImpactButton } from "../impact/ImpactButton";
 import { useWorld } from "../model/world";
@@ -24,6 +25,7 @@ export function PathBar({ path }: { path: Path | undefined }) {
         {path && `through ${counted(path.ids.size, "dataset")}`}
       </span>
       <RowsSwitch />
+      {!pasted && <ReportsMenu id={id} column={column} />}
       {!pasted && <WhyButton of={name} />}
       {!pasted && <ImpactButton of={name} />}
       <button

@@ -23,7 +23,7 @@ export function useActions(anchor: RefObject<string | null>): Actions {
       toggleColumns(card) {
         anchor.current = card.id;
         const open = new Set(currentParams().getAll("open")).add(card.id);
-        if (card.isOnPath || card.isDim) setParams({ column: null, open: [...open] });
+        if (card.isOnPath || card.isDim) setParams({ column: null, trail: null, open: [...open] });
         else toggleParam("open", card.id);
       },
       toggleGroup(id) {
@@ -34,7 +34,11 @@ export function useActions(anchor: RefObject<string | null>): Actions {
       expand: (card, side) => append("expand", `${side} ${card.id}`, card.id),
       follow(card, column) {
         const name = `${card.id}.${column}`;
-        setParams({ column: currentParams().get("column") === name ? null : name, edge: null });
+        setParams({
+          column: currentParams().get("column") === name ? null : name,
+          edge: null,
+          trail: null,
+        });
       },
     };
   }, [anchor, isPasted, atlas]);

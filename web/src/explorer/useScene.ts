@@ -1,5 +1,6 @@
 // From a selection and the URL's settings to a scene.
 import { useMemo } from "react";
+import { useRowTags } from "../governance/tags/useRowTags";
 import type { Grouping } from "../graph/groups";
 import { withColumns, withPath } from "../graph/paths";
 import type { Selection } from "../graph/selection";
@@ -11,7 +12,7 @@ import { useRoute } from "../shell/route";
 import { useColumns, usePath } from "./details";
 
 // In a larger graph a path's cards would lie screens apart, so the others are left out.
-const MOST_AROUND_A_PATH = 30;
+export const MOST_AROUND_A_PATH = 30;
 const SHAPING = ["group", "jobs", "job", "hide", "toggled", "more", "rows"];
 
 export function useScene(given: Selection) {
@@ -51,10 +52,14 @@ export function useScene(given: Selection) {
       scene.wires = scene.wires.filter(
         (wire) => wire.effect !== "rows" && wire.effect !== "mention",
       );
-    const lit = path ? withPath(scene, path) : given.trail ? withTrail(scene, given.trail) : scene;
+    const lit = path
+      ? withPath(scene, path)
+      : given.trail
+        ? withTrail(scene, given.trail, !given.isTagTrail)
+        : scene;
     return [chosen, lit] as const;
   }, [atlas, given, path, shaping]);
 
-  const scene = useMemo(() => withColumns(staged, columns), [staged, columns]);
+  const scene = useRowTags(useMemo(() => withColumns(staged, columns), [staged, columns]));
   return { scene, selection, path, error, isWaiting: isWaiting || (isSliding && isPending) };
 }

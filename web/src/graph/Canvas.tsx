@@ -9,6 +9,7 @@ import {
 import "@xyflow/react/base.css";
 import { Maximize, RotateCcw, ZoomIn, ZoomOut } from "lucide-react";
 import { useCallback, useMemo, useRef, useState, type RefObject } from "react";
+import { useMarks } from "../governance/trust/marks";
 import { useWorld } from "../model/world";
 import { gravest, useFlags } from "../monitoring/badges";
 import { badgeOf, PRESENCES } from "../past/marks";
@@ -54,6 +55,7 @@ export function Canvas(props: Props) {
 function Flow({ drawing, subject, direction, colouring, focus, start, dragged, anchor }: Props) {
   const world = useWorld();
   const flags = useFlags();
+  const marks = useMarks();
   const flow = useReactFlow();
   const { params } = useRoute();
   const [chosenCard, chosenWire] = [params.get("node"), params.get("edge")];
@@ -77,6 +79,7 @@ function Flow({ drawing, subject, direction, colouring, focus, start, dragged, a
           columns: (!suspect && dataset?.change !== "removed" && dataset?.columns) || 0,
           badge: badgeOf(world.atlas, card.members),
           flag: gravest(flags, card.members),
+          marks: marks.get(card.id),
           remark: dataset?.dropped
             ? "No longer exists"
             : dataset?.partial
@@ -88,7 +91,7 @@ function Flow({ drawing, subject, direction, colouring, focus, start, dragged, a
           followed: card.id === start?.id ? start.column : undefined,
         };
       }),
-    [scene, suspect, colouring, world, flags, focus, chosenCard, start, isFar],
+    [scene, suspect, colouring, world, flags, marks, focus, chosenCard, start, isFar],
   );
   const nodes = useMemo(() => {
     function placed(

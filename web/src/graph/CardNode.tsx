@@ -2,6 +2,8 @@ import type { Node, NodeProps } from "@xyflow/react";
 import { ChevronDown, ChevronUp, Maximize2, Minimize2, TriangleAlert } from "lucide-react";
 import { createContext, memo, use, useState } from "react";
 import type { Presence } from "../api/types";
+import { RowTag, StandingIcon } from "../governance/tags/chips";
+import { CardMarks, type Marks } from "../governance/trust/marks";
 import type { Side } from "../model/atlas";
 import { CardFlag, type Flag } from "../monitoring/badges";
 import { counted, number } from "../ui/format";
@@ -30,6 +32,7 @@ export type CardData = {
   remark?: string;
   badge?: { change?: Presence; text: string };
   flag?: Flag;
+  marks?: Marks;
   isFocus: boolean;
   isChosen: boolean;
   followed?: string;
@@ -48,13 +51,19 @@ export const CardNode = memo(function CardNode({ data }: NodeProps<Node<CardData
     card.role,
     data.badge?.change,
     paint && "painted",
+    paint?.standing && `tagged ${paint.standing}`,
     card.isDim && "dim",
     card.isSuspect && "suspect",
     isFocus && "focus",
     isChosen && "chosen",
   ];
   const title = <Middle text={card.title} />;
-  const badge = <Badge {...data} />;
+  const badge = (
+    <>
+      <Badge {...data} />
+      {data.marks && <CardMarks marks={data.marks} />}
+    </>
+  );
   const look = {
     className: classes.filter(Boolean).join(" "),
     style: paint && tone(paint.colour === "yellow" ? "yellow-fill" : paint.colour),
@@ -82,6 +91,9 @@ export const CardNode = memo(function CardNode({ data }: NodeProps<Node<CardData
         <span className="grow" />
         {remark && <Remark text={remark} size={14} />}
         {paint?.state && <StateIcon state={paint.state} />}
+        {paint?.standing && (
+          <StandingIcon standing={paint.standing} size={14} label={paint.label} />
+        )}
       </div>
       {badge}
       <div className="card-subtitle">
@@ -184,6 +196,7 @@ function FarTitle({ card, paint, icon, remark }: CardData) {
       </span>
       {remark && <Remark text={remark} size={18} />}
       {paint?.state && <StateIcon state={paint.state} size={18} />}
+      {paint?.standing && <StandingIcon standing={paint.standing} size={18} label={paint.label} />}
       {paint?.text && <span className="card-far-note">{paint.text}</span>}
     </div>
   );
@@ -230,6 +243,7 @@ function Rows({ card, rows, followed }: { card: Card; rows: Row[]; followed?: st
                 <span className="type cut">{row.type.toLowerCase().split(/[(<]/)[0]}</span>
               )}
             </button>
+            {row.tags && <RowTag id={card.id} column={row.name} tags={row.tags} />}
           </li>
         ))}
         {matching.length > listed.length && (

@@ -1,4 +1,6 @@
 import { TriangleAlert } from "lucide-react";
+import { StandingIcon } from "../governance/tags/chips";
+import { MarksLegend } from "../governance/trust/marks";
 import { useWorld } from "../model/world";
 import { EITHER, PresenceChip } from "../past/marks";
 import { counted } from "../ui/format";
@@ -38,10 +40,12 @@ export function Legend({ paints, scene }: { paints: Paint[]; scene: Scene }) {
           )
         );
       })}
-      {distinct.map(({ label, colour, state, kind }) => (
+      {distinct.map(({ label, colour, state, kind, standing }) => (
         <li key={label}>
           {state ? (
             <StateIcon state={state} />
+          ) : standing ? (
+            <StandingIcon standing={standing} size={14} />
           ) : kind ? (
             <KindIcon kind={kind} icon={atlas.icons.get(kind)} size={14} />
           ) : (
@@ -50,6 +54,7 @@ export function Legend({ paints, scene }: { paints: Paint[]; scene: Scene }) {
           {label}
         </li>
       ))}
+      <MarksLegend ids={scene.cards.map((card) => card.id)} />
       {sides.map((side) => (
         <li key={side}>
           <Stroke colour={wireColour({ side })} />

@@ -1,4 +1,6 @@
 // A card's colour always comes with words that say the same.
+import { tagPaint, type TagColouring } from "../governance/tags/colouring";
+import type { Standing } from "../governance/tags/standing";
 import { stateOf } from "../model/statuses";
 import type { World } from "../model/world";
 import { changeOf, PRESENCES } from "../past/marks";
@@ -7,7 +9,7 @@ import { kindColour } from "../ui/kinds";
 import { lookOf, STATES } from "../ui/states";
 import type { Card, Wire } from "./scene";
 
-export type Colouring = "status" | "duration" | "category";
+export type Colouring = "status" | "duration" | "category" | TagColouring;
 
 export interface Paint {
   colour: string;
@@ -15,6 +17,7 @@ export interface Paint {
   label: string;
   state?: string;
   kind?: string;
+  standing?: Standing;
   /** Its place in the legend. */
   rank?: number;
   text?: string;
@@ -34,6 +37,7 @@ export function paintOf(
   { atlas, statuses }: World,
 ): Paint | undefined {
   if (card.role === "rest") return undefined;
+  if (typeof colouring === "object") return tagPaint(card.members, colouring);
   if (colouring === "category")
     return { colour: kindColour(card.kind), label: spoken(card.kind), kind: card.kind };
   if (colouring === "status") {

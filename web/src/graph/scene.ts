@@ -1,5 +1,6 @@
 // What a graph shows, before it is laid out.
 import type { Dependency, Edge } from "../api/types";
+import type { Held } from "../governance/tags/standing";
 import type { Side } from "../model/atlas";
 
 export type Mark = "renamed" | "computed" | "aggregated" | "picks rows";
@@ -9,6 +10,7 @@ export interface Row {
   type?: string | null;
   mark?: Mark;
   isUnresolved?: boolean;
+  tags?: Held[];
 }
 
 export interface Card {
@@ -59,6 +61,7 @@ export const HEADER_HEIGHT = 50;
 export const ROW_HEIGHT = 24;
 export const MOST_ROWS = 12;
 const ROWS_PADDING = 4;
+const TAG_WIDTH = 90;
 const FINDER_HEIGHT = 34;
 const [NARROWEST, WIDEST] = [150, 340];
 
@@ -79,7 +82,12 @@ export function sizeOf(card: Card) {
   const widths = [
     textWidth(card.title) + 70,
     Math.min(textWidth(card.subtitle, "11.5px") + 84, 230),
-    ...rows.map((row) => textWidth(row.name, "12.5px") + (row.mark ? 104 : row.type ? 96 : 32)),
+    ...rows.map(
+      (row) =>
+        textWidth(row.name, "12.5px") +
+        (row.mark ? 104 : row.type ? 96 : 32) +
+        (row.tags ? TAG_WIDTH : 0),
+    ),
   ];
   const hasFinder = !card.isOnPath && (card.rows?.length ?? 0) > MOST_ROWS;
   const list = rows.length ? shownRows(card) * ROW_HEIGHT + 2 * ROWS_PADDING : 0;

@@ -12,6 +12,8 @@ export interface Selection {
   reached?: Map<string, { side: Side; from: string }>;
   /** What is lit up, unless a column's path is. */
   trail?: Step[];
+  /** The trail is a tag's, so its start is no suspect. */
+  isTagTrail?: boolean;
 }
 
 export const FACETS = {

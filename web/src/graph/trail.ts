@@ -1,4 +1,4 @@
-// The way from a suspect down to a wrong number, drawn over a scene.
+// The way from a suspect down to a wrong number, or a tag's way to a column, drawn over a scene.
 import type { Row, Scene } from "./scene";
 
 export interface Step {
@@ -8,7 +8,7 @@ export interface Step {
   effect: string;
 }
 
-export function withTrail(scene: Scene, trail: Step[]): Scene {
+export function withTrail(scene: Scene, trail: Step[], hasSuspect: boolean): Scene {
   const hops = new Map(
     trail.slice(1).map((to, index) => {
       const from = trail[index] as Step;
@@ -27,7 +27,7 @@ export function withTrail(scene: Scene, trail: Step[]): Scene {
     frames: scene.frames,
     cards: scene.cards.map((card) => {
       const rows = rowsOf(card.id);
-      const isSuspect = card.id === trail[0]?.id;
+      const isSuspect = hasSuspect && card.id === trail[0]?.id;
       return rows ? { ...card, rows, isOnPath: true, isSuspect } : { ...card, isDim: true };
     }),
     wires: scene.wires.map((wire) => {

@@ -111,7 +111,9 @@ export function ImpactDialog() {
           <button
             type="button"
             className="button"
-            onClick={() => download(`impact of ${title}.csv`, toCsv(cellsOf(impact)), "text/csv")}
+            onClick={() =>
+              download("impact", `impact of ${title}.csv`, toCsv(cellsOf(impact)), "text/csv")
+            }
           >
             <Download aria-hidden size={14} />
             Download

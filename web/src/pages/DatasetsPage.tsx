@@ -1,5 +1,6 @@
 import { Filters } from "../explorer/Filters";
 import { useFiltered } from "../explorer/useFiltered";
+import { MarkChips } from "../governance/trust/marks";
 import { stateOf } from "../model/statuses";
 import { useWorld } from "../model/world";
 import { useRoute } from "../shell/route";
@@ -39,6 +40,7 @@ export function DatasetsPage() {
                 <>
                   <DatasetLink id={row.id} />
                   {row.partial && <Chip colour="orange">partial</Chip>}
+                  <MarkChips id={row.id} />
                 </>
               ),
             },

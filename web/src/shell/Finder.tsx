@@ -1,6 +1,7 @@
 import { useEffect, useId, useState, type KeyboardEvent } from "react";
 import { useAnswer } from "../api/hooks";
 import type { Answer } from "../api/types";
+import { MarkChips } from "../governance/trust/marks";
 import { useWorld } from "../model/world";
 import { number, spoken } from "../ui/format";
 import { KindIcon } from "../ui/kinds";
@@ -92,6 +93,7 @@ export function Finder({ label, accepts = () => true, onPick }: Props) {
                 <span className="cut">{hit.description}</span>
               )}
             </span>
+            {!hit.column && <MarkChips id={hit.id} />}
             <span className="muted small">{spoken(hit.kind)}</span>
           </li>
         ))}

@@ -5,6 +5,7 @@ import { ApiError } from "../api/transport";
 import { RerunDialog } from "../changes/RerunDialog";
 import { RollbackDialog } from "../changes/RollbackDialog";
 import { UndoDialog } from "../changes/UndoDialog";
+import { TagDialog } from "../governance/tags/TagDialog";
 import { ImpactDialog } from "../impact/ImpactDialog";
 import { atlasOf } from "../model/atlas";
 import { IN_THE_PAST, statusesOf } from "../model/statuses";
@@ -55,6 +56,7 @@ function Content({ world, error }: { world: World | undefined; error: Error | nu
       {!isOffline && params.has("notify") && (
         <NotifyDialog key={`notify ${params.get("notify")}`} />
       )}
+      {!isOffline && params.has("tags") && <TagDialog key={`tags ${params.get("tags")}`} />}
       {params.has("search") && <Search />}
     </>
   );

@@ -4,11 +4,13 @@ import {
   CodeXml,
   Cog,
   Database,
+  FileCheck,
   HeartPulse,
   History,
   Plug,
   ScrollText,
   SearchCheck,
+  ShieldCheck,
   Siren,
   SquareTerminal,
   TriangleAlert,
@@ -19,6 +21,8 @@ import type { ComponentType } from "react";
 import { isOffline } from "../api/offline";
 import { ChangesPage } from "../changes/ChangesPage";
 import { ComparePage } from "../changes/ComparePage";
+import { GovernancePage } from "../governance/GovernancePage";
+import { ReportPage } from "../governance/reports/ReportPage";
 import { OpenCount } from "../monitoring/badges";
 import { IncidentPage } from "../monitoring/IncidentPage";
 import { IncidentsPage } from "../monitoring/IncidentsPage";
@@ -61,6 +65,14 @@ const NEEDING_A_SERVER: Section[] = [
   },
   { path: "why", label: "Why", Icon: SearchCheck, One: WhyPage },
   { path: "changes", label: "Changes", Icon: History, All: ChangesPage, One: ComparePage },
+  {
+    path: "governance",
+    label: "Governance",
+    Icon: ShieldCheck,
+    All: GovernancePage,
+    One: GovernancePage,
+  },
+  { path: "reports", label: "Reports", Icon: FileCheck, All: ReportPage, One: ReportPage },
   { path: "usage", label: "Usage", Icon: ChartColumn, All: UsagePage },
   { path: "queries", label: "Queries", Icon: ScrollText, All: QueriesPage },
   { path: "sources", label: "Sources", Icon: Plug, All: SourcesPage, standsAlone: true },

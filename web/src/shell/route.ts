@@ -54,7 +54,7 @@ export function useRoute(): Route {
 
 /** Runs, usage and sources are not kept by revision. */
 export const hasPast = (page: string) =>
-  ["lineage", "datasets", "health", "problems"].includes(page);
+  ["lineage", "datasets", "health", "problems", "governance", "reports"].includes(page);
 
 /** The address of a page, in the current space and moment unless another space is given. */
 export function href(page: string, id = "", settings: Settings = {}, space?: string) {
@@ -87,4 +87,5 @@ export function toggleParam(name: string, value: string) {
   });
 }
 
+export const currentSpace = () => parse(location.hash).space;
 export const currentParams = () => parse(location.hash).params;

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from lineal.api.client import Lineal
 from lineal.api.offline.part import Part
+from lineal.governance.trust.records import MarkedDatasets
 from lineal.graph.activity import Activity
 from lineal.graph.code import LINES_AROUND, Code
 from lineal.graph.consequences import AffectedJob, AffectedTest
@@ -46,6 +47,7 @@ class Answers:
     activity: Activity
     problems: Problems
     health: Health
+    marks: MarkedDatasets
     shown: list[Details]
     readers: dict[str, list[Readers]]
     job_details: list[JobDetails]
@@ -61,6 +63,7 @@ def gather(lineal: Lineal, select: str | Sequence[str], exclude: str | Sequence[
     details = [lineal.job(each.id) for each in jobs if each.namespace]
     answers = Answers(
         *(graph, overview, jobs, lineal.activity(), lineal.problems(), lineal.health()),
+        marks=lineal.marks(),
         shown=[_shown(lineal, node) for node in graph.nodes],
         readers={node.id: list(_readers(lineal, node)) for node in graph.nodes},
         job_details=details,

@@ -53,6 +53,11 @@ class Part:
             for each in answers.activity.jobs
             if each.job in self._job_ids
         ]
+        answers.marks.datasets = [
+            replace(each, marks=replace(each.marks, replacement=None, reasons={}))
+            for each in answers.marks.datasets
+            if each.id in self._names
+        ]
         answers.shown = [self._shown(each) for each in answers.shown]
         for each in (one for own in answers.readers.values() for one in own):
             each.jobs = [job for job in each.jobs if job.name in self._job_names]

@@ -14,6 +14,7 @@ export const answerers: Answerers = {
   ...{ session, jobs, show, problems, code, search, trace, impact, runs, run, job },
   overview: (data) => data.overview,
   activity: (data) => data.activity,
+  marks: (data) => data.marks,
   health: (data) => data.health,
   export: part,
 };

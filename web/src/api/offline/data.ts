@@ -22,6 +22,7 @@ interface Embedded {
   activity: Answer<"activity">;
   problems: Answer<"problems">;
   health: Answer<"health">;
+  marks: Answer<"marks">;
   shown: Answer<"show">[];
   readers: Record<string, Readers[]>;
   job_details: Answer<"job">[];

@@ -53,7 +53,9 @@ export function Results({ columns, rows, truncated, seconds, limit }: Props) {
         <button
           type="button"
           className="button"
-          onClick={() => download("query.csv", toCsv([columns, ...rows]), "text/csv")}
+          onClick={() =>
+            download("query result", "query.csv", toCsv([columns, ...rows]), "text/csv")
+          }
         >
           <Download aria-hidden size={14} /> Download CSV
         </button>

@@ -1,5 +1,8 @@
-import { ChartLine, SearchCheck, Zap } from "lucide-react";
+import { ChartLine, FileCheck, SearchCheck, Zap } from "lucide-react";
+import { isOffline } from "../../api/offline";
 import type { Answer, Column } from "../../api/types";
+import { PlaceTags } from "../../governance/tags/chips";
+import { useTagsOf } from "../../governance/tags/standing";
 import { useIsMonitored } from "../../monitoring/pieces";
 import { href, setParams, useRoute } from "../../shell/route";
 import { spoken } from "../../ui/format";
@@ -34,9 +37,32 @@ const qualityLinks = (id: string): GridColumn<Column> => ({
   ),
 });
 
+const reportLink = (id: string): GridColumn<Column> => ({
+  title: "Reports",
+  width: "48px",
+  cell: ({ name }) => (
+    <a
+      className="button quiet icon"
+      aria-label={`Reports on ${name}`}
+      title="Reports"
+      href={href("reports", "audit", { name: `${id}.${name}` })}
+    >
+      <FileCheck aria-hidden size={14} />
+    </a>
+  ),
+});
+
 export function ColumnsTab({ dataset: { id, columns } }: { dataset: Answer<"show">["dataset"] }) {
   const wanted = (useRoute().params.get("find") ?? "").toLowerCase();
   const isMonitored = useIsMonitored();
+  const { byColumn } = useTagsOf(id);
+  const tagsOf = (column: Column) =>
+    isOffline ? column.tags : (byColumn.get(column.name) ?? []).map((each) => each.tag);
+  const tagColumn: GridColumn<Column> = {
+    title: "Tags",
+    width: byColumn.size ? "minmax(0, 3fr)" : "64px",
+    cell: ({ name }) => <PlaceTags id={id} column={name} tags={byColumn.get(name)} most={2} />,
+  };
   if (!columns.length)
     return (
       <Notice title="Its columns are not known">
@@ -49,7 +75,7 @@ export function ColumnsTab({ dataset: { id, columns } }: { dataset: Answer<"show
       <Grid
         label="Columns"
         rows={columns.filter((each) =>
-          `${each.name} ${each.description ?? ""}`.toLowerCase().includes(wanted),
+          [each.name, each.description, ...tagsOf(each)].join(" ").toLowerCase().includes(wanted),
         )}
         columns={[
           {
@@ -79,16 +105,18 @@ export function ColumnsTab({ dataset: { id, columns } }: { dataset: Answer<"show
               <Chip colour={lineage === "unresolved" ? "orange" : "muted"}>{spoken(lineage)}</Chip>
             ),
           },
+          ...(isOffline ? [] : [tagColumn]),
           {
             title: "Description",
             width: "minmax(0, 4fr)",
             cell: ({ description, tags }) => (
               <>
-                {tags.map((tag) => (
-                  <Chip key={tag} colour="purple">
-                    {tag}
-                  </Chip>
-                ))}
+                {isOffline &&
+                  tags.map((tag) => (
+                    <Chip key={tag} colour="purple">
+                      {tag}
+                    </Chip>
+                  ))}
                 <span className="cut" title={description ?? ""}>
                   {description}
                 </span>
@@ -96,6 +124,7 @@ export function ColumnsTab({ dataset: { id, columns } }: { dataset: Answer<"show
             ),
           },
           ...(isMonitored ? [qualityLinks(id)] : []),
+          ...(isOffline ? [] : [reportLink(id)]),
           {
             title: "Impact",
             width: "44px",

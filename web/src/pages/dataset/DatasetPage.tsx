@@ -3,6 +3,9 @@ import { isOffline } from "../../api/offline";
 import { HistoryTab } from "../../changes/HistoryTab";
 import { RerunButton } from "../../changes/RerunDialog";
 import { Similar } from "../../changes/Similar";
+import { ReportsMenu } from "../../governance/reports/ReportsMenu";
+import { MarkChips } from "../../governance/trust/marks";
+import { TrustTab } from "../../governance/trust/TrustTab";
 import { ImpactButton } from "../../impact/ImpactButton";
 import { stateOf } from "../../model/statuses";
 import { useWorld } from "../../model/world";
@@ -25,8 +28,18 @@ import { ColumnsTab } from "./ColumnsTab";
 import { LineageTab } from "./LineageTab";
 import { OverviewTab } from "./OverviewTab";
 
-const TABS = ["overview", "columns", "quality", "runs", "usage", "lineage", "history", "similar"];
-const NEEDING_A_SERVER = ["quality", "usage", "history", "similar"];
+const TABS = [
+  "overview",
+  "columns",
+  "trust",
+  "quality",
+  "runs",
+  "usage",
+  "lineage",
+  "history",
+  "similar",
+];
+const NEEDING_A_SERVER = ["trust", "quality", "usage", "history", "similar"];
 const ID = /^[\da-f-]{36}$/;
 const ONLY_NOW = ["quality", "runs", "usage", "similar"];
 
@@ -54,6 +67,7 @@ export function DatasetPage({ id: given }: { id: string }) {
           <>
             <Chip>{spoken(kind)}</Chip>
             {state && <StateChip state={state} />}
+            <MarkChips id={id} />
             <FlagChip id={id} />
             {partial && <Chip colour="orange">Partly resolved</Chip>}
             {stale && <Chip colour="orange">From an earlier scan</Chip>}
@@ -68,6 +82,7 @@ export function DatasetPage({ id: given }: { id: string }) {
             actions={
               <>
                 <TimeButton />
+                <ReportsMenu id={id} />
                 <WhyButton of={id} />
                 <NotifyButton of={id} />
                 <RerunButton of={id} />
@@ -94,6 +109,8 @@ export function DatasetPage({ id: given }: { id: string }) {
               <div className="page-body">
                 {tab === "columns" ? (
                   <ColumnsTab dataset={details.dataset} />
+                ) : tab === "trust" ? (
+                  <TrustTab id={id} />
                 ) : tab === "quality" ? (
                   <QualityTab {...details.dataset} />
                 ) : tab === "runs" ? (

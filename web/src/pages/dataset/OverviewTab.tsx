@@ -1,8 +1,11 @@
 import { Pencil } from "lucide-react";
 import { useState } from "react";
 import { useEdit, usePlace } from "../../api/hooks";
+import { isOffline } from "../../api/offline";
 import type { Answer } from "../../api/types";
 import { Drift } from "../../changes/Drift";
+import { DatasetTags } from "../../governance/tags/DatasetTags";
+import { TrustInShort } from "../../governance/trust/TrustInShort";
 import { neighbours } from "../../model/atlas";
 import { useWorld } from "../../model/world";
 import { href } from "../../shell/route";
@@ -32,12 +35,17 @@ export function OverviewTab({ details }: { details: Details }) {
               Namespace: dataset.namespace,
               Platform: dataset.platform,
               Columns: number(dataset.columns.length),
-              Tags: dataset.tags.length > 0 && (
-                <span className="row wrap">
-                  {dataset.tags.map((tag) => (
-                    <Chip key={tag}>{tag}</Chip>
-                  ))}
-                </span>
+              Trust: !isOffline && <TrustInShort id={dataset.id} />,
+              Tags: !isOffline ? (
+                <DatasetTags id={dataset.id} />
+              ) : (
+                dataset.tags.length > 0 && (
+                  <span className="row wrap">
+                    {dataset.tags.map((tag) => (
+                      <Chip key={tag}>{tag}</Chip>
+                    ))}
+                  </span>
+                )
               ),
               "Defined in": lines(places),
               "Also called": lines(dataset.aliases),

@@ -1,0 +1,22 @@
+import type { Schemas } from "../api/types";
+import { Section, Some } from "../pages/runs/pieces";
+import { withCode } from "../ui/withCode";
+
+export function Gaps({ of }: { of: Schemas["Gap"][] }) {
+  if (!of.length) return null;
+  return (
+    <Section title="What could hide more" count={of.length}>
+      <Some of={of} first={5} className="bullets">
+        {({ message, hint, dataset, file, line }) => {
+          const place = file ? [file, line].filter(Boolean).join(":") : dataset;
+          return (
+            <>
+              {place && !message.includes(place) && <span className="strong">{place}: </span>}
+              {withCode(message)} <span className="muted">{withCode(hint)}</span>
+            </>
+          );
+        }}
+      </Some>
+    </Section>
+  );
+}
