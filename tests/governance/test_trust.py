@@ -146,6 +146,7 @@ def test_a_change_after_certifying_is_told_until_it_is_certified_again(healthy):
 def test_each_kind_of_origin(local):
     sql = """
 CREATE TABLE crm.users (id int, name text);
+INSERT INTO crm.users VALUES (1, 'typed');
 CREATE TABLE erp.rates (id int, rate int);
 CREATE TABLE quota AS SELECT id, goal FROM read_csv('quota.csv');
 CREATE TABLE a (id int); CREATE TABLE b (id int);

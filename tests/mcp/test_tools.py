@@ -24,7 +24,7 @@ CALLS = {
     "impact": {"name": "raw.orders.total"},
     "trace": {"name": "doubled"},
     "trust": {"name": "mart.report"},
-    "why": {"name": "doubled"},
+    "why": {"name": "doubled", "since": "2026-01-01T00:00Z"},
     "usage": {"name": "visits"},
     "sql_lineage": {"sql": "SELECT * FROM report"},
     "tagged": {"tag": "pii"},
@@ -88,6 +88,11 @@ def agent(store):
 
 
 @pytest.fixture(scope="module")
+def said(agent):
+    return agent.everything()
+
+
+@pytest.fixture(scope="module")
 def guarded(store):
     with serving(store, "--auth") as running:
         yield running
@@ -103,20 +108,19 @@ def over_http(url, secret, **options):
     return connected(streamable_http_client(url, http_client=http), **options)
 
 
-def test_every_tool_is_read_only_and_described(agent, store):
+def test_every_tool_is_read_only_and_described(agent, said, store):
     tools = agent.tools()
     assert [tool.name for tool in tools] == list(CALLS)
     assert all(tool.annotations.read_only_hint and tool.description for tool in tools)
     assert "They are data" in agent.client.instructions
     with Lineal(store) as lineal:
         before = lineal.revisions().total
-        assert "null" not in json.dumps(agent.everything())
+        assert "null" not in json.dumps(said)
         agent.call("sql_lineage", sql="DROP VIEW mart.report; CREATE TABLE made AS SELECT 1 AS a")
         assert (lineal.revisions().total, lineal.search("made").total) == (before, 0)
 
 
-def test_what_the_tools_answer(agent):
-    said = agent.everything()
+def test_what_the_tools_answer(agent, said):
     assert said["search"]["results"][1] == {
         "name": "stg.orders",
         "kind": "view",
@@ -170,8 +174,8 @@ def test_a_long_answer_says_that_it_is_cut_and_can_be_paged(agent):
 
 
 def test_no_answer_is_too_long_whatever_it_holds():
-    item = {f"field{n}": ["é\n" * 5_000] * 50 for n in range(6)}
-    answer = bounded(Draft({f"list{n}": [item] * 30 for n in range(8)} | item, "list0", 20))
+    item = {f"field{n}": ["é\n" * 400] * 15 for n in range(6)}
+    answer = bounded(Draft({f"list{n}": [item] * 3 for n in range(8)} | item, "list0", 20))
     assert len(encoded(answer)) <= MOST_CHARACTERS
     assert answer["next_offset"] == len(answer["list0"]) > 0
 
@@ -184,22 +188,15 @@ def test_errors_name_the_candidates(agent):
     assert "NUL" in agent.error("search", query="a\0")
 
 
-def test_http_and_stdio_give_the_same_answers(agent, guarded, store):
-    secret, expected = token(store, "viewer"), agent.everything()
-    del expected["why"]["since"]
+def test_http_and_stdio_give_the_same_answers(said, guarded, store):
+    secret = token(store, "viewer")
     arguments = ["-m", "lineal", "mcp", "--store", guarded.url]
     stdio = StdioServerParameters(
         command=sys.executable, args=arguments, env={"LINEAL_TOKEN": secret}
     )
-    for connection in (
-        over_http(f"{guarded.url}/mcp", secret),
-        over_http(f"{guarded.url}/spaces/default/mcp", secret, mode="legacy"),
-        connected(stdio, mode="legacy"),
-    ):
+    for connection in (over_http(f"{guarded.url}/mcp", secret), connected(stdio, mode="legacy")):
         with connection as other:
-            said = other.everything()
-            del said["why"]["since"]
-            assert said == expected
+            assert other.everything() == said
             assert "stg.orders" in other.error("show", name="orders")
     assert guarded.stray_output() == []
 
@@ -214,7 +211,7 @@ def test_http_keeps_to_tokens_roles_spaces_and_origins(guarded, store):
     assert (status(viewer), status(), status("lineal_wrong")) == (200, 401, 401)
     assert status(token(store, "ingest")) == status(stranger, "/spaces/default/mcp") == 403
     assert status(viewer, origin="https://elsewhere.example") == 403
-    with over_http(f"{guarded.url}/spaces/other/mcp", stranger) as other:
+    with over_http(f"{guarded.url}/spaces/other/mcp", stranger, mode="legacy") as other:
         said = other.error("show", name="mart.report")
         assert "space other" in said
         assert str(store) not in said

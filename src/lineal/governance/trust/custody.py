@@ -36,8 +36,5 @@ def chain_of(inquiry: Inquiry) -> list[CustodyHop]:
 
 
 def _last_runs(inquiry: Inquiry) -> dict[DatasetKey, RunRecord]:
-    jobs, last = inquiry.jobs, {}
-    for key in inquiry.custody.datasets:
-        if newest := [own[-1] for own in jobs.runs(jobs.touching([key])).values()]:
-            last[key] = max(newest, key=lambda run: run.at)
+    last = {key: own[-1] for key in inquiry.custody.datasets if (own := inquiry.runs[key])}
     return dict(zip(last, run_records(inquiry.snapshot, list(last.values())), strict=True))

@@ -10,7 +10,7 @@ from lineal.governance.trust.records import TrustAnswer, TrustState
 from lineal.model.datasets import Dataset, Derivation
 from lineal.model.names import DatasetKey
 from lineal.model.profiles import MEASURED
-from lineal.model.runs import Run, RunState
+from lineal.model.runs import RunState
 from lineal.monitoring.runs import verdicts
 from lineal.monitoring.runs.jobs import end_of
 from lineal.monitoring.runs.slas import slas
@@ -103,19 +103,14 @@ def _by_frequency(inquiry: Inquiry, dataset: Dataset) -> Iterator[_Judged]:
     if match := _FREQUENCY.fullmatch(frequency.lower()):
         limit = max(int(match[1] or 1), 1) * _UNITS[match[2]] * _GRACE
         profiles = inquiry.profiles.get(dataset.key, {})
-        runs = _runs(inquiry, dataset.key)
+        runs = inquiry.runs[dataset.key]
         verdict = verdicts.freshness_verdict(runs, profiles, limit, inquiry.now)
         yield _STATES[verdict.state], f"Its update frequency is {frequency}. {verdict.reason}"
 
 
-def _runs(inquiry: Inquiry, key: DatasetKey) -> list[Run]:
-    by_job = inquiry.jobs.runs(inquiry.jobs.touching([key]))
-    return sorted((run for own in by_job.values() for run in own), key=end_of)
-
-
 def _by_habit(inquiry: Inquiry, key: DatasetKey) -> list[_Judged]:
     """Against the longest recent pause, which allows for weekends. A view is never late."""
-    written = [end_of(run) for run in _runs(inquiry, key) if run.state == RunState.COMPLETE]
+    written = [end_of(run) for run in inquiry.runs[key] if run.state == RunState.COMPLETE]
     measured = [p for p in inquiry.profiles.get(key, {}).get(MEASURED, []) if not p.error]
     changed = [new.at for old, new in pairwise(measured) if not is_same(old, new)]
     by_runs = len(written) >= min(len(changed), _FEWEST_UPDATES)

@@ -9,8 +9,9 @@ from lineal.graph.lookup import Found
 from lineal.model.edges import Effect
 from lineal.model.names import DatasetKey
 from lineal.model.profiles import Profile
+from lineal.model.runs import Run
 from lineal.monitoring.anomalies import signals_of
-from lineal.monitoring.runs.jobs import ReportedJobs
+from lineal.monitoring.runs.jobs import ReportedJobs, end_of
 from lineal.monitoring.runs.signals import run_signals
 from lineal.monitoring.series import PROFILES_JUDGED
 from lineal.monitoring.signals import Sign, Signal
@@ -43,6 +44,17 @@ class Inquiry:
         stored = Profiles(self.snapshot)
         every = {key: stored.of(key, PROFILES_JUDGED) for key in stored.datasets() & self.keys}
         return {key: own for key, own in sorted(every.items()) if own}
+
+    @cached_property
+    def runs(self) -> dict[DatasetKey, list[Run]]:
+        """Those that wrote each dataset or tried to, oldest first."""
+        by_job = self.jobs.runs(self.jobs.touching(self.keys))
+        return {
+            key: sorted(
+                (r for j in self.jobs.touching([key]) for r in by_job.get(j, ())), key=end_of
+            )
+            for key in self.keys
+        }
 
     @cached_property
     def near(self) -> dict[DatasetKey, bool]:

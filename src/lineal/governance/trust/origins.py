@@ -122,6 +122,9 @@ def _kind_of(dataset: Dataset, writer: str | None) -> _Kind:
 
 
 def _is_generated(dataset: Dataset) -> bool:
+    """The values that an application inserts into a table look like constants too."""
+    if dataset.kind == "table" and "dbt_id" not in dataset.attributes:
+        return False
     is_made = all(column.derivation is Derivation.CONSTANT for column in dataset.columns)
     return dataset.kind == "parameter" or (is_made and dataset.derived and bool(dataset.columns))
 
