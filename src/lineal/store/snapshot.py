@@ -196,9 +196,12 @@ class Snapshot(Lookups):
             details != "", sa.not_(details.endswith(",[],{}]"))
         )
         rows = self._named(schema.columns, self._connection.execute(noted).all())
-        return [*map(dataset_of, self._connection.scalars(bodies))], [
-            (self._key(row[0]), column_of(row)) for row in rows
-        ]
+        found = [(self._key(row[0]), column_of(row), row[7]) for row in rows]
+        # A column that its table has lost, and that nothing reads, lives on in an edit alone.
+        lost = {(key, column.key) for key, column, is_missing in found if is_missing}
+        lost -= {edge[:2] for edge in self.edges_of_columns("source", lost)}
+        kept = [(key, column) for key, column, _ in found if (key, column.key) not in lost]
+        return [*map(dataset_of, self._connection.scalars(bodies))], kept
 
     def remembered(self, topic: str, work: Callable[[], _Derived]) -> _Derived:
         """Something derived from this revision alone, worked out once for all its readers."""

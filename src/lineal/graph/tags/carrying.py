@@ -1,5 +1,6 @@
 """The classifications that given datasets and their columns carry."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
@@ -14,8 +15,11 @@ from lineal.model.edges import Effect
 from lineal.model.names import DatasetKey
 from lineal.store.snapshot import Snapshot
 
+# An export asks about every dataset, and one walk over all then costs less than a walk for each.
+_SEPARATE_WALKS = 50
 
-@dataclass(slots=True)
+
+@dataclass(frozen=True, slots=True)
 class Carried:
     """`origin` names where the tag was stated. `reason` is that of a person's override.
 
@@ -42,7 +46,17 @@ class ColumnTags:
 
 def tags_on(snapshot: Snapshot, keys: Collection[DatasetKey]) -> dict[Place, list[Carried]]:
     """By dataset and column key, which is empty for the dataset itself. Each tag once a place."""
-    return carried(snapshot, spreads_to(snapshot, keys), set(keys))
+    if next(snapshot.remembered("tag questions", itertools.count)) < _SEPARATE_WALKS:
+        return carried(snapshot, spreads_to(snapshot, keys), set(keys))
+    every = snapshot.remembered("tags by dataset", lambda: _by_dataset(snapshot))
+    return {place: list(tags) for key in keys for place, tags in every.get(key, ())}
+
+
+def _by_dataset(snapshot: Snapshot) -> dict[DatasetKey, list[tuple[Place, list[Carried]]]]:
+    found = defaultdict(list)
+    for place, tags in carried(snapshot, spreads_to(snapshot, None), None).items():
+        found[place[0]].append((place, tags))
+    return found
 
 
 def by_column(
@@ -71,7 +85,7 @@ def spreads_to(snapshot: Snapshot, keys: Collection[DatasetKey] | None) -> list[
 
 
 def carried(
-    snapshot: Snapshot, spreads: list[Spread], keys: Collection[DatasetKey]
+    snapshot: Snapshot, spreads: list[Spread], keys: Collection[DatasetKey] | None
 ) -> dict[Place, list[Carried]]:
     chosen = [(each, each.origins(), [*strongest_spots(each, keys)]) for each in spreads]
     named = {origins[spots[0]].dataset for _, origins, groups in chosen for spots in groups}

@@ -63,6 +63,12 @@ def is_sensitive(tag: str) -> bool:
     return is_class or _speaks_of(tag, _PERSONAL | _SENSITIVE)
 
 
+def is_class_key(key: str) -> bool:
+    """Whether a key of dbt's `meta` states a class, which `gdpr_reviewed` does not."""
+    words = set(_WORDS.findall(key)) - {"data", "info", "information"}
+    return key in CLASS_KEYS or (len(words) == 1 and words <= _PERSONAL | _SENSITIVE)
+
+
 def is_public(tag: str) -> bool:
     return covers("public", tag)
 

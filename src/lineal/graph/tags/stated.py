@@ -1,5 +1,6 @@
 """The tags and overrides that sources and people state."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -7,13 +8,14 @@ from typing import NamedTuple
 
 import msgspec
 
-from lineal.graph.tags.spelling import CLASS_KEYS, covers, is_personal, is_sensitive, parts
+from lineal.graph.tags.spelling import covers, is_class_key, is_personal, parts
 from lineal.model.datasets import Column, Dataset
 from lineal.model.names import DatasetKey, path_steps
 from lineal.model.tags import FIELD_MARK, OVERRIDE_PREFIX, RULES_KEY, TagRule
 from lineal.store.snapshot import Snapshot
 
 Place = tuple[DatasetKey, str]
+_DETAIL = re.compile(r"_(?:type|category|level)$")
 _STATES = ("stopped", "masked", "clear")
 
 
@@ -105,8 +107,8 @@ def _statements(snapshot: Snapshot) -> Statements:
 def _in_meta(subject: Dataset | Column) -> Iterator[str]:
     meta = subject.attributes.get("meta")
     for key, given in meta.items() if isinstance(meta, dict) else ():
-        name = parts(str(key))[0].removesuffix("_type").removesuffix("_category")
-        if name not in CLASS_KEYS and not is_sensitive(name):
+        name = _DETAIL.sub("", parts(str(key))[0])
+        if not is_class_key(name):
             continue
         for value in given if isinstance(given, list) else [given]:
             if value and isinstance(value, str | int) and str(value).lower() not in ("false", "no"):
