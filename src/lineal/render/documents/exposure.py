@@ -27,6 +27,7 @@ _TONES: dict[str, Tone] = {
     "role": "dim",
 }
 _MOST_NAMED = 12
+_NO_HISTORY = "That is not known: no query history covers these systems."
 _CERTAINTY = (
     "Confirmed: a run or logged write read the data, or a view shows it. Possible: the lineage "
     "leads there. Unlikely: the writes of that time are known, and none read it. Times are in UTC."
@@ -36,7 +37,7 @@ _CERTAINTY = (
 def document(result: Exposure) -> Document:
     about = facts(
         ("Period", in_words(result.since, result.until)),
-        ("Personal data", ", ".join(sorted({t for p in _places(result) for t in p.tags}))),
+        ("Personal data", ", ".join(sorted(_personal(result)))),
         ("Made", f"{minute(result.made)} UTC"),
         ("Revision", result.revision),
     )
@@ -54,6 +55,14 @@ def document(result: Exposure) -> Document:
 
 def _places(result: Exposure) -> list[ExposedPlace]:
     return [place for system in result.systems for place in system.places]
+
+
+def _personal(result: Exposure) -> set[str]:
+    """A place with unknown columns may have its tags from another source."""
+    places = _places(result)
+    traced = (column for place in places for column in place.columns if column.effect != "rows")
+    own = (place for place in places if not place.depth)
+    return {*(tag for c in traced for tag in c.tags), *(tag for p in own for tag in p.tags)}
 
 
 def _counted(count: int, word: str) -> str:
@@ -79,7 +88,7 @@ def _summary(result: Exposure) -> Cell:
     readers = len({each.name for each in result.readers})
     able = len({each.name for each in result.able if each.kind == "account"})
     second = f"Query history shows {_counted(readers, 'reader')}"
-    if not readers and not any(system.history_from for system in result.systems):
+    if not any(system.history_from for system in result.systems):
         second = "No query history says who read it"
     if any(each.kind == "everyone" for each in result.able):
         third = "a grant opens some of it to everyone who can sign in"
@@ -141,7 +150,9 @@ def _held(place: ExposedPlace) -> str:
 
 def _readers(result: Exposure) -> Iterator[Section]:
     intro = "Confirmed reads fell in a time when the place is known to have held the data."
-    yield _reading("Who read it", result.readers, intro, "No logged query of a person read it.")
+    is_logged = any(system.history_from for system in result.systems)
+    none = "The query history shows no person who read its values. The gaps say what it misses."
+    yield _reading("Who read it", result.readers, intro, none if is_logged else _NO_HISTORY)
     for title, readers in (
         ("Read only what it filtered, joined or counted", result.indirect),
         ("Jobs", result.jobs),
