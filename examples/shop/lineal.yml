@@ -5,6 +5,7 @@ sources:
   - path: dashboards
     dialect: duckdb
   - path: contracts
+  - path: ml
   - path: history
     dialect: duckdb
     database: shop
