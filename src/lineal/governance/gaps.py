@@ -22,6 +22,8 @@ _BLIND = READ_FAILURES | {
     *(Code.DYNAMIC_SQL, Code.UNKNOWN_PROCEDURE, Code.UNSUPPORTED, Code.TEMPLATE),
     *(Code.TRUNCATED_SQL, Code.BAD_EVENT, Code.EXTRACTION_ERROR, Code.MISSED_DEPENDENCY),
 }
+# Past this many names, reading all datasets is faster than looking each up.
+_MOST_LOOKUPS = 100
 
 
 @dataclass(slots=True)
@@ -87,7 +89,12 @@ def _untraced(snapshot: Snapshot, keys: set[DatasetKey]) -> Iterator[Gap]:
 
 
 def _unmerged(snapshot: Snapshot, keys: set[DatasetKey]) -> Iterator[Gap]:
-    for short, full in likely_pairs(snapshot, snapshot.datasets()):
+    leaves = {key.leaf for key in keys}
+    is_few = len(leaves) < _MOST_LOOKUPS
+    alike = snapshot.datasets(
+        {k for n in leaves for k in snapshot.spellings(n)} if is_few else None
+    )
+    for short, full in likely_pairs(snapshot, {k: d for k, d in alike.items() if k.leaf in leaves}):
         if (short.key in keys) != (full.key in keys):
             own, other = (short, full) if short.key in keys else (full, short)
             message = (

@@ -15,7 +15,8 @@ from lineal.render.documents.legible import legible
 from lineal.render.documents.parts import Cell, Document, Fact, Section, Table
 from lineal.render.formats import to_json
 
-MOST_ROWS = 20_000
+# Typst needs about 130 KB for a row.
+MOST_ROWS = 10_000
 _TEXT_POINTS = 493
 _LONG_WORD = 32
 # The template lets a line break here. `legible` has left none in the text.
