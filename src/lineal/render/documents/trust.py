@@ -89,20 +89,15 @@ def _origins(result: Trust) -> Section:
 
 def _chain(result: Trust) -> Section:
     numbers = {hop.id: number for number, hop in enumerate(result.chain, 1)}
-    rows = [
-        (
-            number,
-            Cell(hop.name + (f" ({_some(hop.marks.labels)})" * bool(hop.marks.labels)), id=hop.id),
-            ", ".join(map(str, sorted(numbers[each] for each in hop.input_ids))),
-            _some(hop.jobs),
-            _some(hop.owners),
-            _last_run(hop),
-            ", ".join(hop.learnt),
-        )
-        for number, hop in enumerate(result.chain, 1)
-    ]
     headings = ("No.", "Dataset", "From", "Job", "Owner", "Last run", "Known as")
-    return listing("Chain of custody", headings, rows, "")
+    return listing("Chain of custody", headings, [_hop(hop, numbers) for hop in result.chain], "")
+
+
+def _hop(hop: CustodyHop, numbers: dict[str, int]) -> list[Cell | str | int]:
+    marks = f" ({', '.join(hop.marks.labels)})" if hop.marks.labels else ""
+    inputs = ", ".join(map(str, sorted(numbers[each] for each in hop.input_ids)))
+    made = _some(hop.jobs), _some(hop.owners), _last_run(hop), ", ".join(hop.learnt)
+    return [numbers[hop.id], Cell(hop.name + marks, id=hop.id), inputs, *made]
 
 
 def _last_run(hop: CustodyHop) -> Cell:
