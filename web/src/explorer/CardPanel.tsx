@@ -1,4 +1,3 @@
-import { ReportsMenu } from "../governance/reports/ReportsMenu";
 import { TaggedColumns } from "../governance/tags/DatasetTags";
 import { useIsGoverned } from "../governance/tags/standing";
 import { MarkChips, useMarks } from "../governance/trust/marks";
@@ -65,7 +64,16 @@ export function CardPanel({ card }: { card: Card }) {
           </a>
           {dataset?.change !== "removed" && <ImpactButton of={card.id} />}
           {dataset && <WhyButton of={card.id} />}
-          {isGoverned && <ReportsMenu id={card.id} />}
+          {isGoverned && (
+            <a
+              className="button"
+              href={href("reports", dataset.kind === "model" ? "model" : "audit", {
+                name: card.id,
+              })}
+            >
+              Reports
+            </a>
+          )}
         </div>
       )}
       {isGoverned && <TaggedColumns id={card.id} />}

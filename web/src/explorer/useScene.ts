@@ -12,7 +12,7 @@ import { useRoute } from "../shell/route";
 import { useColumns, usePath } from "./details";
 
 // In a larger graph a path's cards would lie screens apart, so the others are left out.
-export const MOST_AROUND_A_PATH = 30;
+const MOST_AROUND_A_PATH = 30;
 const SHAPING = ["group", "jobs", "job", "hide", "toggled", "more", "rows"];
 
 export function useScene(given: Selection) {

@@ -5,6 +5,9 @@ import { usePlace } from "../api/hooks";
 import { send } from "../api/transport";
 import type { Answer, Schemas } from "../api/types";
 import { NeedsRole, Notes, Refused, useHasRole } from "../changes/pieces";
+import { startOf } from "../graph/paths";
+import { useWorld } from "../model/world";
+import { nameOf } from "../monitoring/pieces";
 import { setFilter, TimeFilter } from "../pages/runs/filters";
 import { useRoute } from "../shell/route";
 import { Copy } from "../ui/Copy";
@@ -65,7 +68,7 @@ function Verdict({
 }: Answer<"verify_audit_log">) {
   return (
     <>
-      <p className={`callout ${intact ? "good" : "bad"}`} role="status">
+      <p className="callout" data-tone={intact ? "good" : "bad"} role="status">
         {intact
           ? `No tampering was found in ${counted(entries, "entry", "entries")}.`
           : "The log is not intact."}{" "}
@@ -147,7 +150,10 @@ function Entries() {
 
 function Entry(entry: Schemas["AuditEntry"]) {
   const { number, time, actor, actor_is, action, subject, details, reported, revision } = entry;
-  const told = Object.entries(details).filter(([, value]) => String(value ?? "") !== "");
+  const { summary, ...others } = details;
+  const { id, column } = startOf(subject);
+  const dataset = useWorld().atlas.datasets.get(id);
+  const told = Object.entries(others).filter(([, value]) => String(value ?? "") !== "");
   return (
     <tr>
       <td className="muted">{number}</td>
@@ -167,7 +173,7 @@ function Entry(entry: Schemas["AuditEntry"]) {
         {spoken(action)} {reported && <Chip>reported</Chip>}
       </td>
       <td className="long">
-        {subject}
+        {typeof summary === "string" ? summary : dataset ? nameOf(dataset.name, column) : subject}
         <div className="muted small">
           {told.map(([name, value]) => `${name}: ${[value].flat().join(", ")}`).join(" · ")}
         </div>

@@ -39,11 +39,12 @@ export function ModelsTab() {
 function Model(model: Summary) {
   const { id, name, owners, risk_class, versions, version_count, feature_sets, risks } = model;
   const personal = model.personal_data.length > 0 && (
-    <Some of={model.personal_data} first={4}>
+    <Some of={model.personal_data} first={6}>
       {({ tag, masked, certain, name, column }) => (
         <>
           <TagChip held={{ tag, standing: standingOf({ inherited: true, masked }, certain) }} />
           {nameOf(name, column)}
+          {masked && <span className="muted small">masked</span>}
         </>
       )}
     </Some>

@@ -9,6 +9,13 @@ import { Middle } from "../ui/Middle";
 
 const MOST_OFFERED = 8;
 
+/** What is typed, until another value is given. Unlike a new `key`, it keeps the focus. */
+export function useTyped(given: string) {
+  const [held, setHeld] = useState({ given, typed: given });
+  if (held.given !== given) setHeld({ given, typed: given });
+  return [held.typed, (typed: string) => setHeld({ given, typed })] as const;
+}
+
 interface Props {
   name: string;
   label: string;
@@ -23,7 +30,7 @@ interface Props {
 export function NameInput({ name, label, given, accepts = () => true, ...rest }: Props) {
   const { atlas } = useWorld();
   const list = useId();
-  const [value, setValue] = useState(given);
+  const [value, setValue] = useTyped(given);
   const [isOpen, setOpen] = useState(false);
   const [position, setPosition] = useState(-1);
   const { id, column } = startOf(value);

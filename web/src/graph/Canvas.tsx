@@ -78,7 +78,8 @@ function Flow({ drawing, subject, direction, colouring, focus, start, dragged, a
           icon: world.atlas.icons.get(card.kind),
           columns: (!suspect && dataset?.change !== "removed" && dataset?.columns) || 0,
           badge: badgeOf(world.atlas, card.members),
-          flag: gravest(flags, card.members),
+          // Incidents have an "Inherited" of their own, which would be taken for the tag's.
+          flag: typeof colouring === "object" ? undefined : gravest(flags, card.members),
           marks: marks.get(card.id),
           remark: dataset?.dropped
             ? "No longer exists"

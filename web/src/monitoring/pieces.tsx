@@ -52,7 +52,7 @@ const KINDS: Record<string, string> = {
   watch: "Watched change",
 };
 
-export const kindName = (kind: string) => KINDS[kind] ?? spoken(kind);
+export const kindName = (kind: string) => KINDS[kind] ?? spoken(kind.replaceAll("-", " "));
 
 const STATES = {
   open: ["red", Siren],

@@ -18,8 +18,8 @@ export function Page({ title, icon, marks, actions, children }: Props) {
       <header className="page-header">
         {icon}
         <h1>{title}</h1>
-        <div className="row wrap grow">{marks}</div>
-        {actions}
+        <div className="row wrap page-marks">{marks}</div>
+        {actions && <div className="row wrap page-actions">{actions}</div>}
       </header>
       {children}
     </div>

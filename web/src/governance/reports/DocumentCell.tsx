@@ -1,18 +1,21 @@
 import { useWorld } from "../../model/world";
 import { href } from "../../shell/route";
-import { withCode } from "../../ui/withCode";
 import type { Cell, Fact } from "./document";
 
 export function CellText({ text, tone, id }: Cell) {
   const isKnown = useWorld().atlas.datasets.has(id ?? "");
   if (id && isKnown)
     return (
-      <a className={`told-link toned ${tone}`} href={href("datasets", id)}>
+      <a className="told-link toned" data-tone={tone} href={href("datasets", id)}>
         {text}
       </a>
     );
   if (tone === "code") return <code className="toned">{text}</code>;
-  return <span className={`toned ${tone}`}>{withCode(text)}</span>;
+  return (
+    <span className="toned" data-tone={tone}>
+      {text}
+    </span>
+  );
 }
 
 /** A list, since two facts may have one label. */

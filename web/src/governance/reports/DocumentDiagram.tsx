@@ -15,16 +15,14 @@ const MARGIN = 4;
 const LEAST_SCALE = 0.8;
 
 function sceneOf({ boxes, arrows }: Diagram): Scene {
-  const cards = boxes
-    .slice(0, MOST_BOXES)
-    .map(({ id, label, detail, tone }): Card => ({
-      id,
-      role: "dataset",
-      kind: tone,
-      title: label,
-      subtitle: detail,
-      members: [],
-    }));
+  const cards = boxes.slice(0, MOST_BOXES).map(({ id, label, detail, tone }): Card => ({
+    id,
+    role: "dataset",
+    kind: tone,
+    title: label,
+    subtitle: detail,
+    members: [],
+  }));
   const wires = arrows
     .filter(({ source, target }) => source !== target)
     .map(({ source, target, dashed }): Wire => {
@@ -64,7 +62,8 @@ export function DocumentDiagram({ diagram }: { diagram: Diagram }) {
           {scene.cards.map(({ id, kind, title, subtitle }) => (
             <foreignObject key={id} {...boxes.get(id)}>
               <a
-                className={`diagram-box ${kind}`}
+                className="diagram-box"
+                data-tone={kind}
                 href={atlas.datasets.has(id) ? href("datasets", id) : undefined}
               >
                 <Middle text={title} />

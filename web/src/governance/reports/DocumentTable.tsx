@@ -6,6 +6,9 @@ import { CellText } from "./DocumentCell";
 
 const PAGE_SIZE = 25;
 
+// A name is kept on one line for longer than a sentence is.
+const isLong = (text: string) => text.length > (/\s/.test(text) ? 24 : 44);
+
 /** Unlike `Grid`, it wraps its text: a report leaves nothing out. */
 export function DocumentTable({ headings, rows, label }: Table & { label: string }) {
   const [wanted, setWanted] = useState("");
@@ -66,7 +69,7 @@ export function DocumentTable({ headings, rows, label }: Table & { label: string
             {matching.slice(offset, end).map((row, index) => (
               <tr key={index}>
                 {row.map((cell, at) => (
-                  <td key={at} className={cell.text.length > 28 ? "long" : undefined}>
+                  <td key={at} className={isLong(cell.text) ? "long" : undefined}>
                     <CellText {...cell} />
                   </td>
                 ))}

@@ -1,7 +1,6 @@
 import { useId, useState, type ReactNode } from "react";
 import { Copy } from "../../ui/Copy";
 import { Sql } from "../../ui/Sql";
-import { withCode } from "../../ui/withCode";
 import type { Document, Part } from "./document";
 import { FactList } from "./DocumentCell";
 import { DocumentDiagram } from "./DocumentDiagram";
@@ -33,13 +32,15 @@ export function DocumentView({ document, actions }: { document: Document; action
     <article className="stack document" aria-label={title}>
       <header className="panel stack">
         <div className="row wrap">
-          <div className="entry-title">
+          <div className="document-title">
             <p className="muted">{title}</p>
-            <h2 className="document-subject">{subject}</h2>
+            <h2>{subject}</h2>
           </div>
           {actions}
         </div>
-        <p className={`callout ${summary.tone}`}>{withCode(summary.text)}</p>
+        <p className="callout" data-tone={summary.tone}>
+          {summary.text}
+        </p>
         <FactList of={facts} />
         <nav className="row wrap small contents" aria-label="Contents">
           {chapters.map(
@@ -99,7 +100,7 @@ function Contents({
     <>
       {title && <h3>{title}</h3>}
       {paragraphs.map((text, index) => (
-        <p key={index}>{withCode(text)}</p>
+        <p key={index}>{text}</p>
       ))}
       <FactList of={facts} />
       {diagram && <DocumentDiagram diagram={diagram} />}

@@ -10,12 +10,12 @@ import { save } from "../../ui/files";
 import { Failure, Notice, Waiting } from "../../ui/Notice";
 import { Page } from "../../ui/Page";
 import { Empty } from "../Empty";
-import { NameInput } from "../NameInput";
 import { Tabs } from "../Tabs";
 import type { Document } from "./document";
 import { DocumentView } from "./DocumentView";
 import { KINDS, type ReportKind } from "./kinds";
 import { NoticesDialog } from "./NoticesDialog";
+import { ReportForm } from "./ReportForm";
 import "./reports.css";
 
 const FORMATS = ["html", "pdf", "json"];
@@ -53,7 +53,7 @@ function Report({ kind, asked }: { kind: ReportKind; asked: Asked }) {
   // The subject's value is personal data. It is kept out of the URL, and so out of the history.
   const [person, setPerson] = useState<{ key: string; subject: string; count: boolean }>();
   const [round, setRound] = useState(0);
-  const { name, ...others } = asked;
+  const { name } = asked;
   const erasing =
     person && person.key === name ? { ...person, count: person.count && canEdit } : { key: name };
   const body = kind.path === "erasure" ? erasing : asked;
@@ -109,25 +109,7 @@ function Report({ kind, asked }: { kind: ReportKind; asked: Asked }) {
   );
   return (
     <>
-      <form className="panel report-form" aria-label="Report" onSubmit={submit}>
-        <NameInput key={name} name="name" given={name ?? ""} isRequired {...kind.subject} />
-        {kind.fields.map(({ name, label, placeholder }) => (
-          <label key={name} className="field">
-            {label}
-            <input
-              key={others[name]}
-              className="input"
-              {...{ name, placeholder }}
-              defaultValue={others[name]}
-            />
-          </label>
-        ))}
-        {kind.path === "erasure" ? (
-          <SubjectFields />
-        ) : (
-          <button className="button primary">Make the report</button>
-        )}
-      </form>
+      <ReportForm {...{ kind, asked }} onSubmit={submit} />
       {saving.error && <Refused error={saving.error} />}
       {name === undefined ? (
         <Empty title={kind.question}>{kind.about}</Empty>
@@ -140,36 +122,6 @@ function Report({ kind, asked }: { kind: ReportKind; asked: Asked }) {
       )}
       {isNotifying && kind.path === "exposure" && canEdit && name && (
         <NoticesDialog about={asked} />
-      )}
-    </>
-  );
-}
-
-function SubjectFields() {
-  const { canEdit } = usePlace();
-  const [isGiven, setGiven] = useState(false);
-  return (
-    <>
-      <label className="field">
-        Its value for the person
-        <input
-          className="input"
-          name="subject"
-          autoComplete="off"
-          placeholder="Optional, and not stored"
-          onChange={(event) => setGiven(event.target.value.trim() !== "")}
-        />
-      </label>
-      <button className="button primary">Make the report</button>
-      {canEdit && (
-        <button
-          id="count-rows"
-          className="button"
-          disabled={!isGiven}
-          title="Runs the SQL, read-only"
-        >
-          Count their rows
-        </button>
       )}
     </>
   );

@@ -73,7 +73,7 @@ function Explained({ name, held, isChosen }: { name: string; held: Held; isChose
         </p>
         {held.inherited && !isChosen && (
           <button type="button" className="button" onClick={() => setParams({ which: held.tag })}>
-            Show its way
+            Show its path
           </button>
         )}
       </div>
@@ -90,7 +90,7 @@ function Way({ name, tag }: { name: string; tag: string }) {
     <Loaded answer={answer}>
       {(tagged) => (
         <div className="way">
-          <ol aria-label={`Way of ${tag}`}>
+          <ol aria-label={`Path of ${tag}`}>
             {wayTo(tagged, name).map(({ id, name, column, standing, edge }, index) => (
               <li key={index}>
                 <StandingIcon standing={standing} size={14} label={STANDINGS[standing].label} />

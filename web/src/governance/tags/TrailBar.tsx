@@ -1,7 +1,6 @@
-// `trail=ID.column` in the URL lights up the way of the colouring's tag to that place.
+// `trail=ID.column` in the URL shows only the path of the colouring's tag to that place.
 import { X } from "lucide-react";
 import { useMemo } from "react";
-import { MOST_AROUND_A_PATH } from "../../explorer/useScene";
 import { startOf } from "../../graph/paths";
 import type { Selection } from "../../graph/selection";
 import type { Step } from "../../graph/trail";
@@ -16,10 +15,7 @@ export function useTagTrail(given: Selection, tagged: Tagged | undefined): Selec
   return useMemo(() => {
     const trail = tagged && target ? wayTo(tagged, target) : [];
     if (!trail.length) return given;
-    const own = trail.map((step) => step.id);
-    const all = new Set([...given.ids, ...own]);
-    const ids = all.size > MOST_AROUND_A_PATH ? new Set(own) : all;
-    return { ...given, ids, trail, isTagTrail: true };
+    return { ...given, ids: new Set(trail.map((step) => step.id)), trail, isTagTrail: true };
   }, [given, tagged, target]);
 }
 
@@ -29,7 +25,7 @@ export function TrailBar({ tagged, trail }: { tagged: Tagged; trail?: Step[] }) 
   const carrying = new Set(tagged.nodes.map((node) => node.id)).size;
   return (
     <div className="toolbar path-bar">
-      <span className="muted">{trail ? "Way of" : "Coloured by"}</span>
+      <span className="muted">{trail ? "Path of" : "Coloured by"}</span>
       <a className="told-link cut" href={href("governance", "tags", { of: tagged.tag })}>
         {tagged.tag}
       </a>
@@ -41,7 +37,7 @@ export function TrailBar({ tagged, trail }: { tagged: Tagged; trail?: Step[] }) 
       <button
         type="button"
         className="button"
-        aria-label={trail ? "Clear the way" : "Clear the colouring"}
+        aria-label={trail ? "Clear the path" : "Clear the colouring"}
         onClick={() => setParams(trail ? { trail: null } : { colour: null, trail: null })}
       >
         <X aria-hidden size={14} />

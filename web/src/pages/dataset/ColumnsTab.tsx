@@ -60,7 +60,7 @@ export function ColumnsTab({ dataset: { id, columns } }: { dataset: Answer<"show
     isOffline ? column.tags : (byColumn.get(column.name) ?? []).map((each) => each.tag);
   const tagColumn: GridColumn<Column> = {
     title: "Tags",
-    width: byColumn.size ? "minmax(0, 3fr)" : "64px",
+    width: byColumn.size ? "minmax(0, 2.8fr)" : "64px",
     cell: ({ name }) => <PlaceTags id={id} column={name} tags={byColumn.get(name)} most={2} />,
   };
   if (!columns.length)
@@ -80,7 +80,7 @@ export function ColumnsTab({ dataset: { id, columns } }: { dataset: Answer<"show
         columns={[
           {
             title: "Name",
-            width: "minmax(0, 2fr)",
+            width: "minmax(0, 2.4fr)",
             cell: ({ name }) => (
               <a
                 className="link-button"
@@ -92,6 +92,7 @@ export function ColumnsTab({ dataset: { id, columns } }: { dataset: Answer<"show
           },
           {
             title: "Type",
+            width: "minmax(0, 1.4fr)",
             cell: ({ type }) => (
               <code className="muted cut" title={type ?? ""}>
                 {type?.toLowerCase()}
