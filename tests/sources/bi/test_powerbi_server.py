@@ -17,6 +17,7 @@ ORDERS = {
     "source": [{"expression": 'Sql.Database("db", Base){[Schema="dbo",Item="orders"]}[Data]'}],
 }
 MODEL = {"id": "m", "name": "Shop", "configuredBy": "ann@example.com", "tables": [ORDERS]}
+MODEL["endorsementDetails"] = {"endorsement": "Certified", "certifiedBy": "bo@example.com"}
 OWNER = {"emailAddress": "cy@example.com", "dashboardUserAccessRight": "Owner"}
 TILE = {"id": "t", "title": "Total", "datasetId": "m", "reportId": "r"}
 WORKSPACES = {
@@ -78,6 +79,9 @@ def test_a_service_principal_scans_the_tenant(local, service):
         *("Front.Shop", "Front.Dashboards.Shop", "Front.Dashboards.Shop.Total")
     }
     assert {each.name.partition("@")[0] for each in impact.people} == {"ann", "bo", "cy"}
+    assert {each.name: each.marks.reasons for each in local.marks().datasets} == {
+        "Data.Shop.Orders": {"certified": "Certified in Power BI by bo@example.com."}
+    }
     asked = next(each for each in service.requests if each.path.endswith("getInfo"))
     assert asked.query["datasetExpressions"] == asked.query["datasetSchema"] == "true"
     stored = b"".join(each.read_bytes() for each in Path(".lineal").rglob("*") if each.is_file())

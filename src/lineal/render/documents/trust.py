@@ -75,12 +75,12 @@ def _endorsements(result: Trust) -> list[Section]:
 
 
 def _origins(result: Trust) -> Section:
-    rows = [
-        (
+    rows: list[list[Cell | str]] = [
+        [
             Cell(each.name, "code", each.id),
             *([_some(each.columns)] if result.column else []),
             *(_toned(each.kind), each.effect, each.reason),
-        )
+        ]
         for each in result.origins
     ]
     headings = ("Origin", *(["Columns"] if result.column else []), "Kind", "Gives", "Why")
