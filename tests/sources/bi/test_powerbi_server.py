@@ -80,7 +80,8 @@ def test_a_service_principal_scans_the_tenant(local, service):
     }
     assert {each.name.partition("@")[0] for each in impact.people} == {"ann", "bo", "cy"}
     assert {each.name: each.marks.reasons for each in local.marks().datasets} == {
-        "Data.Shop.Orders": {"certified": "Certified in Power BI by bo@example.com."}
+        name: {"certified": "Certified in Power BI by bo@example.com."}
+        for name in ("Data.Shop.Base", "Data.Shop.Orders")
     }
     asked = next(each for each in service.requests if each.path.endswith("getInfo"))
     assert asked.query["datasetExpressions"] == asked.query["datasetSchema"] == "true"
