@@ -80,8 +80,8 @@ class Chain:
 
     def head(self) -> tuple[int, str]:
         query = "SELECT number, hash FROM entries WHERE space = ? ORDER BY number DESC LIMIT 1"
-        number, digest = _run(self._connection, query, self._space).first() or (0, "")
-        return number, digest
+        last = _run(self._connection, query, self._space).first()
+        return (last.number, last.hash) if last else (0, "")
 
     def hash_of(self, number: int) -> str | None:
         query = "SELECT hash FROM entries WHERE space = ? AND number = ?"
