@@ -307,9 +307,9 @@ def test_a_feature_set_is_a_new_dataset_or_a_table(local, declared, name):
     ],
 )
 def test_a_mistake_in_yaml_has_its_line(local, old, new, line, message):
-    scan(local)
+    write({"a.sql": "CREATE TABLE shop.ml.churn (email_key text, age int, spend int, left_us int)"})
     write({"m.lineal.yml": DECLARED.replace(old, new)})
-    problem = local.scan("m.lineal.yml").problems[0]
+    (problem,) = local.scan(".").problems
     assert (problem.file, problem.line, message in problem.message) == ("m.lineal.yml", line, True)
 
 

@@ -74,12 +74,12 @@ def test_a_fault_that_is_over_lives_on_in_the_version_trained_on_it(trained):
 def test_a_failed_run_and_a_breached_sla_count_until_a_run_succeeds(trained):
     def load(state, minutes_ago):
         at = datetime.now(UTC) - timedelta(minutes=minutes_ago)
-        run = make.event("load", state, outputs=[USERS], run=minutes_ago)
+        run = make.event("load", state, outputs=[USERS, "shop.raw.orders"], run=minutes_ago)
         return [run | {"eventTime": at.isoformat()}]
 
     scan(trained, "slas: [{dataset: raw.users, freshness: 1h}]")
     trained.ingest([*load("COMPLETE", 200), *load("FAIL", 30)])
-    assert {each.sign for each in risks(trained)} == {"failed-run", "sla-breach"}
+    assert sorted(each.sign for each in risks(trained)) == ["failed-run", "sla-breach"]
     trained.ingest(load("COMPLETE", 1))
     assert risks(trained) == []
 

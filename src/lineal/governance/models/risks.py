@@ -117,10 +117,14 @@ def _mark(signal: Signal) -> tuple[object, ...]:
 
 
 def _within(inflow: Inflow, signals: Iterable[Signal]) -> list[Signal]:
-    depths = inflow.walked.depths
+    """A job's fault is told once, at the first of its datasets."""
+    depths, told = inflow.walked.depths, dict[object, Signal]()
     placed = [(each, spot) for each in signals if (spot := inflow.spot(*each.place))]
     placed.sort(key=lambda pair: (pair[0].since, -depths[pair[1]], pair[1], pair[0].reason))
-    return [each for each, _ in placed]
+    for each, _ in placed:
+        is_of_job = each.job and each.sign in _OF_LATENESS
+        told.setdefault((each.job, each.reason) if is_of_job else id(each), each)
+    return list(told.values())
 
 
 def _step(inflow: Inflow, spot: Spot) -> PathStep:
