@@ -98,6 +98,21 @@ def test_a_reference_is_followed_to_what_derives_from_it(local, evidence):
     assert "suppliers" not in places
 
 
+def test_tables_that_refer_to_each_other_are_searched_both_ways(local):
+    places = planned(
+        local,
+        """
+        CREATE TABLE bills (id int, buyer int REFERENCES customers, charge int);
+        CREATE TABLE charges (id int, payer int REFERENCES customers, bill int);
+        CREATE VIEW v AS SELECT 1 FROM bills b JOIN charges c ON b.charge = c.id OR c.bill = b.id;
+        """,
+    )
+    found = [
+        (places[name].rows.through, places[name].rows.complete) for name in ("bills", "charges")
+    ]
+    assert found == [(["charges"], True), (["bills"], True)]
+
+
 def test_a_column_that_only_looks_like_a_reference_is_a_gap(local):
     scan(local)
     plan = local.erasure("customers.id")

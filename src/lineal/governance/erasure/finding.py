@@ -15,7 +15,9 @@ from lineal.sql.logic.recipes import applied
 
 _DATA_FILE = re.compile(r"\.(csv|tsv|parquet|json|jsonl|ndjson|xlsx)(\.(gz|zst))?$", re.IGNORECASE)
 _ONE_DATABASE = ("postgres", "tsql", "redshift")
-_MOST_LOOKUPS = 12
+# Tables that all refer to each other have very many ways between them. Then only short ones count.
+_DEPTHS = (12, 4, 2, 1)
+_MOST_LOOKUPS = 60
 
 
 class Finder(NamedTuple):
@@ -31,15 +33,27 @@ class Finders:
     def __init__(self, search: Search) -> None:
         self._search, self._lineage = search, search.lineage
         self._places = places_of(self._lineage.snapshot, search.marks.keys())
+        self._lookups = 0
 
-    def of(self, key: DatasetKey, outer: frozenset[DatasetKey] = frozenset()) -> Finder | None:
+    def of(self, key: DatasetKey) -> Finder | None:
+        for depth in _DEPTHS:
+            self._lookups = 0
+            found = self._of(key, frozenset(), depth)
+            if self._lookups <= _MOST_LOOKUPS:
+                break
+        return found
+
+    def _of(self, key: DatasetKey, outer: frozenset[DatasetKey], depth: int) -> Finder | None:
+        self._lookups += 1
+        if len(outer) > depth or self._lookups > _MOST_LOOKUPS:
+            return None
         marks, query = self._search.marks.get(key), self._table(key)
-        if marks is None or query is None or len(outer) > _MOST_LOOKUPS:
+        if marks is None or query is None:
             return None
         keys, is_complete = marks.tests(outer | {key})
         through, is_shared = set[DatasetKey](), False
         for each in keys:
-            inner = each.lookup and self.of(each.lookup.dataset, outer | {key})
+            inner = each.lookup and self._of(each.lookup.dataset, outer | {key}, depth)
             if test := self._test(key, query, each, inner):
                 query.tests.append(test)
             if test and inner and each.lookup:

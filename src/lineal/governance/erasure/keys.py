@@ -72,11 +72,16 @@ class Marks:
             own = (key for key in keys if not (key.lookup and key.lookup.dataset in avoided))
             return sorted(own, key=lambda key: key.rank)
 
-        options = [usable(strand) for strand in self.strands]
-        chosen: list[Key] = []
-        for keys in sorted(filter(None, options), key=lambda keys: (len(keys), keys[0].rank)):
-            chosen += [] if any(key in chosen for key in keys) else keys[:1]
-        if not (is_whole := all(options)):
+        def merit(key: Key) -> tuple[object, ...]:
+            is_shared = bool(key.lookup and key.lookup.is_shared)
+            return is_shared, -sum(key in keys for keys in waiting), key.rank
+
+        # Where two tables refer to each other, a way back into the first finds nothing new.
+        waiting, chosen = list(filter(None, map(usable, self.strands))), []
+        while waiting:
+            chosen.append(min((key for keys in waiting for key in keys), key=merit))
+            waiting = [keys for keys in waiting if chosen[-1] not in keys]
+        if not (is_whole := all(self.strands)):
             own = [key for key in usable(self.sound) if key not in chosen]
             chosen += [key for key in own if not key.lookup] or ([] if chosen else own[:1])
         return chosen, is_whole

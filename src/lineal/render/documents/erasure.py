@@ -140,7 +140,7 @@ def _details(
             ("Columns", columns),
             ("Personal tags", ", ".join(place.tags)),
         )
-        title = place.name if place.step is None else f"{place.step}. {place.name}"
+        title = place.name if place.step is None else f"Step {place.step}: {place.name}"
         yield Section(title, 2, place.notes, about, code=_sql(place))
 
 
