@@ -1,4 +1,4 @@
-"""Tagging a far-reaching source column in 100,000 columns, beside an `impact` of it."""
+"""Tagging a column in 100,000 columns, beside an `impact` of it."""
 
 import statistics
 import time
@@ -10,7 +10,8 @@ from benchmarks.measuring import LINEAL, Figure, compare
 from lineal import Lineal
 
 LAYERS, TABLES, WIDTH, ROUNDS = 20, 250, 20, 5
-SOURCE = "l0.t0.c0"
+# One that reaches a quarter of the graph, and one that reaches a handful of columns.
+SOURCES = ("l0.t0.c0", "l17.t0.c0")
 
 
 def _project(folder: Path) -> None:
@@ -47,29 +48,30 @@ def tagging(work: Path) -> Iterator[Figure]:
     _project(work / "sql")
     with Lineal(store) as lineal:
         lineal.scan(str(work / "sql"), dialect="postgres")
-    yield from figures(store)
+    yield Figure("Columns in the graph", LAYERS * TABLES * WIDTH)
+    for source in SOURCES:
+        yield from figures(store, source, source.partition(".")[0])
 
 
-def figures(store: Path) -> Iterator[Figure]:
+def figures(store: Path, source: str, tag: str) -> Iterator[Figure]:
     with Lineal(store) as lineal:
-        lineal.tag(SOURCE, "pii")
-        yield Figure("Columns in the graph", LAYERS * TABLES * WIDTH)
-        yield Figure("  that impact lists", len(lineal.impact(SOURCE).nodes))
-        yield Figure("  that carry the tag", len(lineal.tagged("pii").nodes))
-    fresh = (f"label{number}" for number in range(2 * ROUNDS))
+        lineal.tag(source, tag)
+        yield Figure(f"{source}: columns that impact lists", len(lineal.impact(source).nodes))
+        yield Figure("  that carry the tag", len(lineal.tagged(tag).nodes))
+    fresh = (f"{tag}_{number}" for number in range(2 * ROUNDS))
     calls: dict[str, Callable[[Lineal], object]] = {
-        "impact": lambda lineal: lineal.impact(SOURCE),
-        "tag": lambda lineal: lineal.tag(SOURCE, next(fresh)),
-        "tagged": lambda lineal: lineal.tagged("pii"),
+        "impact": lambda lineal: lineal.impact(source),
+        "tag": lambda lineal: lineal.tag(source, next(fresh)),
+        "tagged": lambda lineal: lineal.tagged(tag),
     }
     turns = [[*map(partial(_cpu, store), calls.values())] for _ in range(ROUNDS)]
     medians = map(statistics.median, zip(*turns, strict=True))
     yield from _ratios("In process", dict(zip(calls, medians, strict=True)))
     options = ["--store", str(store), "--format", "json"]
     commands = {
-        "impact": lambda: [LINEAL, "impact", SOURCE, *options],
-        "tag": lambda: [LINEAL, "tag", SOURCE, next(fresh), *options],
-        "tagged": lambda: [LINEAL, "tagged", "pii", *options],
+        "impact": lambda: [LINEAL, "impact", source, *options],
+        "tag": lambda: [LINEAL, "tag", source, next(fresh), *options],
+        "tagged": lambda: [LINEAL, "tagged", tag, *options],
     }
     yield from _ratios("As commands", {n: c.cpu for n, c in compare(commands, ROUNDS).items()})
 
@@ -78,4 +80,4 @@ def _ratios(how: str, costs: dict[str, float]) -> Iterator[Figure]:
     yield Figure(f"{how}: impact, CPU s", costs["impact"])
     for name in ("tag", "tagged"):
         yield Figure(f"  {name} / impact", costs[name] / costs["impact"], 2)
-    yield Figure("  both / impact", (costs["tag"] + costs["tagged"]) / costs["impact"], 2)
+    yield Figure("  both / impact", (costs["tag"] + costs["tagged"]) / costs["impact"])

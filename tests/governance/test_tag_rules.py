@@ -77,6 +77,7 @@ def test_the_stores_tags_stops_and_dashboards_count(server, space, folder):
         remote.link("crm.address", "raw.people.email")
         remote.tag("crm.address", "pii")
         assert remote.check_tags().passed
+        assert [n.masked for n in remote.tagged("pii").nodes if n.kind == "chart"] == [True]
         edit("sql/stg.sql", "md5(email)", "email")
         assert {name.split(".", 1)[1] for name in brought(remote)} == {"people.who", "Buyers.who"}
         remote.tag("stg.people.who", "pii", state="masked", reason="A masking policy covers it")

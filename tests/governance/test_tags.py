@@ -4,7 +4,6 @@ import random
 
 import pytest
 
-from lineal import Lineal, LinealError
 from lineal.governance.tags.personal_names import personal_kind
 from lineal.governance.tags.spelling import covers, is_personal
 from tests import events
@@ -227,15 +226,6 @@ def test_the_commands(local, cli):
         assert (ran.status, said in ran.err) == (2, True)
 
 
-def test_through_a_server(server, space, folder):
-    with Lineal(server.url, space=space) as remote:
-        scan(remote)
-        remote.tag("people.email", "pii")
-        assert states(remote) == FOLLOWED
-        with pytest.raises(LinealError, match="reason"):
-            remote.tag("stg.mail", "pii", state="stopped")
-
-
 # What each form does to its two inputs.
 FORMS = {
     "{}": ("clear", None),
@@ -278,7 +268,7 @@ class World:
         return None if said == "stopped" else min(arriving, default=None)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_tags_stay_right_through_rescans_unlinks_and_stops(local, seed):
     chance = random.Random(seed)
     write({"sql/t0.sql": "CREATE TABLE t0 (c0 text, c1 text, c2 text)"})

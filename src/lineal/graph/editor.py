@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from lineal.graph.lookup import Found
+from lineal.model.datasets import Standing
 from lineal.model.errors import LinealError
 from lineal.model.facts import MANUAL_SOURCE, Definition
 from lineal.model.names import OriginId
@@ -52,8 +53,10 @@ class Editor:
         definitions = map(self.writer.definition, self.edits().get(key, ()))
         return next(map(curation_of, filter(None, definitions)), None)
 
-    def save(self, edits: Mapping[str, Curation | None], message: str) -> Edited:
-        """None withdraws an edit."""
+    def save(
+        self, edits: Mapping[str, Curation | None], message: str, notes_on: Found | None = None
+    ) -> Edited:
+        """None withdraws an edit. `notes_on` is the one place that the edits describe."""
         stored = self.edits()
         changes: dict[OriginId, Definition | None] = {
             origin: None for key in edits for origin in stored.get(key, ())
@@ -61,7 +64,15 @@ class Editor:
         for key, curation in edits.items():
             if curation is not None:
                 changes[OriginId(MANUAL_SOURCE, key)] = curation_definition(key, curation)
-        return Edited(message, Update(self.writer).apply(changes, self.actor, message).revision)
+        alone = notes_on.dataset.key if notes_on and _is_settled(notes_on) else None
+        applied = Update(self.writer).apply(changes, self.actor, message, notes_on=alone)
+        return Edited(message, applied.revision)
+
+
+def _is_settled(found: Found) -> bool:
+    """Naming a column of a table that is not fully declared is evidence, which others use."""
+    is_declared = found.column is None or found.column.standing is Standing.DECLARED
+    return is_declared and not found.dataset.open
 
 
 def pinned(found: Found) -> Pinned:

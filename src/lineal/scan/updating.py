@@ -1,5 +1,6 @@
 """Brings a space up to date with new definitions: resolves what they touch, and writes it."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,7 +9,7 @@ from hashlib import blake2b
 import msgspec
 
 from lineal.model.facts import EVENTS_SOURCE, Definition, Offer
-from lineal.model.names import OriginId
+from lineal.model.names import DatasetKey, OriginId
 from lineal.model.queries import QUERIES_SOURCE
 from lineal.scan.staleness import with_stale_facts
 from lineal.scan.workers import Workers
@@ -47,8 +48,13 @@ class Update:
         actor: str,
         summary: str,
         happened_at: datetime | None = None,
+        notes_on: DatasetKey | None = None,
     ) -> Applied:
-        """None retires an origin."""
+        """None retires an origin.
+
+        Changes that are mere `notes_on` a dataset alter no other origin's facts, so the rest of
+        the space is neither loaded nor checked.
+        """
         seen = {origin: definition for origin, definition in changes.items() if definition}
         retired = {origin for origin in changes.keys() - seen.keys() if origin in self.stored}
         self._definitions.update(seen)
@@ -57,14 +63,15 @@ class Update:
         digests |= {
             origin: blake2b(data, digest_size=16).hexdigest() for origin, data in encoded.items()
         }
-        changed = [o for o in digests if o not in retired and self._has_changed(o, digests[o])]
+        concerned = seen.keys() if notes_on else digests.keys()
+        changed = [o for o in concerned if o not in retired and self._has_changed(o, digests[o])]
         if not changed and not retired:
             return Applied(None)
-        catalog = self._catalog(retired)
+        catalog = self._catalog(retired, notes_on)
         needs = {
             o: stored.needs
             for o, stored in self.stored.items()
-            if o not in retired and self._can_resolve(o)
+            if not notes_on and o not in retired and self._can_resolve(o)
         }
         workers = Workers(catalog, self._definition, self._jobs)
         # What events state takes longer to send to another process than to resolve.
@@ -105,14 +112,20 @@ class Update:
         """The facts of a plugin that is not installed here stay as they are."""
         return self.stored[origin].reader in (*readers(), UNREADABLE)
 
-    def _catalog(self, retired: Collection[OriginId]) -> Catalog:
+    def _catalog(self, retired: Collection[OriginId], only: DatasetKey | None) -> Catalog:
         catalog = Catalog()
-        for origin, offer in self._writer.offers().items():
+        for origin, offer in (self._offers_of(only) if only else self._writer.offers()).items():
             catalog.put(origin, offer)
         catalog.changed_leaves.clear()
         for origin in retired:
             catalog.put(origin, Offer())
         return catalog
+
+    def _offers_of(self, key: DatasetKey) -> dict[OriginId, Offer]:
+        claims = defaultdict(list)
+        for _, origin, claim in self._writer.snapshot().claims([key]):
+            claims[origin].append(claim)
+        return {origin: Offer(tuple(own)) for origin, own in claims.items()}
 
     def _definition(self, origin: OriginId) -> Definition:
         if origin not in self._definitions:

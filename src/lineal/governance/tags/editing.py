@@ -40,7 +40,7 @@ def tag(
         "clear": f"Marked {tag} as clear at {found.name}",
     }[state]
     message = f"{words}: {reason.rstrip('.')}." if reason else f"{words}."
-    edited = editor.save({_key(found, tag): Curation(datasets=(notes,))}, message)
+    edited = editor.save({_key(found, tag): Curation(datasets=(notes,))}, message, found)
     if state is None:
         edited.message += _overruled(editor.writer.snapshot(), found, tag)
     return edited
@@ -53,7 +53,7 @@ def untag(editor: Editor, name: str, tag: str) -> Edited:
     if (previous := editor.previous(key := _key(found, tag))) is None:
         raise _not_by_command(snapshot, found, tag)
     what = f"the override of {tag} at" if previous.datasets[0].tag_overrides else f"{tag} from"
-    return editor.save({key: None}, f"Removed {what} {found.name}.")
+    return editor.save({key: None}, f"Removed {what} {found.name}.", found)
 
 
 def _key(found: Found, tag: str) -> str:

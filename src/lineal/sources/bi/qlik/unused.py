@@ -24,7 +24,11 @@ def _mentions(node: Node, used: set[tuple[str, str]]) -> Iterator[Input]:
         if field.formula and used.isdisjoint([(node.id, _ALL), (node.id, field.name)]):
             for each in field.inputs:
                 yield Input(
-                    each.source, each.field, Subtype.MENTION, False, field.formula, field.line
+                    each.source,
+                    each.field,
+                    Subtype.MENTION,
+                    expression=field.formula,
+                    line=field.line,
                 )
 
 
