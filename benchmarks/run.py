@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks import bi_files, contracts, diffs, drawing, logs, serving
+from benchmarks import bi_files, contracts, diffs, drawing, logs, serving, tags
 from benchmarks.faults import report
 from benchmarks.measuring import (
     LARGEST_SAMPLE,
@@ -135,6 +135,7 @@ BENCHMARKS: list[Callable[[Path], Iterator[Figure]]] = [
     diffs.dbt_diff,
     contracts.checking,
     impact,
+    tags.tagging,
     cores,
     extremes,
     logs.long_log,

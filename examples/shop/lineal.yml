@@ -29,6 +29,9 @@ slas:
     max_duration: 1h
     finish_by: "06:00"
 
+tag_rules:
+  - {tag: pii, kinds: dashboard}
+
 teams:
   finance: ["finance_*"]
   growth: ["growth_*"]

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from lineal.api import alerting as alerting
     from lineal.api import checking as checking
     from lineal.api import drafting as drafting
+    from lineal.api import exposing as exposing
     from lineal.api import rerunning as rerunning
     from lineal.api import rolling_back as rolling_back
 else:

@@ -9,6 +9,7 @@ from lineal.changes.history_words import about
 from lineal.model.datasets import Column, Dataset
 from lineal.model.edges import Learnt
 from lineal.model.names import DatasetKey
+from lineal.model.tags import OVERRIDE_PREFIX
 from lineal.store.snapshot import Snapshot
 
 _ATTRIBUTES = (
@@ -39,6 +40,11 @@ def _said(subject: Dataset | Column) -> dict[str, str]:
     )
     notes = {"owner": ", ".join(owners), "description": subject.description}
     notes["tags"] = ", ".join(subject.tags)
+    notes |= {
+        f"override of {name.removeprefix(OVERRIDE_PREFIX)}": str(value)
+        for name, value in subject.attributes.items()
+        if name.startswith(OVERRIDE_PREFIX)
+    }
     return notes | {n.replace("_", " "): _spelt(subject.attributes.get(n, "")) for n in _ATTRIBUTES}
 
 
@@ -49,9 +55,11 @@ def _spelt(value: object) -> str:
 def _notes(
     dataset: Dataset, column: str | None, old: Dataset | Column, new: Dataset | Column
 ) -> Iterator[HistoryChange]:
-    earlier = {} if old == new else _said(old)
-    for field, now in _said(new).items() if earlier else ():
-        if now != (was := earlier[field]):
+    if old == new:
+        return
+    earlier = _said(old)
+    for field, now in (dict.fromkeys(earlier, "") | _said(new)).items():
+        if now != (was := earlier.get(field, "")):
             shown = now if len(now) <= _LONGEST_SHOWN else f"{now[: _LONGEST_SHOWN - 1]}…"
             words = (
                 f'{field.capitalize()} set to "{shown}".'

@@ -121,9 +121,11 @@ def search_lines(found: SearchResults) -> Lines:
         yield from (text("  ", name(each)) for each in found.suggestions)
     for hit in found.results:
         tags = " ".join(f"#{tag}" for tag in hit.tags)
+        marks = ", ".join(hit.marks)
         yield text(
             name(hit.name, hit.column),
             (f"  {hit.kind}", "dim"),
+            marks and (f"  {marks}", "red" if "deprecated" in hit.marks else "green"),
             tags and (f"  {tags}", "magenta"),
             hit.description and f"  {hit.description}",
         )

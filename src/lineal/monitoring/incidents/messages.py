@@ -57,7 +57,8 @@ def closing_message(incident: Incident, how: str = "Resolved") -> Message:
 def impact_lines(impact: IncidentImpact, unreached: Sequence[str]) -> Iterator[str]:
     lists = {
         "Reports downstream": [each.name for each in impact.reports],
-        "Datasets downstream": [each.name for each in impact.datasets],
+        "Models downstream": [each.name for each in impact.datasets if each.kind == "model"],
+        "Datasets downstream": [each.name for each in impact.datasets if each.kind != "model"],
         "Owners": impact.owners,
         "Not told, for want of a channel": unreached,
     }

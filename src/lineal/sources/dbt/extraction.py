@@ -67,6 +67,11 @@ def _aliases(item: Json) -> tuple[str, ...]:
     return *latest, f"{name}.v{item['version']}", item["unique_id"]
 
 
+def _policy_tags(column: Json) -> list[str]:
+    given = column.get("policy_tags") or config_of(column).get("policy_tags") or []
+    return [f"policy:{each}" for each in (given if isinstance(given, list) else [given])]
+
+
 def _tags(item: Json) -> tuple[str, ...]:
     stated = (item.get("tags") or [], config_of(item).get("tags") or [])
     listed = ([tags] if isinstance(tags, str) else tags for tags in stated)
@@ -100,7 +105,7 @@ def _documented(item: Json) -> tuple[DocumentedColumn, ...]:
             type=column.get("data_type") or "",
             quoted=bool(column.get("quote")) or name[:1] in '"`',
             description=column.get("description") or "",
-            tags=_tags(column),
+            tags=(*_tags(column), *_policy_tags(column)),
             meta=_meta(column),
             owners=list(_people(_meta(column).get("owner"))),
         )
