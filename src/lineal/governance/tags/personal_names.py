@@ -9,11 +9,13 @@ _PEOPLE = (
     "lead|subscriber|applicant|candidate|driver|guest|passenger|buyer|recipient|sender|requester|"
     "author|manager|owner|holder|cardholder|beneficiary|payee|payer|spouse|teacher|doctor|donor"
 )
-_THINGS = "store|shop|warehouse|office|branch|company|server|host|site|plant|venue|product|pet"
-_ABOUT_PEOPLE = re.compile(rf"\b(?:{_PEOPLE})s?\b")
-_TABLE_OF_PEOPLE = re.compile(
-    rf"\b(?:{_PEOPLE})s?(?: (?:profile|detail|info|data|master|raw|history|v|csv|parquet|json)s?)*$"
+_THINGS = (
+    "store|shop|warehouse|office|branch|company|server|host|site|plant|venue|product|pet|center|"
+    "centre|facility|promotion"
 )
+_OF_THEIRS = "profile|detail|info|data|master|raw|history|v|csv|parquet|json|addresse?|demographic"
+_ABOUT_PEOPLE = re.compile(rf"\b(?:{_PEOPLE})s?\b")
+_TABLE_OF_PEOPLE = re.compile(rf"\b(?:{_PEOPLE})s?(?: (?:{_OF_THEIRS})s?)*$")
 _ABOUT_THINGS = re.compile(rf"\b(?:{_THINGS})(?:e?s)?\b")
 _TABLE_OF_THINGS = re.compile(rf"\b(?:{_THINGS})(?:e?s)?$")
 # What only counts or flags the thing.
@@ -47,7 +49,9 @@ _KINDS = (
     ),
     _Kind("name", "a person's name", "^(?:full ?|display |legal )?name|^login", needs_person=True),
     _Kind("name", "a person's name", "^full ?name"),
-    _Kind("birth", "a date of birth", "dob|date of birth|birth ?(?:date|day|dt|year)|born", "nt"),
+    _Kind(
+        "birth", "a date of birth", "dob|date of birth|birth ?(?:date|day|dt|month|year)|born", "nt"
+    ),
     _Kind(
         "id",
         "a government's number for a person",
