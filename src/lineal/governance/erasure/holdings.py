@@ -58,8 +58,9 @@ class Holdings:
 
     def of(self, key: DatasetKey, column: str | None = None) -> Level:
         own = self.columns.get(key, {})
-        levels = own.values() if column is None else (own.get(n, Level.NONE) for n in (column, ALL))
-        return max(levels, default=Level.NONE)
+        if column is None:
+            return max(own.values(), default=Level.NONE)
+        return max(own.get(column, Level.NONE), own.get(ALL, Level.NONE))
 
     def _take_in(self, key: DatasetKey) -> bool:
         own, lineage = self.columns[key], self._lineage

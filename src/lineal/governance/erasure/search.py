@@ -40,7 +40,8 @@ class Search:
         self._tags = cache(lambda key: tags_on(snapshot, [key]))
         self.seeding.state(root, Key(column), Seed("It has the key.", False))
         while True:
-            self.reach, self.is_cut = self.lineage.below(self.seeds, MOST_PLACES)
+            below, self.is_cut = self.lineage.below(self.seeds, MOST_PLACES)
+            self.reach = [key for group in flow_groups(self.lineage, below) for key in group]
             self.holdings = self.holdings_of(with_past=True)
             self._mark_all()
             if self._keyed.isdisjoint(self.holdings.keyless) and not self._add_references():

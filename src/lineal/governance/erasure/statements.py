@@ -37,8 +37,9 @@ class Statements:
         self._at = cache(self._snapshot_at)
         self.study = cache(self._study)
         self.writes = cache(self._writes)
+        self.copies = cache(self._copies)
 
-    def copies(self, key: DatasetKey, column: str) -> list[Copy]:
+    def _copies(self, key: DatasetKey, column: str) -> list[Copy]:
         every = (
             copy for write in self.writes(key) for copy in write.copying.columns.get(column, ())
         )
