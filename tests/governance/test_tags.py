@@ -5,7 +5,7 @@ import random
 import pytest
 
 from lineal.governance.tags.personal_names import personal_kind
-from lineal.governance.tags.spelling import covers, is_personal
+from lineal.graph.tags.spelling import covers, is_personal
 from tests import events
 from tests.projects import dotted, write
 

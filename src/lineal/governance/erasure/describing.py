@@ -9,8 +9,8 @@ from lineal.governance.erasure.lineage import STILL, Feed
 from lineal.governance.erasure.records import ErasurePlace, Holds, Relation
 from lineal.governance.erasure.search import Search
 from lineal.governance.erasure.storage import action_for, is_model, storage_of
-from lineal.governance.tags.carrying import tags_on
-from lineal.governance.tags.spelling import is_personal
+from lineal.graph.tags.carrying import tags_on
+from lineal.graph.tags.spelling import is_personal
 from lineal.model.names import DatasetKey
 
 _HOLDS: dict[Level, Holds] = {

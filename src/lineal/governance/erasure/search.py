@@ -13,8 +13,8 @@ from lineal.governance.erasure.seeding import Seed, Seeding
 from lineal.governance.erasure.statements import Statements
 from lineal.governance.erasure.storage import WITH_ROWS, is_remade
 from lineal.governance.erasure.ties import Tie, Ties, stems
-from lineal.governance.tags.carrying import tags_on
-from lineal.governance.tags.spelling import is_personal
+from lineal.graph.tags.carrying import tags_on
+from lineal.graph.tags.spelling import is_personal
 from lineal.model.edges import ColumnEdge
 from lineal.model.names import DatasetKey
 from lineal.sql.logic.copies import Copy

@@ -6,8 +6,8 @@ from lineal.governance.exposure.periods import LATEST, Period
 from lineal.governance.exposure.records import ExposedColumn, ExposedPlace
 from lineal.governance.exposure.spreading import Place, Places
 from lineal.governance.exposure.timeline import Stay
-from lineal.governance.tags.carrying import tags_on
-from lineal.governance.tags.spelling import is_personal
+from lineal.graph.tags.carrying import tags_on
+from lineal.graph.tags.spelling import is_personal
 from lineal.model.names import DatasetKey
 from lineal.store.snapshot import Snapshot
 

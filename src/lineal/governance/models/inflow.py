@@ -8,10 +8,10 @@ from lineal.governance.models.finding import is_feature_set
 from lineal.governance.models.inputs import Input, Inputs, columns_of
 from lineal.governance.models.past_graph import PastGraph
 from lineal.governance.models.records import PersonalInput
-from lineal.governance.tags.carrying import Carried, tags_on
-from lineal.governance.tags.spelling import is_personal
 from lineal.graph.effects import Tracing
 from lineal.graph.records import Namer
+from lineal.graph.tags.carrying import Carried, tags_on
+from lineal.graph.tags.spelling import is_personal
 from lineal.graph.walk import Move, Spot, walk
 from lineal.model.datasets import Dataset
 from lineal.model.edges import DatasetEdge, Effect
