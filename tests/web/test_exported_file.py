@@ -111,6 +111,7 @@ def test_its_other_answers_agree_with_the_store(example, whole, opened):
     night = example.runs("shop_nightly").runs[0]
     questions = [
         *((op, {}) for op in ("overview", "jobs", "activity", "problems", "health", "export")),
+        ("marks", {}),
         ("jobs", {"top_level": True}),
         ("search", {"text": "revenue"}),
         ("search", {"text": "orders amount", "limit": 3}),
@@ -181,7 +182,7 @@ def test_the_file_offers_nothing_that_needs_a_server(opened, example, whole, pag
     own = example.show("fct_orders").dataset.id
     opened(whole, f"datasets/{own}?tab=history&at=1&rerun={own}")
     expect(page.get_by_role("form", name="About")).to_be_visible()
-    served = re.compile("^(Changes|History|Similar|Quality|Incidents|Why is it wrong.)$")
+    served = re.compile("^(Changes|History|Similar|Quality|Incidents|Trust|Why is it wrong.)$")
     expect(page.get_by_role("link", name=served)).to_have_count(0)
     expect(page.get_by_role("button", name=re.compile("Time slider|Rerun|Notify"))).to_have_count(0)
     expect(page.locator("dialog, .time-bar, [aria-label=Drift]")).to_have_count(0)

@@ -15,6 +15,7 @@ from tests.projects import write
 from tests.web import signed_in
 from tests.web.browsing import serious_findings, visit
 from tests.web.canvas import ODD, card, downloaded, open_graph, settled
+from tests.web.test_exported_file import data_of
 
 VIEWS = 30
 TABLES = """
@@ -85,7 +86,10 @@ def test_a_tag_gives_its_way_and_colours_the_graph(page, enter):
     expect(button(card(settled(page), "customers"), "pii.email, tagged here")).to_be_visible()
     expect(page.locator(".card.suspect")).to_have_count(0)
 
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
     open_graph(page, "default", "datasets/people?tab=lineage&down=all")
+    assert not [each for each in asked if "/api/tag" in each]
     button(page, "Display").click()
     page.get_by_label("Colour by tag").select_option("pii")
     page.keyboard.press("Escape")
@@ -156,6 +160,10 @@ def test_marks_are_set_beside_the_verdict_and_show_as_badges(page, enter, lineal
     page.goto(file.as_uri())
     expect(card(page, "people").get_by_role("img", name="Deprecated, gold")).to_be_visible()
     expect(page.get_by_role("link", name=re.compile("Governance|Reports"))).to_have_count(0)
+    page.goto(f"{file.as_uri()}#/default/datasets/people?tab=columns")
+    button(page, "pii.email, masked").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Masked, and inherited from upstream.")
+    assert "mailing" not in data_of(file.read_text(encoding="utf-8"))
 
 
 def test_an_erasure_counts_rows_and_keeps_the_subject_out_of_urls(page, enter):
@@ -170,6 +178,7 @@ def test_an_erasure_counts_rows_and_keeps_the_subject_out_of_urls(page, enter):
     page.get_by_label("Its value for the person").fill("70411")
     button(page, "Count their rows").click()
     expect(page.get_by_role("article")).to_contain_text(ODD)
+    assert page.evaluate("document.documentElement.scrollHeight") == page.viewport_size["height"]
     page.get_by_role("button", name="Copy the SQL").first.click()
     assert "70411" in page.evaluate("navigator.clipboard.readText()")
     plan = json.loads(downloaded(page, button(page, "Download as JSON")))

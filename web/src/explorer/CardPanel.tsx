@@ -22,7 +22,8 @@ export function CardPanel({ card }: { card: Card }) {
   const { atlas, statuses } = useWorld();
   const pasted = usePasted();
   const [dataset, job] = [atlas.datasets.get(card.id), atlas.jobs.get(card.id)];
-  const isGoverned = useIsGoverned() && dataset !== undefined && dataset.change !== "removed";
+  const isStored = !pasted && dataset !== undefined && dataset.change !== "removed";
+  const isGoverned = useIsGoverned() && isStored;
   const isMarked = useMarks().has(card.id);
   const subject = dataset ?? job;
   if (!subject) return <Members title={card.title} ids={card.members} />;
@@ -48,7 +49,7 @@ export function CardPanel({ card }: { card: Card }) {
             </span>
           ),
           Trust: isGoverned && <TrustInShort id={card.id} />,
-          Tags: !isGoverned && subject.tags.join(", "),
+          Tags: !isStored && subject.tags.join(", "),
           Lineage: dataset?.partial && "Partly resolved",
         }}
       />
@@ -76,7 +77,7 @@ export function CardPanel({ card }: { card: Card }) {
           )}
         </div>
       )}
-      {isGoverned && <TaggedColumns id={card.id} />}
+      {isStored && <TaggedColumns id={card.id} />}
       <Members title="Upstream" ids={job?.input_ids ?? neighbours(atlas, card.id, "up")} />
       <Members title="Downstream" ids={job?.output_ids ?? neighbours(atlas, card.id, "down")} />
     </>

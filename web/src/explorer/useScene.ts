@@ -55,7 +55,7 @@ export function useScene(given: Selection) {
     const lit = path
       ? withPath(scene, path)
       : given.trail
-        ? withTrail(scene, given.trail, !given.isTagTrail)
+        ? withTrail(scene, given.trail, given.isTagTrail)
         : scene;
     return [chosen, lit] as const;
   }, [atlas, given, path, shaping]);

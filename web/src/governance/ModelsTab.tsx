@@ -39,7 +39,7 @@ export function ModelsTab() {
 function Model(model: Summary) {
   const { id, name, owners, risk_class, versions, version_count, feature_sets, risks } = model;
   const personal = model.personal_data.length > 0 && (
-    <Some of={model.personal_data} first={6}>
+    <Some of={model.personal_data} first={6} className="lines personal">
       {({ tag, masked, certain, name, column }) => (
         <>
           <TagChip held={{ tag, standing: standingOf({ inherited: true, masked }, certain) }} />

@@ -8,7 +8,7 @@ export interface Step {
   effect: string;
 }
 
-export function withTrail(scene: Scene, trail: Step[], hasSuspect: boolean): Scene {
+export function withTrail(scene: Scene, trail: Step[], isOfTag = false): Scene {
   const hops = new Map(
     trail.slice(1).map((to, index) => {
       const from = trail[index] as Step;
@@ -27,8 +27,8 @@ export function withTrail(scene: Scene, trail: Step[], hasSuspect: boolean): Sce
     frames: scene.frames,
     cards: scene.cards.map((card) => {
       const rows = rowsOf(card.id);
-      const isSuspect = hasSuspect && card.id === trail[0]?.id;
-      return rows ? { ...card, rows, isOnPath: true, isSuspect } : { ...card, isDim: true };
+      const own = isOfTag ? { beyond: undefined } : { isSuspect: card.id === trail[0]?.id };
+      return rows ? { ...card, rows, isOnPath: true, ...own } : { ...card, isDim: true };
     }),
     wires: scene.wires.map((wire) => {
       const hop = hops.get(wire.id);

@@ -1,5 +1,5 @@
 import { Megaphone } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import { usePlace } from "../api/hooks";
 import type { Answer } from "../api/types";
 import { Confirmation, useConfirmed } from "../changes/Confirmation";
@@ -9,9 +9,9 @@ import { counted } from "../ui/format";
 import { Loaded } from "../ui/Notice";
 import { Facts } from "../ui/Page";
 import { Segmented } from "../ui/Segmented";
+import { useSettled } from "../ui/useSettled";
 import { Delivery } from "./Delivery";
 
-const PAUSE_MS = 400;
 const SUBJECTS = [
   ["change", "A planned change"],
   ["bad-data", "Bad data"],
@@ -33,11 +33,7 @@ export function NotifyDialog() {
   const { canEdit } = usePlace();
   const [about, setAbout] = useState(page === "incidents" ? "bad-data" : "change");
   const [typed, setTyped] = useState("");
-  const [message, setMessage] = useState("");
-  useEffect(() => {
-    const timer = setTimeout(() => setMessage(typed), PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [typed]);
+  const message = useSettled(typed);
   const asked = { name: params.get("notify") ?? "", message, about };
   const { preview, edit, state } = useConfirmed("notify", asked, "notify", canEdit);
   const count = preview.data?.recipients.length;

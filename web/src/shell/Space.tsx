@@ -56,7 +56,7 @@ function Content({ world, error }: { world: World | undefined; error: Error | nu
       {!isOffline && params.has("notify") && (
         <NotifyDialog key={`notify ${params.get("notify")}`} />
       )}
-      {!isOffline && params.has("tags") && <TagDialog key={`tags ${params.get("tags")}`} />}
+      {params.has("tags") && <TagDialog key={`tags ${params.get("tags")}`} />}
       {params.has("search") && <Search />}
     </>
   );

@@ -16,10 +16,12 @@ interface Props<Row> {
   rows: readonly Row[];
   columns: GridColumn<Row>[];
   maxHeight?: number;
+  /** Below it the table scrolls sideways. */
+  minWidth?: number;
 }
 
 /** A table of any length: only the rows in sight exist. */
-export function Grid<Row>({ label, rows, columns, maxHeight }: Props<Row>) {
+export function Grid<Row>({ label, rows, columns, maxHeight, minWidth }: Props<Row>) {
   const scroller = useRef<HTMLDivElement>(null);
   const visible = useVirtualizer({
     count: rows.length,
@@ -39,7 +41,7 @@ export function Grid<Row>({ label, rows, columns, maxHeight }: Props<Row>) {
       tabIndex={0}
       style={{ maxHeight }}
     >
-      <div className="grid-row grid-head" role="row" style={{ gridTemplateColumns }}>
+      <div className="grid-row grid-head" role="row" style={{ gridTemplateColumns, minWidth }}>
         {columns.map((column) => (
           <div key={column.title} role="columnheader" className={align(column)}>
             {column.title}
@@ -53,7 +55,7 @@ export function Grid<Row>({ label, rows, columns, maxHeight }: Props<Row>) {
             className="grid-row"
             role="row"
             aria-rowindex={index + 2}
-            style={{ gridTemplateColumns, top: start }}
+            style={{ gridTemplateColumns, minWidth, top: start }}
           >
             {columns.map((column) => (
               <div key={column.title} role="cell" className={align(column)}>

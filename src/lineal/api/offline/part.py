@@ -104,6 +104,7 @@ class Part:
         graph.problems = [p for p in graph.problems if p.dataset and p.dataset not in bordering]
         for node in graph.nodes:
             node.attributes.pop("exposures", None)
+            node.attributes.pop("replacement", None)
         for edge in graph.edges:
             if edge.target_id in self._fed_from_outside:
                 edge.expression = edge.steps = None
@@ -152,6 +153,10 @@ class Part:
             tests=[name for name in details.tests if self._is_discreet(name)],
             jobs=[name for name in details.jobs if name in self._job_names],
             runs=[_run(each) for each in details.runs if self._holds(each)],
+            tags=[
+                replace(own, tags=[replace(each, origin="", reason=None) for each in own.tags])
+                for own in details.tags
+            ],
         )
 
     def _holds(self, run: RunRecord) -> bool:

@@ -17,6 +17,10 @@ export const answerers: Answerers = {
   marks: (data) => data.marks,
   health: (data) => data.health,
   export: part,
+  tags_of(data, query) {
+    const { dataset, tags } = show(data, { name: query.name });
+    return { name: dataset.name, id: dataset.id, columns: tags, stopped: [] };
+  },
 };
 
 function session({ title, version }: Data): Answer<"session"> {
@@ -46,6 +50,7 @@ function show(data: Data, { name, steps }: Query<"show">): Answer<"show"> {
     downstream: side("from", "source"),
     tests: column ? (readers?.tests.map((each) => each.name) ?? []) : details.tests,
     problems: problems(data, { name }).problems,
+    tags: details.tags.filter((each) => !column || each.column === column.name),
   };
 }
 

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import type { Schemas } from "../../api/types";
 import { Confirmation, useConfirmed } from "../../changes/Confirmation";
 import { Fold } from "../../changes/pieces";
@@ -6,17 +6,12 @@ import { Delivery } from "../../monitoring/Delivery";
 import { Some } from "../../pages/runs/pieces";
 import { Copy } from "../../ui/Copy";
 import { Loaded } from "../../ui/Notice";
-
-const PAUSE_MS = 400;
+import { useSettled } from "../../ui/useSettled";
 
 /** Unlike `NotifyDialog`, it tells each owner and reader only of their own part. */
 export function NoticesDialog({ about }: { about: Record<string, string> }) {
   const [typed, setTyped] = useState("");
-  const [message, setMessage] = useState("");
-  useEffect(() => {
-    const timer = setTimeout(() => setMessage(typed), PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [typed]);
+  const message = useSettled(typed);
   const asked = { ...about, message };
   const { preview, edit, state } = useConfirmed("notify_exposure", asked, "notify_exposure");
   const action = {

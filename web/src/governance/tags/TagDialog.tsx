@@ -1,5 +1,6 @@
 import { Waypoints } from "lucide-react";
 import { useAnswer, usePlace } from "../../api/hooks";
+import { isOffline } from "../../api/offline";
 import { startOf } from "../../graph/paths";
 import { useWorld } from "../../model/world";
 import { nameOf } from "../../monitoring/pieces";
@@ -51,7 +52,8 @@ export function TagDialog() {
   );
 }
 
-function sentenceOf({ standing, inherited, origin, masked, fields }: Held) {
+function sentenceOf({ standing, inherited, masked, fields, ...held }: Held) {
+  const origin = held.origin || "upstream";
   const sentence = {
     own: "Tagged here.",
     inherited: `Inherited from ${origin}.`,
@@ -64,6 +66,7 @@ function sentenceOf({ standing, inherited, origin, masked, fields }: Held) {
 
 function Explained({ name, held, isChosen }: { name: string; held: Held; isChosen: boolean }) {
   const { canEdit } = usePlace();
+  const hasPath = held.inherited && !isOffline;
   return (
     <>
       <div className="row tag-reason">
@@ -71,13 +74,13 @@ function Explained({ name, held, isChosen }: { name: string; held: Held; isChose
         <p className="grow">
           {sentenceOf(held)} {held.reason && <span className="muted">Reason: {held.reason}</span>}
         </p>
-        {held.inherited && !isChosen && (
+        {hasPath && !isChosen && (
           <button type="button" className="button" onClick={() => setParams({ which: held.tag })}>
             Show its path
           </button>
         )}
       </div>
-      {held.inherited && isChosen && <Way name={name} tag={held.tag} />}
+      {hasPath && isChosen && <Way name={name} tag={held.tag} />}
       {canEdit && <Overriding name={name} held={held} />}
     </>
   );

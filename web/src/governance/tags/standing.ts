@@ -26,7 +26,7 @@ export function standingOf(held: { inherited: boolean; masked: boolean }, isCert
   return held.masked ? "masked" : held.inherited ? "inherited" : "own";
 }
 
-/** Tags are derived by the server, and pasted SQL has none. */
+/** Pasted SQL has no tags. An exported file has them, but not their paths. */
 export const useIsGoverned = () => usePasted() === null && !isOffline;
 
 /** By a column's name, which is empty for the dataset itself. */
@@ -49,7 +49,7 @@ export function heldIn({ columns, stopped }: Answer<"tags_of">): Map<string, Hel
 }
 
 export function useTagsOf(id: string) {
-  const answer = useAnswer("tags_of", { name: id }, { enabled: useIsGoverned() });
+  const answer = useAnswer("tags_of", { name: id }, { enabled: usePasted() === null });
   const { data } = answer;
   const byColumn = useMemo(() => (data ? heldIn(data) : new Map<string, Held[]>()), [data]);
   return { answer, byColumn };

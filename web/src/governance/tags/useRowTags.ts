@@ -2,8 +2,9 @@ import { useQueries } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { question, usePlace } from "../../api/hooks";
 import type { Answer } from "../../api/types";
+import { usePasted } from "../../explorer/details";
 import type { Scene } from "../../graph/scene";
-import { heldIn, useIsGoverned } from "./standing";
+import { heldIn } from "./standing";
 
 // Each is a walk upstream on the server.
 const MOST_ASKED = 30;
@@ -14,7 +15,7 @@ const tagsIn = (results: { data?: Answer<"tags_of"> }[]) =>
 /** Adds tags to the rows of the cards that list columns, once those are drawn. */
 export function useRowTags(scene: Scene): Scene {
   const place = usePlace();
-  const open = useIsGoverned() ? scene.cards.filter((card) => card.rows?.length) : [];
+  const open = usePasted() === null ? scene.cards.filter((card) => card.rows?.length) : [];
   const queries = open
     .slice(0, MOST_ASKED)
     .map(({ id }) => question(place, "tags_of", { name: id }));

@@ -70,7 +70,13 @@ export function TrustTab({ id }: { id: string }) {
             </Some>
           </Section>
           <Section title="Chain of custody" count={trust.chain.length} isBare>
-            <Grid label="Chain of custody" rows={trust.chain} columns={CHAIN} maxHeight={500} />
+            <Grid
+              label="Chain of custody"
+              rows={trust.chain}
+              columns={CHAIN}
+              maxHeight={500}
+              minWidth={860}
+            />
           </Section>
           <Gaps of={trust.gaps} />
         </>

@@ -56,8 +56,7 @@ export function ColumnsTab({ dataset: { id, columns } }: { dataset: Answer<"show
   const wanted = (useRoute().params.get("find") ?? "").toLowerCase();
   const isMonitored = useIsMonitored();
   const { byColumn } = useTagsOf(id);
-  const tagsOf = (column: Column) =>
-    isOffline ? column.tags : (byColumn.get(column.name) ?? []).map((each) => each.tag);
+  const tagsOf = (column: Column) => (byColumn.get(column.name) ?? []).map((each) => each.tag);
   const tagColumn: GridColumn<Column> = {
     title: "Tags",
     width: byColumn.size ? "minmax(0, 2.8fr)" : "64px",
@@ -74,6 +73,7 @@ export function ColumnsTab({ dataset: { id, columns } }: { dataset: Answer<"show
       <TextFilter label="Find a column" />
       <Grid
         label="Columns"
+        minWidth={940}
         rows={columns.filter((each) =>
           [each.name, each.description, ...tagsOf(each)].join(" ").toLowerCase().includes(wanted),
         )}
@@ -106,22 +106,14 @@ export function ColumnsTab({ dataset: { id, columns } }: { dataset: Answer<"show
               <Chip colour={lineage === "unresolved" ? "orange" : "muted"}>{spoken(lineage)}</Chip>
             ),
           },
-          ...(isOffline ? [] : [tagColumn]),
+          tagColumn,
           {
             title: "Description",
             width: "minmax(0, 4fr)",
-            cell: ({ description, tags }) => (
-              <>
-                {isOffline &&
-                  tags.map((tag) => (
-                    <Chip key={tag} colour="purple">
-                      {tag}
-                    </Chip>
-                  ))}
-                <span className="cut" title={description ?? ""}>
-                  {description}
-                </span>
-              </>
+            cell: ({ description }) => (
+              <span className="cut" title={description ?? ""}>
+                {description}
+              </span>
             ),
           },
           ...(isMonitored ? [qualityLinks(id)] : []),

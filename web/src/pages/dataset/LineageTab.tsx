@@ -48,7 +48,7 @@ export function LineageTab({ id, name }: { id: string; name: string }) {
             label={`${label} depth`}
             value={depths[side]}
             options={DEPTHS}
-            onChange={(value) => setParams({ [side]: value, expand: null })}
+            onChange={(value) => setParams({ [side]: value, expand: null, trail: null })}
           />
         </span>
       ))}

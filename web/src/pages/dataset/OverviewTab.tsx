@@ -36,17 +36,7 @@ export function OverviewTab({ details }: { details: Details }) {
               Platform: dataset.platform,
               Columns: number(dataset.columns.length),
               Trust: !isOffline && <TrustInShort id={dataset.id} />,
-              Tags: !isOffline ? (
-                <DatasetTags id={dataset.id} />
-              ) : (
-                dataset.tags.length > 0 && (
-                  <span className="row wrap">
-                    {dataset.tags.map((tag) => (
-                      <Chip key={tag}>{tag}</Chip>
-                    ))}
-                  </span>
-                )
-              ),
+              Tags: <DatasetTags id={dataset.id} />,
               "Defined in": lines(places),
               "Also called": lines(dataset.aliases),
               Tests: tests.length > 0 && number(tests.length),
