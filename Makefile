@@ -5,6 +5,8 @@ SHOP := examples/shop
 MODULES := web/node_modules/.package-lock.json
 TYPES := web/src/api/schema.ts
 APP := src/lineal/web/index.html
+# With UV set to that program, packages install faster.
+INSTALL = $(if $(UV),$(UV) pip install --compile-bytecode --python $(@D),$(@D)/bin/pip install) --quiet
 FREE_PORT := $(BIN)/python -c 'import socket, sys; \
 	print(socket.create_server(("127.0.0.1", int(sys.argv[1]))).getsockname()[1])'
 
@@ -92,33 +94,33 @@ $(APP): $(MODULES) web/package.json $(WEB_FILES)
 
 .venv/ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[all,dev]"
+	$(INSTALL) --constraint constraints.txt --editable ".[all,dev]"
 	touch $@
 
 # These programs pin libraries that Lineal uses too, so each has an environment of its own.
 .venv-dbt/ready: tests/emitters/dbt-requirements.txt $(SHOP)/requirements.txt
 	$(PYTHON) -m venv .venv-dbt
-	.venv-dbt/bin/pip install --quiet --requirement $<
+	$(INSTALL) --requirement $<
 	touch $@
 
 .venv-airflow/ready .venv-dagster/ready: .venv-%/ready: tests/emitters/slow/%-requirements.txt
 	$(PYTHON) -m venv .venv-$*
-	.venv-$*/bin/pip install --quiet --requirement $<
+	$(INSTALL) --requirement $<
 	touch $@
 
 .venv-s3/ready: tests/s3-requirements.txt
 	$(PYTHON) -m venv .venv-s3
-	.venv-s3/bin/pip install --quiet --requirement $<
+	$(INSTALL) --requirement $<
 	touch $@
 
 .venv-peers/ready: benchmarks/requirements.txt
 	$(PYTHON) -m venv .venv-peers
-	.venv-peers/bin/pip install --quiet --requirement $<
+	$(INSTALL) --requirement $<
 	touch $@
 
 .venv-parrant/ready: benchmarks/parrant-requirements.txt
 	$(PYTHON) -m venv .venv-parrant
-	.venv-parrant/bin/pip install --quiet --requirement $<
+	$(INSTALL) --requirement $<
 	touch $@
 
 DBT_FILES := $(shell find $(addprefix $(SHOP)/dbt/,models macros seeds snapshots tests) -type f)
