@@ -13,7 +13,8 @@ import sqlalchemy as sa
 from lineal import Lineal, LinealError, to_json
 from lineal.model.errors import ForbiddenError
 from lineal.store.backends import backend_for
-from tests.events import event
+from tests.events import dataset, event
+from tests.monitoring.alerted import receiving
 from tests.projects import SALES, write
 from tests.server.running import serving
 
@@ -204,6 +205,38 @@ def test_a_rollback_is_recorded_and_its_preview_is_not(local):
     assert deeds(local)[2:] == [("rollback", "v", None), ("scan", "rollback of v to revision 1", 3)]
 
 
+def test_the_handling_of_an_incident_is_recorded(local):
+    checks = {"assertions": [{"assertion": "filled", "success": False}]}
+    local.ingest([event("load", outputs=[dataset("t", dataQualityAssertions=checks)])])
+    (number,) = local.monitor(measure=False).opened
+    local.monitor(measure=False)
+    local.acknowledge_incident(number)
+    local.resolve_incident(number, note="Reloaded.")
+    assert [(each.action, each.subject, each.details) for each in entries(local)[1:]] == [
+        ("monitor", "", {"opened": [number], "resolved": []}),
+        ("acknowledge_incident", f"incident {number}", {}),
+        ("resolve_incident", f"incident {number}", {"note": "Reloaded."}),
+    ]
+
+
+def test_notices_of_an_exposure_are_recorded_without_their_words(local, monkeypatch):
+    write({"lineal.yml": "alerts: {channels: {hook: '${HOOK_URL}'}, default: hook}"})
+    local.add("people", columns=["email"])
+    with receiving(monkeypatch):
+        local.describe("people", owner=["support"])
+        local.notify_exposure("people.email", "Keys leaked.", send=True)
+    (entry,) = entries(local, action="notify_exposure")
+    assert (entry.subject, entry.details) == ("people.email", {"messages": 1})
+
+
+def test_a_scan_that_changes_nothing_does_not_load_the_log(local):
+    write(SALES)
+    local.scan("sql")
+    with Lineal(".lineal") as again:
+        again.scan("sql")
+        assert "_books" not in vars(again._door)
+
+
 @pytest.mark.parametrize("statement", ["UPDATE entries SET actor = 'x'", "DELETE FROM entries"])
 def test_the_database_refuses_to_alter_entries(lineal, location, statement):
     lineal.add("t")
@@ -321,11 +354,12 @@ def test_processes_that_write_at_once_make_one_chain(lineal, location):
 def test_the_command_lists_verifies_and_exits_by_what_it_finds(cli):
     assert (cli("audit-log").status, cli("audit-log", "--verify").status) == (2, 2)
     assert not Path(".lineal").exists()
-    cli("add", "[red]t")
+    cli("add", "[red]t\u202e")
     cli("export", "--format", "mermaid")
-    listed = cli("audit-log", "--action", "export").out
+    assert cli("audit-log", "--space", "mistyped").status == 2
+    listed = cli("audit-log", "--action", "export", "--actor", "OPS").out
     assert ("format: mermaid" in listed, "ops (claimed)" in listed) == (True, True)
-    assert "[red]t" in cli("audit-log").out
+    assert "[red]t<U+202E>" in cli("audit-log").out
     anchor = cli("audit-log", "--verify").out.split()[-1]
     assert cli("audit-log", "--verify", "--anchor", anchor).status == 0
     assert cli("audit-log", "--verify", "--anchor", "2:short").status == 2

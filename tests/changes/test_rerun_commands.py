@@ -50,6 +50,8 @@ def test_a_failure_skips_what_lies_below_and_is_recorded_without_secrets(local, 
     assert [step.run.state for step in whole.steps] == ["COMPLETE", "FAIL", "ABORT", "COMPLETE"]
     assert [run.error for run in local.runs("sums").runs] == ["Exit status 3.\ndenied for ***"]
     assert "hunter22" not in done.out + done.err
+    (entry,) = local.audit_log(action="rerun").entries
+    assert (entry.actor, entry.subject, entry.details["run"]) == ("dana", "stage", whole.run.run_id)
     assert (local.export(), len(local.revisions().revisions)) == (before, 1)
 
 

@@ -59,6 +59,9 @@ def test_two_servers_share_the_schedule_and_follow_its_file(folder, local):
             for other in (str(folder / "more"), "sqlite:///a.db"):
                 with pytest.raises(LinealError, match="lists no such source"):
                     remote.rescan(other)
+        scans = local.audit_log(action="scan").entries
+        assert [(e.actor_is, e.subject) for e in scans] == [("server", "more"), ("server", "sql")]
+        assert local.verify_audit_log().intact
         assert [line for server in servers for line in server.stray_output()] == []
 
 

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
 from lineal.access.chain import Anchor, anchor_in, finished
@@ -46,24 +46,23 @@ class Books(NamedTuple):
 
     @contextmanager
     def changing(self, deed: Deed, on_wait: Callable[[], None] = lambda: None) -> Iterator[Change]:
-        """The entry is durable before the change commits, so no crash leaves one unrecorded."""
-        recorded = None
-        try:
-            with self.store.write(on_wait) as writer:
-                before, change = writer.snapshot().revision, Change(writer, deed)
-                yield change
-                after = writer.snapshot()
-                if change.has_effect or after.revision > before:
-                    recorded = self._record_change(change.deed, before, after)
-        except LinealError:
-            if recorded:
-                self.record_failure(recorded)
-            raise
+        with ExitStack() as committing, self.store.write(on_wait) as writer:
+            before, change = writer.snapshot().revision, Change(writer, deed)
+            yield change
+            after = writer.snapshot()
+            if change.has_effect or after.revision > before:
+                committing.enter_context(self.ahead(change.deed, before, after))
 
-    def record_failure(self, deed: Deed) -> None:
-        """Of what was recorded ahead. The failure itself is the error to tell."""
-        with suppress(LinealError):
-            self.record(deed._replace(details={"failed": True}))
+    @contextmanager
+    def ahead(self, deed: Deed, before: int, after: Snapshot) -> Iterator[None]:
+        """Surrounds a change's commit. Its entry comes first, so no crash leaves it unrecorded."""
+        recorded = self._record_change(deed, before, after)
+        try:
+            yield
+        except LinealError:
+            with suppress(LinealError):
+                self.record(recorded._replace(details={"failed": True}))
+            raise
 
     def _record_change(self, deed: Deed, before: int, after: Snapshot) -> Deed:
         revision = after.revision if after.revision > before else None

@@ -16,11 +16,14 @@ class Noted:
     noted: bool = True
 
 
+def file_deed(what: str, subject: str, format: str, digest: str) -> Deed:
+    given = {"what": what, "format": format, "digest": digest}
+    return Deed("export", subject, {k: word[:_LONGEST_WORD] for k, word in given.items() if word})
+
+
 def record_export(books: Books, what: str, subject: str, format: str, digest: str) -> Noted:
     """Puts an export in the audit log, as the client's word. `digest` is the file's SHA-256."""
-    given = {"what": what, "format": format, "digest": digest}
-    details = {name: word[:_LONGEST_WORD] for name, word in given.items() if word}
-    books.record_export(Deed("export", subject, details, reported=True))
+    books.record_export(file_deed(what, subject, format, digest)._replace(reported=True))
     return Noted()
 
 

@@ -16,11 +16,17 @@ def audit_log(
     offset: int = 0,
 ) -> AuditLog:
     """Who changed or exported what in this space, newest first. A limit of 0 is all."""
-    wanted = actor, action and action.replace("-", "_"), time_given(since), *page(limit, offset)
+    wanted = (
+        actor,
+        action and action.lower().replace("-", "_"),
+        time_given(since),
+        *page(limit, offset),
+    )
     with books.tables.read(books.space) as chain:
         links, total = chain.newest(*wanted) if chain else ([], 0)
-    if chain is None:
-        # A mistyped store is an error, and not an empty log.
+        is_empty = chain is None or not chain.head()[0]
+    if is_empty:
+        # A mistyped store or space is an error, and not an empty log.
         with books.store.read():
             pass
     return AuditLog([*map(entry_of, links)], total)

@@ -1,5 +1,6 @@
 """Which operations the audit log records, and as what. A new one is recorded unless named here."""
 
+import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -34,6 +35,10 @@ def change_deed(operation: Operation[..., Any], arguments: Mapping[str, Any], re
         return deed._replace(subject=result.user, details=details | {"token_id": result.id})
     if name == "_record_causes":
         return deed._replace(details={"opened": result.opened, "resolved": result.resolved})
+    if name == "_queue_exposure_notices":
+        titles = [title for _, _, title, _ in json.loads(arguments["messages"])]
+        subject = _listed([*dict.fromkeys(titles)]).removeprefix("Exposure of ")
+        return deed._replace(subject=subject, details={"messages": len(titles)})
     if name == "_record_profiles":
         return deed._replace(details={"datasets": result.saved})
     if name == "_record_contract_check":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -104,6 +104,12 @@ class LocalDoor:
 
         self._books.record_export(export_deed(operation, arguments))
 
+    def record_report(self, what: str, subject: str, format: str, digest: str) -> None:
+        """Of one that a server made itself, and so is no client's word."""
+        from lineal.access.exports import file_deed
+
+        self._books.record_export(file_deed(what, subject, format, digest))
+
     def _edit(self, operation: Operation[..., Any], arguments: Mapping[str, Any]) -> Any:
         from lineal.access.deeds import Deed
         from lineal.api.audited import change_deed, has_effect
@@ -191,10 +197,14 @@ class LocalDoor:
 
     @contextmanager
     def _scanning(self) -> Iterator[Writer]:
-        from lineal.access.deeds import Deed
+        """Unlike `Books.changing`, it does not load the audit log unless something changed."""
+        with ExitStack() as committing, self._store.write(self._on_wait) as writer:
+            before = writer.snapshot().revision
+            yield writer
+            if (after := writer.snapshot()).revision > before:
+                from lineal.access.deeds import Deed
 
-        with self._books.changing(Deed("scan"), self._on_wait) as change:
-            yield change.writer
+                committing.enter_context(self._books.ahead(Deed("scan"), before, after))
 
     def _scanned(
         self,

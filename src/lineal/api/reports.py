@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,10 +22,12 @@ _KINDS: dict[str, Kind] = {
 }
 
 
-def exported(lineal: Lineal, kind: Kind, result: object, format: FileFormat) -> bytes:
+def exported(
+    record: Callable[[str, str, str, str], object], kind: Kind, result: object, format: FileFormat
+) -> bytes:
     document = document_of(kind, result)
     content = content_of(result, document, format)
-    lineal._record_export(f"{kind} report", document.subject, format, sha256(content).hexdigest())
+    record(f"{kind} report", document.subject, format, sha256(content).hexdigest())
     return content
 
 
@@ -39,7 +42,7 @@ def save(lineal: Lineal, kind: Kind, result: object, file: Path, format: FileFor
     """A report that has nowhere to go is not entered in the log."""
     try:
         file.parent.stat()
-        file.write_bytes(exported(lineal, kind, result, format))
+        file.write_bytes(exported(lineal._record_export, kind, result, format))
     except OSError as error:
         raise LinealError(f"Cannot write {file}: {error.strerror}.", "Choose another.") from None
 

@@ -58,7 +58,7 @@ def emit_report(
     elif chosen == "pdf" and sys.stdout.isatty():
         raise LinealError("A PDF cannot be shown in a terminal.", "Add --output report.pdf.")
     else:
-        write(exported(lineal, kind, result, chosen))
+        write(exported(lineal._record_export, kind, result, chosen))
 
 
 def _show(kind: Kind, result: object) -> None:

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from lineal.access.entries import AuditEntry, AuditLog
 from lineal.access.verifying import AuditVerdict
+from lineal.render.documents.legible import legible_text
 from lineal.render.pieces import BLANK, moment, more, table, text
 
 _HEADERS = ["entry", "time", "actor", "action", "subject", "revision", "details"]
@@ -19,11 +20,13 @@ def log_lines(log: AuditLog) -> Iterator[RenderableType]:
 
 
 def _row(entry: AuditEntry) -> list[str | Text]:
+    """No entry can pass for another by characters that reverse or hide text."""
+    actor, subject, details = map(legible_text, (entry.actor, entry.subject, _details(entry)))
     standing = "" if entry.actor_is == "authenticated" else f" ({entry.actor_is})"
     return [
-        *(str(entry.number), moment(entry.time), text(entry.actor, (standing, "dim"))),
+        *(str(entry.number), moment(entry.time), text(actor, (standing, "dim"))),
         text((entry.action, "bold"), (" (reported)" * entry.reported, "dim")),
-        *(text((entry.subject, "cyan")), str(entry.revision or ""), _details(entry)),
+        *(text((subject, "cyan")), str(entry.revision or ""), details),
     ]
 
 

@@ -1,6 +1,7 @@
 """Makes a report in a worker process, which then need not load the routes."""
 
 from collections.abc import Mapping
+from contextlib import closing
 from functools import partial
 from typing import Any, Literal
 
@@ -12,7 +13,7 @@ from lineal.api.questions import Task
 from lineal.api.reports import exported
 from lineal.render.documents.files import FileFormat, Kind, document_of
 from lineal.render.documents.legible import legible
-from lineal.server.workers import acting_as
+from lineal.server.workers import acting_as, door_for
 
 
 def make_report(
@@ -30,6 +31,7 @@ def make_report(
         # A view of the past refuses a task as a method, even one that only asks it questions.
         ask = partial(called.function, view) if isinstance(called, Task) else getattr(view, name)
         result = ask(**arguments)
-        if format == "document":
-            return msgspec.json.encode(legible(document_of(kind, result)))
-        return exported(lineal, kind, result, format)
+    if format == "document":
+        return msgspec.json.encode(legible(document_of(kind, result)))
+    with closing(door_for(caller, location, space)) as door:
+        return exported(door.record_report, kind, result, format)

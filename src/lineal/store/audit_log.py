@@ -100,7 +100,7 @@ class Chain:
     ) -> tuple[list[Link], int]:
         """A page of those that match, and how many do."""
         wanted = [_E.space == self._space]
-        wanted += [] if actor is None else [_E.actor == actor]
+        wanted += [] if actor is None else [sa.func.lower(_E.actor) == sa.func.lower(actor)]
         wanted += [] if action is None else [_E.action == action]
         wanted += [] if since is None else [_E.at >= since]
         query = sa.select(_entries).where(*wanted).order_by(_E.number.desc())

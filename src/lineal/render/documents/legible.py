@@ -18,6 +18,10 @@ def legible(document: Document, others: str = "") -> Document:
     return result
 
 
+def legible_text(text: str) -> str:
+    return str(_written_out(text, re.compile(f"[{_STEERING}]")))
+
+
 def _written_out(part: Any, unfit: re.Pattern[str]) -> Any:
     if isinstance(part, str):
         lines = part.replace("\r\n", "\n").expandtabs(4)
