@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from lineal import Lineal, LinealError, to_json
+from lineal.render.documents.files import document_of
 from tests.events import DB, dataset, event, run_id
 from tests.logged import log_lines
 from tests.projects import SALES, write
@@ -105,6 +106,15 @@ def test_two_definitions_that_differ_are_both_shown(local):
     ]
 
 
+def test_a_case_is_one_row_and_an_undefined_source_a_gap(local):
+    write({"v.sql": "CREATE VIEW v AS SELECT CASE WHEN a THEN b END AS n FROM s"})
+    local.scan("v.sql")
+    report = local.audit("v.n")
+    (step,) = (each for each in document_of("audit", report).sections if each.level == 2)
+    assert [row[3].text for row in step.table.rows] == ["s.a\ns.b"]
+    assert ("undefined-source", "s") in {(gap.kind, gap.dataset) for gap in report.gaps}
+
+
 def test_what_is_unresolved_or_circular_is_said(local):
     local.ingest([event("a", inputs=["x"], outputs=["y"]), event("b", inputs=["y"], outputs=["x"])])
     report = local.audit("y")
@@ -124,6 +134,45 @@ def test_checks_and_runs_of_the_period(local):
     assert (runs.runs, runs.failures) == (3, 1)
     assert [f.kind for f in report.findings if f.exception] == ["earlier-failure", "failed-run"]
     assert "failed-check" in found(local.audit("mart.report", since=MARCH))
+
+
+def test_a_test_of_two_datasets_has_the_result_that_was_reported_for_one(local):
+    to_parent = "{relationships: {name: known, to: ref('parent'), field: id}}"
+    columns = f"[{{name: id, tests: [{to_parent}]}}]"
+    write(
+        {
+            "lineal.yml": f"{{namespace: '{DB}', dialect: postgres, sources: [{{path: .}}]}}",
+            "dbt_project.yml": "name: p",
+            "models/parent.sql": "select 1 as id",
+            "models/child.sql": "select id from {{ ref('parent') }}",
+            "models/schema.yml": f"models: [{{name: child, columns: {columns}}}]",
+        }
+    )
+    local.scan()
+    parent, child = (each.name for each in local.audit("child").datasets)
+    assert [each.state for each in local.audit("parent").checks] == ["no-result"]
+    checks = {"assertions": [{"name": "known", "success": False, "severity": "warn"}]}
+    local.ingest([event("test", inputs=[parent, dataset(child, dataQualityAssertions=checks)])])
+    report = local.audit("child")
+    assert [(each.dataset, each.state) for each in report.checks] == [(child, "warned")]
+    assert found(report)["warning"] == [f"known on {child}"]
+    assert local.audit("parent").checks == []
+
+
+def test_only_a_log_of_the_paths_own_systems_clears_it_of_manual_writes(local):
+    def unlogged():
+        gaps = local.audit("board.figure", since=MARCH).gaps
+        return [(gap.kind, "mysql://crm" in gap.message) for gap in gaps if "log" in gap.kind]
+
+    totals = "datname,userid,queryid,query,calls\nshop,1,3,UPDATE raw.orders SET total = $1,2\n"
+    write({"totals.csv": totals, "other.json": log_lines("SELECT 1 FROM elsewhere")})
+    project(local).scan("totals.csv", "other.json")
+    assert unlogged() == [("no-query-log", False)]
+    write({"log.json": log_lines("SELECT total FROM raw.orders", hour=10)})
+    local.scan("log.json")
+    local.ingest([event("copy", inputs=[{"namespace": "mysql://crm", "name": "rates"}])])
+    local.link("rates", "board")
+    assert unlogged() == [("short-query-log", True), ("short-query-log", False)]
 
 
 def test_only_a_manual_write_that_bears_on_the_figure_is_listed(local):
@@ -155,6 +204,7 @@ def test_nothing_learnt_later_appears_in_a_past_report(local):
 
     now = local.audit("board.figure", since=MARCH)
     assert {"failed-check", "open-incident"} <= found(now).keys()
+    assert any("Bonuses." in change.message for change in now.changes)
     assert "changes-values" in {c.severity for c in now.changes if "revenue" in (c.place or "")}
 
 
@@ -202,6 +252,7 @@ def test_a_server_gives_the_report_in_each_form(server, space, folder):
         assert page.headers["content-disposition"].startswith("attachment")
         (entry,) = (each for each in remote.audit_log().entries if each.action == "export")
         assert entry.details["digest"] == hashlib.sha256(page.content).hexdigest()
+        assert not entry.reported
     plan = ask("json", "erasure", key="raw.customers.id", subject="4711", as_of=1)
     assert "4711" in plan.text
     with Lineal(server.url, space=space) as remote:

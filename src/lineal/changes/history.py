@@ -50,7 +50,13 @@ def history(
     if upstream and name is None:
         raise LinealError("Upstream of what?", "Name a dataset, column or job.")
     scope = None if name is None else Scope(snapshot, name, upstream)
-    numbers: Sequence[int] = _period(snapshot, since, until)
+    return history_in(snapshot, scope, _period(snapshot, since, until), limit)
+
+
+def history_in(
+    snapshot: Snapshot, scope: Scope | None, numbers: Sequence[int], limit: int
+) -> History:
+    """`numbers` are the revisions to look at, newest first."""
     if scope:
         numbers = sorted((n for n in scope.revisions() if n in numbers), reverse=True)
     found, passed = History(scope.name if scope else None, [], None, snapshot.revision), 0

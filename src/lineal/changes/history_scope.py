@@ -35,10 +35,13 @@ class Subject(NamedTuple):
 
 
 class Scope:
-    """`names` and `origins` are the ids of all that could be concerned, at any revision."""
+    """`names` and `origins` are the ids of all that could be concerned, at any revision.
 
-    def __init__(self, snapshot: Snapshot, name: str, upstream: bool) -> None:
-        self._snapshot, self._upstream = snapshot, upstream
+    With `owners`, the curation of a column's datasets counts too, though it changes no value.
+    """
+
+    def __init__(self, snapshot: Snapshot, name: str, upstream: bool, owners: bool = False) -> None:
+        self._snapshot, self._upstream, self._owners = snapshot, upstream, owners
         self._timeline = timeline = Timeline(snapshot)
         self.jobs: set[str] = set()
         self.origins: set[int] = set()
@@ -72,7 +75,8 @@ class Scope:
             return True
         if change.column is None:
             is_input = change.kind in (Kind.SOURCE_ADDED, Kind.SOURCE_REMOVED)
-            return not (is_input or change.kind is Kind.CURATED or change.detail in _NO_EFFECT)
+            is_aside = change.kind is Kind.CURATED and not self._owners
+            return not (is_input or is_aside or change.detail in _NO_EFFECT)
         new = change.after if change.kind is Kind.COLUMN_RENAMED else None
         names = {each.lower() for each in (change.column, new) if each}
         return not own.isdisjoint({*names, *(each.partition(".")[0] for each in names)})

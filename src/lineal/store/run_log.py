@@ -38,6 +38,7 @@ class RunFilter:
     since: int | None = None
     until: int | None = None
     top_level: bool = False
+    with_checks: bool = False
 
 
 class JobRuns(NamedTuple):
@@ -190,6 +191,8 @@ def _conditions(wanted: RunFilter) -> Iterator[sa.ColumnElement[bool]]:
         yield runs.c.at >= wanted.since
     if wanted.until is not None:
         yield runs.c.at < wanted.until
+    if wanted.with_checks:
+        yield runs.c.checks > 0
     if wanted.top_level:
         other = runs.alias()
         is_listed = other.c.kind.in_(_HAPPENED) | other.c.parent_id.is_not(None)

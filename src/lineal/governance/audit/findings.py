@@ -47,17 +47,9 @@ def _exceptions(report: AuditReport) -> Iterator[_Found]:
 
 def _lacks(report: AuditReport) -> Iterator[_Found]:
     unknown = (o.name for o in report.origins if o.kind not in _KNOWN)
-    yield (
-        "unknown-origin",
-        "A path ends in data of unknown origin, or kept by hand.",
-        unknown,
-    )
+    yield "unknown-origin", "A path ends in data of unknown origin, or kept by hand.", unknown
     unvouched = (o.name for o in report.origins if o.kind is OriginKind.SYSTEM)
-    yield (
-        "not-authoritative",
-        "A path ends at a source not marked authoritative.",
-        unvouched,
-    )
+    yield "not-authoritative", "A path ends at a source not marked authoritative.", unvouched
     manual = (d.name for d in report.datasets if d.manual and d.inputs)
     yield "manual-step", "The step is done by hand, or known only from a person's word.", manual
     steps = [d for d in report.datasets if d.transformations]
@@ -68,6 +60,8 @@ def _lacks(report: AuditReport) -> Iterator[_Found]:
     checked, run = _checked(report), {each.id for each in report.runs}
     message = "No test or contract covers what it gives to the figure's value."
     yield "no-check", message, (d.name for d in carriers if d.id not in checked)
+    warned = (f"{c.name} on {c.dataset}" for c in report.checks if c.state == "warned")
+    yield "warning", "The last result of a check is a warning.", warned
     silent = (c.dataset for c in report.checks if c.state == "no-result")
     yield "no-result", "One of its checks has no recorded result.", silent
     made = (d for d in carriers if d.inputs and not d.manual and d.kind not in _NOT_RUN)

@@ -6,8 +6,9 @@ from contextlib import closing
 from datetime import datetime
 from itertools import islice
 
-from lineal.changes.history import history
+from lineal.changes.history import history_in
 from lineal.changes.history_records import HistoryChange
+from lineal.changes.history_scope import Scope
 from lineal.governance.audit.records import AuditChange, AuditIncident, AuditWrite
 from lineal.governance.audit.running import Period
 from lineal.governance.gaps import Gap
@@ -15,7 +16,7 @@ from lineal.governance.trust.origins import Ancestry
 from lineal.graph import query_history
 from lineal.model.names import DatasetKey
 from lineal.model.queries import Outcome
-from lineal.model.runs import microseconds, time_of
+from lineal.model.runs import time_of
 from lineal.monitoring.incidents.keeping import incident_of
 from lineal.monitoring.incidents.records import Incident, IncidentState
 from lineal.monitoring.runs.writes import writing_shapes
@@ -30,9 +31,10 @@ _CLOSING = ("Resolved.", "Its signals have ended.", "The change is no", "It has 
 
 def changes_in(ancestry: Ancestry, name: str, period: Period, gaps: list[Gap]) -> list[AuditChange]:
     """What the first scan found is no change."""
-    first = microseconds(ancestry.snapshot.revision_record(1).learnt_at)
-    since = time_of(max(period.since, first + 1)).isoformat(timespec="microseconds")
-    found = history(ancestry.snapshot, name, upstream=True, since=since, limit=MOST_REVISIONS)
+    snapshot = ancestry.snapshot
+    numbers = range(snapshot.revision, max(snapshot.revision_at(time_of(period.since - 1)), 1), -1)
+    scope = Scope(snapshot, name, upstream=True, owners=True)
+    found = history_in(snapshot, scope, numbers, MOST_REVISIONS)
     if found.next is not None:
         message = f"Changes in revision {found.next} and before it are not listed."
         gaps.append(Gap("truncated", message, _SHORTER))

@@ -1,6 +1,5 @@
 """Puts an audit report together."""
 
-from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from lineal.governance.audit import happenings
@@ -9,12 +8,11 @@ from lineal.governance.audit.datasets import datasets_of
 from lineal.governance.audit.findings import findings_of, summary_of
 from lineal.governance.audit.records import AuditReport
 from lineal.governance.audit.running import Period, runs_of
-from lineal.governance.gaps import Gap, cut_short, gaps_around
+from lineal.governance.audit.unseen import gaps_of, in_utc
 from lineal.governance.trust.origins import Ancestry, origins_of
 from lineal.graph.lookup import Found, find
 from lineal.graph.revisions import revision_given
 from lineal.graph.times import when_given
-from lineal.graph.walk import DEFAULT_LIMIT
 from lineal.model.errors import LinealError
 from lineal.model.runs import microseconds, time_of
 from lineal.monitoring.forecasts import DAY
@@ -36,8 +34,8 @@ def audit(snapshot: Snapshot, name: str, *, since: str | None = None) -> AuditRe
         name = f"{found.name} in {found.dataset.key.namespace}"
     period = _period(snapshot, since, microseconds(made))
     ancestry = Ancestry(snapshot, found, whole=True)
-    gaps = [*gaps_around(snapshot, ancestry.spots, "upstream"), *_unseen(ancestry, period)]
-    datasets = datasets_of(ancestry)
+    origins, datasets = origins_of(Ancestry(snapshot, found)), datasets_of(ancestry)
+    gaps = gaps_of(ancestry, origins, period)
     places = {each.id: place for place, each in enumerate(datasets)}
     report = AuditReport(
         name=found.dataset.name,
@@ -47,9 +45,9 @@ def audit(snapshot: Snapshot, name: str, *, since: str | None = None) -> AuditRe
         description=(found.column or found.dataset).description or None,
         summary="",
         findings=[],
-        origins=origins_of(Ancestry(snapshot, found)),
+        origins=origins,
         datasets=datasets,
-        checks=sorted(checks_on(ancestry, period), key=lambda each: places[each.id]),
+        checks=sorted(checks_on(ancestry, period, gaps), key=lambda each: places[each.id]),
         runs=sorted(runs_of(ancestry, period, gaps), key=lambda each: places[each.id]),
         changes=happenings.changes_in(ancestry, name, period, gaps),
         manual_writes=happenings.manual_writes_in(ancestry, period, gaps),
@@ -74,28 +72,6 @@ def _period(snapshot: Snapshot, since: str | None, now: int) -> Period:
     if isinstance(start, int):
         start = snapshot.revision_record(max(revision_given(snapshot, start), 1)).learnt_at
     if microseconds(start) > until:
-        message = f"The period would begin on {_told(start)}, after its end on {_told(until)}."
+        message = f"The period would begin on {in_utc(start)}, after its end on {in_utc(until)}."
         raise LinealError(message, "Give an earlier --since, or a later --as-of.")
     return Period(microseconds(start), until)
-
-
-def _unseen(ancestry: Ancestry, period: Period) -> Iterator[Gap]:
-    """An empty list of writes or changes says nothing of a time that was not watched."""
-    snapshot = ancestry.snapshot
-    if ancestry.walked.truncated:
-        yield cut_short(DEFAULT_LIMIT)
-    first = snapshot.revision_record(1).learnt_at
-    if microseconds(first) > period.since:
-        message = f"The first scan was on {_told(first)}. Changes before it are not known."
-        yield Gap("before-first-scan", message, "See the history of the code.")
-    logged, hint = snapshot.queries.period(), "Scan the database's query log for the period."
-    if logged is None or logged[1] < period.since:
-        yield Gap("no-query-log", "No query log covers the period: manual writes are unseen.", hint)
-    elif logged[0] > period.since + DAY or logged[1] < period.until - DAY:
-        span = f"from {_told(logged[0])} to {_told(logged[1])}"
-        message = f"Query logs reach only {span}. Manual writes at other times are unseen."
-        yield Gap("short-query-log", message, hint)
-
-
-def _told(time: datetime | int) -> str:
-    return f"{time_of(time) if isinstance(time, int) else time:%Y-%m-%d %H:%M} UTC"

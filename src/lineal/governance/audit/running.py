@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from lineal.governance.audit.records import AuditRuns
@@ -24,22 +25,24 @@ class Period(NamedTuple):
     until: int
 
 
-def runs_touching(
-    snapshot: Snapshot, dataset: Dataset, period: Period, role: Role | None = None
+def newest_runs(
+    snapshot: Snapshot, dataset: Dataset, wanted: RunFilter, period: Period, gaps: list[Gap]
 ) -> list[Run]:
-    """The newest that began by the period's end, newest first."""
+    """Of those that touched it and began by the period's end, newest first."""
     if not (ids := reported_ids(snapshot, dataset)):
         return []
-    wanted = RunFilter(dataset_ids=ids, role=role, until=period.until)
-    return snapshot.log.find_runs(wanted, MOST_RUNS)[0]
+    wanted = replace(wanted, dataset_ids=ids, until=period.until)
+    runs = snapshot.log.find_runs(wanted, MOST_RUNS)[0]
+    if len(runs) == MOST_RUNS and runs[-1].at > period.since:
+        deed = "checked" if wanted.with_checks else "wrote"
+        message = f"Only the newest {MOST_RUNS:,} runs that {deed} {dataset.name} were read."
+        gaps.append(Gap("truncated", message, "Choose a shorter period.", dataset.name))
+    return runs
 
 
 def runs_of(ancestry: Ancestry, period: Period, gaps: list[Gap]) -> Iterator[AuditRuns]:
     for dataset in ancestry.datasets.values():
-        runs = runs_touching(ancestry.snapshot, dataset, period, Role.OUTPUT)
-        if len(runs) == MOST_RUNS and runs[-1].at > period.since:
-            message = f"Only the newest {MOST_RUNS:,} runs of {dataset.name} were counted."
-            gaps.append(Gap("truncated", message, "Choose a shorter period.", dataset.name))
+        runs = newest_runs(ancestry.snapshot, dataset, RunFilter(role=Role.OUTPUT), period, gaps)
         by_job = defaultdict(list)
         for run in runs:
             by_job[run.job_id].append(run)

@@ -29,6 +29,10 @@ _EFFECTS = {
     "changes-values": Cell("Values", "warn"),
     "changes-rows": Cell("Rows", "warn"),
 }
+_UNLOGGED = {
+    "no-query-log": "Not known: no query log covers it.",
+    "short-query-log": "The query logs show none, but cover only a part: see Gaps.",
+}
 _MOST_NAMED = 8
 
 
@@ -194,8 +198,8 @@ def _happenings(report: AuditReport) -> Iterator[Section]:
         for each in report.manual_writes
     ]
     headings = ["Time (UTC)", "User", "Dataset", "Rows", "Statement"]
-    is_unseen = any(gap.kind == "no-query-log" for gap in report.gaps)
-    empty = "Not known: no query log covers it." if is_unseen else "The query logs show none."
+    unseen = (_UNLOGGED[gap.kind] for gap in report.gaps if gap.kind in _UNLOGGED)
+    empty = next(unseen, "The query logs show none.")
     intro = "Logged writes that belong to no known job. Their values are masked."
     yield listing("Manual writes in the period", headings, writes, empty, intro)
     incidents = [

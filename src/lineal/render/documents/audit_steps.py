@@ -96,8 +96,8 @@ def _step(title: str, dataset: AuditDataset) -> Section:
     )
     alike = defaultdict(list)
     for each in shown:
-        said = _stages(each) or each.column
-        alike[each.kind, said, each.line, _evidence(each)].append(each)
+        said = _stages(each) or (each.kind, each.column)
+        alike[said, each.column is None and each.kind, each.line, _evidence(each)].append(each)
     rows = [_row(own, _evidence(own[0]) == usual) for own in alike.values()]
     table = Table(["Kind", "Expression", "Makes", "From", "Line"], rows)
     return Section(title, 2, facts=told, table=table if rows else None)
@@ -139,11 +139,11 @@ def _stages(made: AuditTransformation) -> str:
 
 
 def _row(alike: list[AuditTransformation], is_usual: bool) -> list[Cell]:
-    """One expression can make many columns, as a star does."""
+    """One expression can make many columns, as a star does, and be of two kinds, as a CASE is."""
     made = alike[0]
     inputs = dict.fromkeys(name for each in alike for name in each.inputs)
-    where = f"{_evidence(made)[0]} {place(made.file, made.line)}".strip()
-    kind = _KINDS.get(made.kind) or str(made.kind).capitalize()
+    where = ": ".join(filter(None, (_evidence(made)[0], place(made.file, made.line))))
+    kind = _listed(_KINDS.get(each.kind) or str(each.kind).capitalize() for each in alike)
     return [
         Cell("Link" if made.stated else kind),
         Cell(_stages(made), "code"),
