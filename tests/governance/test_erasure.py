@@ -47,6 +47,7 @@ def where(place):
             "t.h IN (SELECT MD5(TRIM(t1.email)) FROM customers t1 WHERE t1.id = :subject)",
         ),
         ("SELECT name FROM customers", "clear", None),
+        ("SELECT id, to_json(c) AS o FROM customers c", "clear", "t.id = :subject"),
         ("SELECT id % 10 AS id, name FROM customers", "clear", None),
         ("SELECT md5(id || random()) AS id FROM customers", "hashed", None),
         ("SELECT max(id) AS id, string_agg(name) AS names FROM customers", "clear", None),
@@ -255,11 +256,54 @@ def test_cycles_and_foreign_keys_against_the_flow_are_said(local):
         """,
     )
     assert [place.step for place in places.values()] == [1, 2, 2]
-    assert places["a"].notes == [
-        "It has a foreign key to customers: erase both in one transaction.",
-        "a, b feed each other: stop their jobs.",
+    assert places["customers"].notes == [
+        "The foreign key on a.id would refuse. In the same transaction, first delete those rows."
     ]
+    assert places["a"].notes == ["a, b feed each other: stop their jobs."]
     assert places["b"].rows.complete
+
+
+def test_only_what_one_script_makes_anew_is_rebuilt(local):
+    scan(
+        local,
+        made="""
+        CREATE TABLE IF NOT EXISTS once AS SELECT id FROM customers;
+        DROP TABLE IF EXISTS again; CREATE TABLE IF NOT EXISTS again AS SELECT id FROM customers;
+        CREATE TABLE history AS SELECT id FROM customers;
+        """,
+        daily="INSERT INTO history SELECT id FROM customers",
+    )
+    places = by_name(local.erasure("customers.id"))
+    assert [places[n].action for n in ("once", "again", "history")] == [
+        "delete",
+        "rebuild",
+        "delete",
+    ]
+
+
+def test_extracts_feature_sets_and_models_have_actions_of_their_own(local):
+    def source(name, extract):
+        return f"""<datasource name='{name}'><connection class='postgres' dbname='shop'>
+          <relation name='c' table='[public].[customers]' type='table'/><metadata-records>
+          <metadata-record class='column'><remote-name>email</remote-name>
+          <local-name>[email]</local-name><parent-name>[c]</parent-name></metadata-record>
+          </metadata-records></connection><extract enabled='{extract}'/></datasource>"""
+
+    sources = source("live", "false") + source("kept", "true")
+    write(
+        {
+            "tables.sql": TABLES,
+            "book.twb": f"<workbook><datasources>{sources}</datasources></workbook>",
+            "ml.lineal.yml": "feature_sets: [{name: traits, data: customers, features: [name]}]\n"
+            "models: [{name: churn, data: customers, features: [traits]}]\n",
+        }
+    )
+    local.scan(".", dialect="postgres", database="shop")
+    places = by_name(local.erasure("customers.id"))
+    assert {name: (place.action, place.step) for name, place in places.items()} == {
+        **{"customers": ("delete", 1), "kept": ("refresh", 2), "live": ("nothing", None)},
+        **{"traits": ("refresh", 2), "churn": ("retrain", 3)},
+    }
 
 
 def test_bi_tools_that_load_data_are_apart_from_those_that_do_not(local):

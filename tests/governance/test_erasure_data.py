@@ -3,7 +3,9 @@
 import hashlib
 import random
 import shutil
+import sqlite3
 import uuid
+from contextlib import closing
 from pathlib import Path
 
 import duckdb
@@ -184,6 +186,45 @@ def test_sql_for_generated_pipelines_finds_nobody_else_and_all_that_it_claims(se
     assert check_generated(seed, local)
 
 
+BANK = """
+CREATE TABLE users (id int PRIMARY KEY, wallet int REFERENCES wallets);
+CREATE TABLE wallets (id int PRIMARY KEY, holder int NOT NULL REFERENCES users);
+CREATE TABLE arriving (id int, payer int);
+CREATE TABLE transfers (id int PRIMARY KEY, payer int REFERENCES users);
+CREATE TABLE fees (transfer int REFERENCES transfers);
+CREATE TABLE chats (sender int REFERENCES users, reader int REFERENCES users);
+INSERT INTO users VALUES (1, 3), (2, NULL);
+INSERT INTO wallets VALUES (3, 1);
+INSERT INTO arriving VALUES (5, 1), (6, 2);
+INSERT INTO transfers SELECT * FROM arriving;
+DELETE FROM arriving;
+INSERT INTO fees VALUES (5), (5), (6);
+"""
+
+
+def test_a_scripts_plan_is_counted_in_its_database_and_foreign_keys_allow_its_order(local):
+    def planned():
+        return {p.name: p for p in local.find_subject("users.id in default", 1, count=True).places}
+
+    write({"bank.sql": BANK})
+    with closing(sqlite3.connect("bank.db", isolation_level=None)) as database:
+        database.executescript(f"{BANK} PRAGMA foreign_keys = ON;")
+        local.scan(".")
+        places = planned()
+        counts = {name: place.rows.count for name, place in places.items() if place.rows.count}
+        assert counts == {"fees": 2, "transfers": 1, "wallets": 1, "users": 1}
+        assert "users.wallet would refuse" in places["wallets"].notes[-1]
+        assert "someone else's" in places["chats"].notes[-1]
+        database.execute("UPDATE users SET wallet = NULL WHERE id = 1")
+        for place in places.values():
+            database.execute(place.rows.sql.replace("SELECT *", "DELETE").replace(" t ", " AS t "))
+        assert database.execute("SELECT * FROM fees").fetchall() == [(6,)]
+
+    after = planned()
+    assert [after[name].rows.complete for name in ("fees", "transfers")] == [False, True]
+    assert {gap.kind for gap in local.erasure("users.id in default").gaps} == {"unmerged-name"}
+
+
 CLINIC = """
 CREATE TABLE "Patients" ("Mail" text PRIMARY KEY, id int UNIQUE, mentor text REFERENCES "Patients");
 CREATE TABLE visits (no serial PRIMARY KEY, patient int REFERENCES "Patients" (id));
@@ -214,6 +255,7 @@ def test_counts_on_postgres_follow_foreign_keys_and_survive_a_failure(postgres_u
     assert by_engine == {name: place.rows.count for name, place in places.items()}
     assert list(by_engine.items()) == [("order", 3), ("visits", 2), ("Patients", 1), ("hashed", 1)]
     assert (places["hashed"].holds, places["hashed"].action) == ("hashed", "refresh")
-    assert "Other rows may point to the subject's in mentor: clear it." in places["Patients"].notes
+    notes = places["Patients"].notes
+    assert "Other rows may point to the subject's in mentor: clear it first." in notes
     assert gone.rows.count is None
     assert gone.notes[0].startswith("Not counted:")

@@ -38,7 +38,20 @@ def find_subject(lineal: Any, key: str, subject: str | int, *, count: bool = Fal
             for place in plan.places:
                 if place.rows:
                     _Counter(access, value).count(place, draft.queries[place.id])
+        _doubt_lookups(plan.places)
     return plan
+
+
+def _doubt_lookups(places: list[ErasurePlace]) -> None:
+    """After an erasure, a search through the erased rows finds nothing, whatever is left."""
+    counts = [p.rows.count for p in places if p.rows and p.relation == "subject"]
+    for place in places if counts == [0] else ():
+        if place.rows and place.rows.through:
+            place.rows.complete = False
+            place.notes.append(
+                "The subject's own row is not there, so rows that were found through it may "
+                "remain unseen. Search by the keys that were kept."
+            )
 
 
 class _Counter:
@@ -57,7 +70,8 @@ class _Counter:
     @contextmanager
     def _opened(self, query: RowQuery) -> Iterator[LiveData]:
         if query.place is None:
-            raise LinealError(f"{query.dataset} is in no scanned database or file.", "")
+            hint = "Scan that. If it is scanned under another name, see `lineal merges`."
+            raise LinealError(f"{query.dataset} is in no scanned database or file.", hint)
         with self._access.open(query.place) as data:
             yield data
 

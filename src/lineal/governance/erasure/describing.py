@@ -127,8 +127,12 @@ class Describer:
             yield from self._search_notes(key, finder, storage == "view")
 
     def _search_notes(self, key: DatasetKey, finder: Finder | None, is_view: bool) -> Iterator[str]:
+        if finder and (twin := self._finders.borrowed.get(key)):
+            yield f"Its SQL takes it for {twin.name} in {twin.namespace}."
         if finder and finder.is_shared:
             yield "It is searched by email address, which may be shared or may have changed."
+        if finder and len(self._references(key, finder)) > 1:
+            yield "It refers to the subject in several columns, so a row may be someone else's too."
         if (finder and finder.is_complete) or (is_view and not finder):
             return
         yield from self._search.marks[key].notes
@@ -136,6 +140,10 @@ class Describer:
             yield "The SQL may not find all of the subject's rows."
         elif names := self._finders.key_names(key):
             yield f"No SQL can be given. Search where {' or '.join(names)}."
+
+    def _references(self, key: DatasetKey, finder: Finder) -> set[str]:
+        is_reference = self._relation(key, self._feeds(key)) == "reference"
+        return {test.left.column for test in finder.query.tests if is_reference}
 
     def _earlier(self, key: DatasetKey) -> list[str]:
         columns = self._lineage.dataset(key).columns

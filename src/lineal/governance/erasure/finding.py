@@ -7,8 +7,9 @@ from lineal.governance.erasure.keys import Key
 from lineal.governance.erasure.queries import Operand, RowQuery, RowTest, quoted
 from lineal.governance.erasure.search import Search
 from lineal.model.datasets import Dataset
-from lineal.model.names import DatasetKey, Folding
+from lineal.model.names import DEFAULT_NAMESPACE, DatasetKey, Folding
 from lineal.monitoring.profiling.places import places_of
+from lineal.sources.data.live import DataPlace
 from lineal.sources.databases.shared.quoting import string
 from lineal.sql.dialects import rules_for
 from lineal.sql.logic.recipes import applied
@@ -33,7 +34,20 @@ class Finders:
     def __init__(self, search: Search) -> None:
         self._search, self._lineage = search, search.lineage
         self._places = places_of(self._lineage.snapshot, search.marks.keys())
+        self.borrowed = self._of_twins()
+        self._places |= self.borrowed
         self._lookups = 0
+
+    def _of_twins(self) -> dict[DatasetKey, DataPlace]:
+        """A script's `raw.orders` is looked for in the one scanned table that it may be."""
+        twins = self._lineage.twins(self._search.marks.keys())
+        live = places_of(self._lineage.snapshot, {key for own in twins.values() for key in own})
+        return {
+            key: live[own[0]]
+            for key, own in twins.items()
+            if len(own) == 1 and own[0] in live and key not in self._places
+            if key.namespace == DEFAULT_NAMESPACE
+        }
 
     def of(self, key: DatasetKey) -> Finder | None:
         for depth in _DEPTHS:

@@ -1,5 +1,6 @@
 """Where more of the subject's data may be than the plan lists."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Set
 
 from lineal.governance.erasure.holdings import Level
@@ -46,10 +47,15 @@ def _namesakes(search: Search, places: Set[DatasetKey]) -> Iterator[Gap]:
         names |= (
             {f"{stem}_id" for stem in stems(key)} if "id" in own and key in search.seeds else set()
         )
+    named: dict[DatasetKey, list[str]] = defaultdict(list)
     for name in sorted(names):
-        others = lineage.snapshot.datasets(set(lineage.snapshot.with_column(name)) - places)
-        for _, other in sorted(others.items()):
-            if other.kind in WITH_ROWS and not other.derived:
-                message = f"{other.name} has a column {name}, which nothing ties to the subject."
-                hint = "If it refers to them, declare a foreign key or scan SQL that joins on it."
-                yield Gap("possible-reference", message, hint, other.name)
+        for key in set(lineage.snapshot.with_column(name)) - places:
+            named[key].append(name)
+    # A likely twin of a place is a gap of its own.
+    twins = {key for own in lineage.twins(places).values() for key in own}
+    for key, other in sorted(lineage.snapshot.datasets(named.keys() - twins).items()):
+        if other.kind in WITH_ROWS and not other.derived:
+            columns = ", ".join(named[key])
+            message = f"{other.name} has {columns}, which nothing ties to the subject."
+            hint = "If it refers to them, declare a foreign key or scan SQL that joins on it."
+            yield Gap("possible-reference", message, hint, other.name)

@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from lineal.governance.handovers import Handover, logged_handovers, run_handovers
 from lineal.graph.effects import without_echoes
+from lineal.graph.merges import likely_pairs
 from lineal.model.datasets import Column, Dataset
 from lineal.model.edges import ColumnEdge, Coverage, DatasetEdge, Effect
 from lineal.model.names import DatasetKey, OriginId
 from lineal.model.namespaces import system_of
 from lineal.sql.dialects import is_dialect, rules_for
+from lineal.store.differences import mentioning
 from lineal.store.snapshot import End, Snapshot
 from lineal.store.spans import Held, Spans
 
@@ -40,6 +42,7 @@ class Lineage:
         self.edges_into: dict[DatasetKey, list[Held[ColumnEdge]]] = defaultdict(list)
         self._datasets: dict[DatasetKey, Held[Dataset]] = {}
         self._loaded: set[DatasetKey] = set()
+        self.conditional = mentioning(snapshot, "not exists")
 
     def load(self, keys: Iterable[DatasetKey]) -> None:
         if not (new := set(keys) - self._loaded):
@@ -93,6 +96,16 @@ class Lineage:
     def gone_since(self, key: DatasetKey) -> datetime | None:
         self.load([key])
         return self._datasets[key].until if key in self._datasets else None
+
+    def twins(self, keys: Collection[DatasetKey]) -> dict[DatasetKey, list[DatasetKey]]:
+        """The other datasets that each may be, as `lineal merges` suggests."""
+        leaves, found = {key.leaf for key in keys}, defaultdict(list)
+        alike = {key: each for key, each in self.snapshot.datasets().items() if key.leaf in leaves}
+        for pair in likely_pairs(self.snapshot, alike):
+            for own, other in (pair, pair[::-1]):
+                if own.key in keys and other.key not in keys:
+                    found[own.key].append(other.key)
+        return found
 
     def _feeds(self, end: End, keys: Collection[DatasetKey]) -> Iterator[Feed]:
         every = self.spans.dataset_edges(end, keys)

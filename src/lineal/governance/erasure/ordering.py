@@ -12,11 +12,11 @@ Pair = tuple[DatasetKey, DatasetKey]
 
 
 class Order(NamedTuple):
-    """`overruled` has each child and parent that the flow puts the other way round."""
+    """`overruled` has the children that do not come first, and whether the parent feeds each."""
 
     steps: dict[DatasetKey, int]
     cycles: list[list[DatasetKey]]
-    overruled: set[Pair]
+    overruled: dict[Pair, bool]
 
 
 def _flow(lineage: Lineage, keys: Collection[DatasetKey]) -> "nx.DiGraph[DatasetKey]":
@@ -42,12 +42,13 @@ def safe_order(
     children: Iterable[Pair],
 ) -> Order:
     """A view takes no step, but hands the order on."""
-    groups = nx.condensation(_flow(lineage, keys))
-    group_of, overruled = groups.graph["mapping"], set()
+    flow = _flow(lineage, keys)
+    groups = nx.condensation(flow)
+    group_of, overruled = groups.graph["mapping"], {}
     for child, parent in children:
         one, other = group_of[child], group_of[parent]
         if nx.has_path(groups, other, one):
-            overruled.add((child, parent))
+            overruled[child, parent] = nx.has_path(flow, parent, child)
         else:
             groups.add_edge(one, other)
     done: dict[int, int] = {}

@@ -1,13 +1,13 @@
 """The erasure plan for a key column."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from lineal.governance.erasure.describing import Describer
 from lineal.governance.erasure.finding import Finder, Finders
 from lineal.governance.erasure.gaps import gaps_of
-from lineal.governance.erasure.ordering import safe_order
+from lineal.governance.erasure.ordering import Pair, safe_order
 from lineal.governance.erasure.queries import RowQuery, rows_of
 from lineal.governance.erasure.records import ErasurePlace, ErasurePlan
 from lineal.governance.erasure.search import Search
@@ -62,20 +62,34 @@ def _no_key(found: Found) -> LinealError:
     return NameLookupError(f"{found.name} is a dataset.", hint, names[:_COLUMNS_OFFERED])
 
 
+def _foreign_keys(search: Search, places: Container[DatasetKey]) -> dict[Pair, tuple[str, ...]]:
+    """Their columns by child and parent. In a ring, those that lead to the subject come first."""
+    found = {key: number for number, key in enumerate(dict.fromkeys([search.root, *search.seeds]))}
+    keys = {
+        (each.table, each.parent): each.columns
+        for each in search.ties.declared
+        if each.parent and each.parent != each.table
+        if each.table in places and each.parent in places
+    }
+    return dict(sorted(keys.items(), key=lambda k: (found.get(k[0][1], len(found)), k[0])))
+
+
 def _number(
     search: Search, places: Mapping[DatasetKey, ErasurePlace], finders: Mapping[DatasetKey, Finder]
 ) -> None:
     deleted = {key for key, place in places.items() if place.action == "delete"}
-    declared = ((each.table, each.parent) for each in search.ties.declared if each.parent)
-    foreign = sorted({pair for pair in declared if {*pair} <= places.keys() and len({*pair}) > 1})
+    foreign = _foreign_keys(search, places)
     looked_up = sorted((k, far) for k in deleted & finders.keys() for far in finders[k].through)
     acted_on = {key for key, place in places.items() if place.action != "nothing"}
     order = safe_order(search.lineage, places.keys(), acted_on, [*foreign, *looked_up])
     for key, step in order.steps.items():
         places[key].step = step
     for child, parent in (pair for pair in foreign if pair in order.overruled):
-        note = f"It has a foreign key to {places[parent].name}: erase both in one transaction."
-        places[child].notes.append(note)
+        names = ", ".join(search.lineage.name(child, each) for each in foreign[child, parent])
+        places[parent].notes.append(
+            f"The foreign key on {names} would refuse. In the same transaction, first "
+            + ("delete those rows." if order.overruled[child, parent] else "set it to NULL.")
+        )
     for cycle in order.cycles:
         note = f"{', '.join(places[key].name for key in cycle)} feed each other: stop their jobs."
         for key in acted_on.intersection(cycle):

@@ -96,19 +96,26 @@ class Search:
     def _own_ids(self, key: DatasetKey, marks: Marks) -> Iterator[Lookup]:
         """The columns by which copies of its rows can be found, where they lack the key.
 
-        They are looked up in the first table of each system, which no filter has thinned out.
+        They are looked up in the first table of each system, which no filter has thinned out, or
+        in a table of record, which may have rows that its sources have lost or never had.
         """
         emails = {f"{stem}_email" for stem in stems(key)} | {"email", "e_mail", "email_address"}
         keyed = {each.column for each in self.seeding.stated[key]}
         keyed |= {each.column for each in marks.sound if each.lookup is None}
+        is_anchor = key == self.root or key in self.ties.parents
+        is_record = is_anchor and self._keeps_rows(key)
         for column in (each.key for each in self.lineage.dataset(key).columns):
             copies = [c for c in self.statements.copies(key, column) if c.column]
-            is_first = all(self._is_apart(key, copy.table) for copy in copies)
+            is_first = is_record or all(self._is_apart(key, copy.table) for copy in copies)
             is_own = is_first if key in self.seeds else all(c.recipe is None for c in copies)
             if is_own and column not in keyed and self.ties.is_id(key, column):
                 yield Lookup(key, column)
             elif is_own and column not in keyed and column.lower() in emails:
                 yield from [Lookup(key, column, True)] if self.seeding.is_subject(key) else ()
+
+    def _keeps_rows(self, key: DatasetKey) -> bool:
+        dataset = self.lineage.dataset(key)
+        return "dbt_id" not in dataset.attributes and not is_remade(self.lineage, key)
 
     def _is_apart(self, key: DatasetKey, source: DatasetKey) -> bool:
         return source.namespace != key.namespace or self.lineage.dataset(source).kind == "file"

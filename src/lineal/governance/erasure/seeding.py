@@ -96,7 +96,8 @@ class Seeding:
         is_back = self.is_subject(key) or bool(test.lookup and key in self._behind(test.lookup[0]))
         if is_back:
             column = self._lineage.column(key, test.column).name
-            self.notes[key][f"Other rows may point to the subject's in {column}: clear it."] = None
+            note = f"Other rows may point to the subject's in {column}: clear it first."
+            self.notes[key][note] = None
         return is_back
 
     def _behind(self, key: DatasetKey) -> list[DatasetKey]:

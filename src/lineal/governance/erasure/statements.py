@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lineal.changes.stored_schemas import StoredSchemas
 from lineal.governance.erasure.edges import copying_by
 from lineal.governance.erasure.lineage import Lineage
-from lineal.model.edges import ColumnEdge
+from lineal.model.edges import DIRECT_SUBTYPES, ColumnEdge
 from lineal.model.names import DatasetKey, OriginId
 from lineal.scan.workers import resolve_definition
 from lineal.sql.limits import with_deep_stack
@@ -110,8 +110,8 @@ class Statements:
                 told |= {(*c[1:3], name) for name, own in write.columns.items() for c in own}
         for (_, last), own in stated.items():
             edges = [h.fact for h in own if (*h.fact[:2], h.fact.target_column) not in told]
-            if (write := copying_by(key, edges, lineage.dialect(key))).columns:
-                found.append(Write(write, last == now))
+            if any(edge.target_column and edge.subtype in DIRECT_SUBTYPES for edge in edges):
+                found.append(Write(copying_by(key, edges, lineage.dialect(key)), last == now))
         return found
 
     def _without_rejected(self, write: Copying, origin: OriginId) -> Copying:

@@ -6,7 +6,7 @@ from lineal.governance.erasure.lineage import STILL, Lineage
 from lineal.governance.erasure.records import Action, Storage
 from lineal.model.datasets import Dataset
 from lineal.model.facts import EVENTS_SOURCE
-from lineal.model.names import DatasetKey
+from lineal.model.names import DatasetKey, OriginId
 from lineal.model.queries import QUERIES_SOURCE
 
 WITH_ROWS = ("table", "view", "file", "stream", "")
@@ -58,10 +58,24 @@ def is_remade(lineage: Lineage, key: DatasetKey) -> bool:
     if storage_of(dataset) == "view" or _is_refreshed(dataset):
         return True
     # What a log shows may have been run once, by hand.
-    sources = {f.origin.source for f in lineage.into[key] if f.origin and f.until == STILL}
-    is_coded = bool(sources - {QUERIES_SOURCE, EVENTS_SOURCE})
-    made = dataset.attributes.get("materialized")
-    return is_coded and (made == "table" if made else dataset.derived and dataset.kind != "file")
+    origins = {f.origin for f in lineage.into[key] if f.origin and f.until == STILL}
+    coded = [each for each in origins if each.source not in (QUERIES_SOURCE, EVENTS_SOURCE)]
+    if made := dataset.attributes.get("materialized"):
+        return bool(coded) and made == "table"
+    # What a second script adds, the first does not make again.
+    is_made = dataset.derived and dataset.kind not in ("file", "stream") and len(coded) == 1
+    return is_made and not _is_made_once(lineage, key, coded[0])
+
+
+def _is_made_once(lineage: Lineage, key: DatasetKey, origin: OriginId) -> bool:
+    """By a CREATE TABLE IF NOT EXISTS, which does nothing the second time."""
+    if origin not in lineage.conditional:
+        return False
+    texts = lineage.snapshot.definitions(*origin)[0].content.get("texts", ())
+    script = "\n".join(sql for _, sql in texts)
+    name = rf"\s+EXISTS\s+[^\s(]*\b{re.escape(key.leaf)}\b"
+    is_dropped = re.search(rf"\bIF{name}", script, re.IGNORECASE)
+    return not is_dropped and bool(re.search(rf"\bIF\s+NOT{name}", script, re.IGNORECASE))
 
 
 def _is_refreshed(dataset: Dataset) -> bool:

@@ -39,6 +39,7 @@ class Ties:
         self._primary: dict[DatasetKey, tuple[str, ...]] = {}
         self._seen: set[object] = set()
         self._read_constraints()
+        self.parents = {each.parent for each in self.declared if each.parent}
 
     def look_around(self, keys: Collection[DatasetKey]) -> None:
         """Adds the joins of all that reads these datasets."""

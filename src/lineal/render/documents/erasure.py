@@ -21,7 +21,8 @@ _RELATIONS = {
 _ACTIONS = {"delete": "delete rows"}
 _ORDER = (
     "A source comes before what it would refill, and a row before the row that it refers to. "
-    "Hashed values are still personal data. Lineal deletes nothing."
+    "Read a place's notes, below, before acting on it. Hashed values are still personal data. "
+    "Lineal deletes nothing."
 )
 _COLUMNS_SHOWN = 12
 

@@ -12,9 +12,9 @@ from typing import Literal, NamedTuple
 
 from sqlglot import exp
 
-from lineal.model.edges import DIRECT_SUBTYPES
+from lineal.model.edges import DIRECT_SUBTYPES, Subtype
 from lineal.model.names import DatasetKey
-from lineal.sql.flow import GUESSED, SAME, Field, Gap, Leaf, Link, describe, same_subtype
+from lineal.sql.flow import BY_STAR, GUESSED, SAME, Field, Gap, Leaf, Link, describe, same_subtype
 from lineal.sql.logic.families import choices
 from lineal.sql.logic.notes import Notes, Written
 from lineal.sql.logic.recipes import Recipe, is_constant, unwrapped
@@ -167,7 +167,7 @@ class Copies:
         self._open.add(field)
         feeds = self._notes.feeds.get(field, ())
         fed = {index for each in feeds for index in each.inputs}
-        values = (each for each in feeds if describe(each.role)[0] in DIRECT_SUBTYPES)
+        values = (each for each in feeds if _subtype(each.role) in DIRECT_SUBTYPES)
         found = [c for each in values for c in _in_role(self._node(each.node, way), each.role)]
         for index, link in enumerate(field.inputs):
             found += () if index in fed else self._link(link, way)
@@ -180,7 +180,7 @@ class Copies:
 
     def _link(self, link: Link, way: _Way) -> list[Copy]:
         field, role, _, path = link
-        if describe(role)[0] not in DIRECT_SUBTYPES:
+        if _subtype(role) not in DIRECT_SUBTYPES:
             return []
         found = _in_role(self._field(field, way), role)
         return _lost(found) if path else found
@@ -224,6 +224,10 @@ class Copies:
         return _lost(found) or [_FOREIGN]
 
 
+def _subtype(role: int) -> Subtype:
+    return describe(role & ~BY_STAR)[0]
+
+
 def _lost(copies: Iterable[Copy]) -> list[Copy]:
     return list(dict.fromkeys(copy._replace(recipe=None) for copy in copies))
 
@@ -236,7 +240,7 @@ def _tests(notes: Notes) -> dict[Field, list[_Test]]:
     """By the rows that they pick."""
     found: dict[Field, list[_Test]] = defaultdict(list)
     for rows, feeds in notes.feeds.items():
-        for fed in (each for each in feeds if describe(each.role)[0] in ("JOIN", "FILTER")):
+        for fed in (each for each in feeds if _subtype(each.role) in ("JOIN", "FILTER")):
             found[rows] += _tests_in(notes, fed.node)
     for rows, query in notes.selects.items():
         for join in query.node.args.get("joins") or ():
