@@ -160,7 +160,7 @@ def test_marks_are_set_beside_the_verdict_and_show_as_badges(page, enter, lineal
     page.goto(file.as_uri())
     expect(card(page, "people").get_by_role("img", name="Deprecated, gold")).to_be_visible()
     expect(page.get_by_role("link", name=re.compile("Governance|Reports"))).to_have_count(0)
-    page.goto(f"{file.as_uri()}#/default/datasets/people?tab=columns")
+    page.goto(f"{file.as_uri()}#/default/datasets/shop.main.people?tab=columns")
     button(page, "pii.email, masked").click()
     expect(page.get_by_role("dialog")).to_contain_text("Masked, and inherited from upstream.")
     assert "mailing" not in data_of(file.read_text(encoding="utf-8"))

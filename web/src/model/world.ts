@@ -1,4 +1,5 @@
 import { createContext, use } from "react";
+import { usePlace } from "../api/hooks";
 import { atlasOf, type Atlas } from "./atlas";
 import { statusesOf, type Statuses } from "./statuses";
 
@@ -15,3 +16,9 @@ export const WorldContext = createContext<World>({
   statuses: statusesOf(nothing, []),
 });
 export const useWorld = () => use(WorldContext);
+
+/** In the past, the revision on screen. The one asked for may turn out to lack what is shown. */
+export function useDrawnRevision() {
+  const { revision } = useWorld();
+  return usePlace().revision === undefined ? undefined : revision;
+}

@@ -6,6 +6,7 @@ import { isOffline } from "../../api/offline";
 import type { Answer, Schemas } from "../../api/types";
 import { usePasted } from "../../explorer/details";
 import { grouped } from "../../model/atlas";
+import { useDrawnRevision } from "../../model/world";
 
 /** The strongest first. */
 export const STANDINGS = {
@@ -49,7 +50,11 @@ export function heldIn({ columns, stopped }: Answer<"tags_of">): Map<string, Hel
 }
 
 export function useTagsOf(id: string) {
-  const answer = useAnswer("tags_of", { name: id }, { enabled: usePasted() === null });
+  const answer = useAnswer(
+    "tags_of",
+    { name: id, revision: useDrawnRevision() },
+    { enabled: usePasted() === null },
+  );
   const { data } = answer;
   const byColumn = useMemo(() => (data ? heldIn(data) : new Map<string, Held[]>()), [data]);
   return { answer, byColumn };

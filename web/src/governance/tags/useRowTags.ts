@@ -4,6 +4,7 @@ import { question, usePlace } from "../../api/hooks";
 import type { Answer } from "../../api/types";
 import { usePasted } from "../../explorer/details";
 import type { Scene } from "../../graph/scene";
+import { useDrawnRevision } from "../../model/world";
 import { heldIn } from "./standing";
 
 // Each is a walk upstream on the server.
@@ -14,7 +15,7 @@ const tagsIn = (results: { data?: Answer<"tags_of"> }[]) =>
 
 /** Adds tags to the rows of the cards that list columns, once those are drawn. */
 export function useRowTags(scene: Scene): Scene {
-  const place = usePlace();
+  const place = { ...usePlace(), revision: useDrawnRevision() };
   const open = usePasted() === null ? scene.cards.filter((card) => card.rows?.length) : [];
   const queries = open
     .slice(0, MOST_ASKED)

@@ -1,7 +1,8 @@
 import { CircleCheck, CircleHelp, CircleX, TriangleAlert } from "lucide-react";
-import { useAnswer, usePlace } from "../../api/hooks";
+import { useAnswer } from "../../api/hooks";
 import type { Answer, Schemas } from "../../api/types";
 import { Refused } from "../../changes/pieces";
+import { useDrawnRevision } from "../../model/world";
 import { href } from "../../shell/route";
 import { spoken } from "../../ui/format";
 import { Chip } from "../../ui/states";
@@ -31,8 +32,8 @@ export function VerdictChip({ of }: { of: Schemas["TrustVerdict"] | Schemas["Tru
 
 /** Runs and checks change it without a new revision, so it is asked each time that it is shown. */
 export function useTrust(name: string) {
-  const as_of = usePlace().revision?.toString();
-  return useAnswer("trust_by_url", { name, as_of }, { fresh: true });
+  const query = { name, as_of: useDrawnRevision()?.toString(), revision: undefined };
+  return useAnswer("trust_by_url", query, { fresh: true });
 }
 
 /** The summary begins with the verdict, which the chip says already. */
