@@ -123,17 +123,17 @@ def test_what_is_unresolved_or_circular_is_said(local):
     assert "no-column-lineage" in {gap.kind for gap in report.gaps}
 
 
-def test_checks_and_runs_of_the_period(local):
-    project(local).ingest(
+def test_checks_and_runs_of_the_period(lineal):
+    project(lineal).ingest(
         [load(1, 0, total=False), load(2, 5, total=True, note=False), load(3, 9, "FAIL")]
     )
-    report = local.audit("board.figure", since=MARCH)
+    report = lineal.audit("board.figure", since=MARCH)
     assert [(c.name, c.state, c.failures) for c in report.checks] == [("total_ok", "passed", 1)]
     (runs,) = report.runs
     assert (runs.succeeded.run_id, runs.later.run_id) == (run_id(2), run_id(3))
     assert (runs.runs, runs.failures) == (3, 1)
     assert [f.kind for f in report.findings if f.exception] == ["earlier-failure", "failed-run"]
-    assert "failed-check" in found(local.audit("mart.report", since=MARCH))
+    assert "failed-check" in found(lineal.audit("mart.report", since=MARCH))
 
 
 def test_a_test_of_two_datasets_has_the_result_that_was_reported_for_one(local):

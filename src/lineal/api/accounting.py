@@ -16,12 +16,8 @@ def audit_log(
     offset: int = 0,
 ) -> AuditLog:
     """Who changed or exported what in this space, newest first. A limit of 0 is all."""
-    wanted = (
-        actor,
-        action and action.lower().replace("-", "_"),
-        time_given(since),
-        *page(limit, offset),
-    )
+    action = action and action.lower().replace("-", "_")
+    wanted = actor, action, time_given(since), *page(limit, offset)
     with books.tables.read(books.space) as chain:
         links, total = chain.newest(*wanted) if chain else ([], 0)
         is_empty = chain is None or not chain.head()[0]

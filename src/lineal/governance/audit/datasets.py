@@ -6,11 +6,11 @@ import networkx as nx
 
 from lineal.governance.audit.records import AuditDataset, AuditHandling, AuditTransformation
 from lineal.governance.audit.transformations import Transformations, noted, purpose_of, strength
-from lineal.governance.trust.marks import marks_of
 from lineal.governance.trust.origins import Ancestry, is_kept_by_hand
 from lineal.graph.tags.carrying import Carried, tags_on
 from lineal.model.datasets import Column, Dataset
 from lineal.model.edges import Effect, Subtype
+from lineal.model.marks import marks_of
 from lineal.model.names import DatasetKey
 
 _Tags = Mapping[tuple[DatasetKey, str], Sequence[Carried]]

@@ -55,7 +55,8 @@ def _log_spans(ancestry: Ancestry) -> dict[str, tuple[int, int]]:
     snapshot, namespaces = ancestry.snapshot, defaultdict(set)
     for touch in snapshot.touches(ancestry.spots):
         namespaces[shape_of(touch)].add(touch.dataset.namespace)
-    callers, times, logs = snapshot.queries.callers(), defaultdict(list), defaultdict(set)
+    callers, logs = snapshot.queries.callers(), defaultdict(set)
+    times: dict[str, list[int]] = defaultdict(list)
     for tally in snapshot.queries.tallies() if namespaces else ():
         if (caller := callers.get(tally.caller_id)) and caller.basis is not Basis.COUNTED:
             times[caller.source] += [tally.first, tally.last]

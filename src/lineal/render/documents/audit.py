@@ -210,4 +210,5 @@ def _happenings(report: AuditReport) -> Iterator[Section]:
         for each in report.incidents
     ]
     headings = ["Number", "Where", "What", "Opened (UTC)", "Resolved"]
-    yield listing("Incidents in the period", headings, incidents, "None is recorded.")
+    empty = "None is recorded. They are only opened while Lineal monitors the data."
+    yield listing("Incidents in the period", headings, incidents, empty)
