@@ -43,6 +43,13 @@ types:
     description: A workbook that people fill by hand.
 
 datasets:
+  - name: raw.payments
+    authoritative: The payment provider's ledger.
+    tier: bronze
+    handling: Card numbers stay with the provider. Rows are kept for ten years.
+  - name: daily_revenue
+    certified: true
+    tier: gold
   - name: finance.monthly_export
     owner: finance@example.com
     purpose: Month-end figures for the accountants.
