@@ -108,6 +108,9 @@ def test_the_three_ways_in_give_the_same_answers(local, tell):
     assert [each.column for each in report.features if each.role == "label"] == ["left_us"]
     assert personal(report) == {"age": (False, True), "email_key": (True, True)}
     assert report.data[0].other_personal == ["phone"]
+    assert sorted((each.name, len(each.inputs)) for each in report.lineage) == [
+        *(("churn", 1), (DATA, 2), ("shop.raw.orders", 0), ("shop.raw.users", 0))
+    ]
     assert effects(local.impact("users.age"))["churn.age"] == "values"
     assert set(effects(local.impact("users.note"))) <= {f"{DATA}.note", DATA, "churn"}
     assert ("churn", "age") in {(node.name, node.column) for node in local.tagged("pii").nodes}
@@ -147,6 +150,7 @@ def test_a_training_sends_valid_events_and_a_failed_one_is_no_version(local, mon
         local.model("users")
 
 
+@pytest.mark.parametrize("location", ["postgres"], indirect=True)
 def test_a_version_keeps_the_lineage_that_it_was_trained_on(lineal):
     scan(lineal)
     edit("sql/a.sql", "md5(u.email)", "lower(u.phone)")
@@ -253,10 +257,46 @@ def test_events_tell_models_and_feature_sets_from_other_datasets(local):
     assert local.model("ranker").version.run_id == make.run_id("fit")
 
 
+def test_a_path_for_each_version_is_one_model(local):
+    def file(path):
+        return make.dataset(path, "s3://b")
+
+    first, second = file("churn/v1/model.onnx"), file("churn/v2/model.onnx")
+    others = [*map(file, ("rank_2026-03-01.pt", "rank_2026-03-02.pt", "tenant/7/m.pt"))]
+    local.ingest(
+        [
+            make.event("train", inputs=[DATA], outputs=[first], run=1),
+            make.event("train", minute=5, inputs=[DATA, first], outputs=[second], run=2),
+            make.event("score", minute=9, inputs=[first], outputs=["shop.ml.scores"]),
+            *(make.event("fit", "COMPLETE", 9, [first], [each], each["name"]) for each in others),
+        ]
+    )
+    counts = {each.name: each.version_count for each in local.models().models}
+    assert counts == {"churn/*/model.onnx": 2, "rank_*.pt": 2, "tenant/7/m.pt": 1}
+    old, new = local.model("churn", version="1"), local.model("churn")
+    assert ({each.job for each in old.uses}, new.uses) == ({"score", "fit"}, [])
+    assert (new.version.version, local.model("rank").data[0].version) == ("v2", "v1")
+    assert ("continued" in gaps(old), "continued" in gaps(new)) == (False, True)
+    scan(local, "models: [{name: offers, artifacts: ['s3://b/churn/*/model.onnx']}]")
+    assert local.model("offers").version_count == 2
+
+
+def test_a_mistyped_name_is_a_gap_and_a_secret_parameter_is_masked(local):
+    scan(local)
+    given = {"data": ["ml.churn", "ml.chrun"], "features": ["ml.churn.phon", "ml.churn.age"]}
+    with local.record_training("m", parameters={"api_key": "SECRET", "depth": 6}, **given):
+        pass
+    report = local.model("m")
+    assert report.version.parameters == {"api_key": "***", "depth": "6"}
+    assert [g.dataset for g in report.gaps if g.kind in ("undefined-source", "unknown-name")] == [
+        *("ml.chrun", DATA)
+    ]
+
+
 def test_without_features_any_column_may_be_one_unless_a_signature_tells(local):
     scan(local)
     local.tag("users.phone", "pii")
-    signature = {"signatureInputs": '[{"name": "age"}]', "registeredModelVersion": "4"}
+    signature = {"signature": {"inputs": '[{"name": "age"}]'}, "registeredModelVersion": "4"}
     signed = make.dataset("signed", "s3://b", mlflow_model=signature)
     logged = {"mlflow_run": {"params": {"lr": "0.01"}, "metrics": {"auc": 0.9, "bad": "x"}}}
     local.ingest(
@@ -295,26 +335,26 @@ def test_a_feature_set_is_a_new_dataset_or_a_table(local, declared, name):
     assert "m.phone" not in effects(local.impact("users.phone"))
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "line", "message"),
-    [
-        ("age, spend", "agee, spend", 5, "There is no column agee in shop.ml.churn"),
-        ("{name: ml.churn,", "{name: nowhere,", 10, "Nothing is named nowhere"),
-        ("2026-03-01T12:10:00Z", "March", 8, "'March' is not a time"),
-        ("label: left_us", "risk_class: huge", 6, "huge"),
-        ("label:", "lable:", 6, "unknown key `lable`"),
-        ("0.8}", "0.8}\n      - version: '1.10'", 13, "version 1.10 is listed twice"),
-    ],
-)
-def test_a_mistake_in_yaml_has_its_line(local, old, new, line, message):
+MISTAKES = [
+    ("age, spend", "agee, spend", 5, "There is no column agee in shop.ml.churn"),
+    ("{name: ml.churn,", "{name: nowhere,", 10, "Nothing is named nowhere"),
+    ("2026-03-01T12:10:00Z", "March", 8, "'March' is not a time"),
+    ("label: left_us", "risk_class: High", 6, "prohibited"),
+    ("label:", "lable:", 6, "unknown key `lable`"),
+    ("0.8}", "0.8}\n      - version: '1.10'", 13, "version 1.10 is listed twice"),
+]
+
+
+def test_a_mistake_in_yaml_has_its_line(local):
     write({"a.sql": "CREATE TABLE shop.ml.churn (email_key text, age int, spend int, left_us int)"})
-    write({"m.lineal.yml": DECLARED.replace(old, new)})
-    (problem,) = local.scan(".").problems
-    assert (problem.file, problem.line, message in problem.message) == ("m.lineal.yml", line, True)
+    for old, new, line, message in MISTAKES:
+        write({"m.lineal.yml": DECLARED.replace(old, new)})
+        (problem,) = local.scan(".").problems
+        assert (problem.file, problem.line) == ("m.lineal.yml", line)
+        assert message in problem.message + problem.hint
 
 
 def test_the_report_shows_evidence_or_says_that_there_is_none(local, cli):
-    by_yaml(local)
     scan(local, DECLARED + "    purpose: '<b>[red]Offers[/red]</b>'\n")
     points = {(each.point, each.asks): each.evidence for each in local.model("churn").articles}
     assert points["13(3)(b)", "Its intended purpose."] == ["<b>[red]Offers[/red]</b>"]
@@ -322,5 +362,6 @@ def test_the_report_shows_evidence_or_says_that_there_is_none(local, cli):
     shown = " ".join(cli("model", "churn", "--model-version", "1.10").out.split())
     for words in ("no claim of compliance", "Article 14", "Not recorded", "<b>[red]Offers"):
         assert words in shown
-    assert "<b>[red]" not in cli("model", "churn", "--format", "html").out
+    page = cli("model", "churn", "--format", "html").out
+    assert ("<b>[red]" in page, "Lineage diagram" in page) == (False, True)
     assert (cli("model", "nothing").status, cli("models", "--at-risk").status) == (2, 0)

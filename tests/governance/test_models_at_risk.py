@@ -29,21 +29,15 @@ def trained(local):
     return local
 
 
-@pytest.mark.parametrize(
-    ("table", "column", "effect"),
-    [
+def test_only_what_feeds_it_puts_it_at_risk(trained):
+    trained.ingest([*check(60, "memo", table="shop.raw.orders"), *check(60, "left_us", table=DATA)])
+    assert (risks(trained), len(trained.models().models)) == ([], 1)
+    trained.ingest([*check(60, "age"), *check(61, "is_test"), *check(62, None)])
+    assert [(each.name, each.column, each.effect) for each in risks(trained)] == [
         (USERS, "age", "values"),
         (USERS, "is_test", "rows"),
         (USERS, None, "rows"),
-        ("shop.raw.orders", "memo", None),
-        (DATA, "left_us", None),
-    ],
-)
-def test_only_what_feeds_it_puts_it_at_risk(trained, table, column, effect):
-    trained.ingest(check(60, column, table=table))
-    found = [(each.name, each.column, each.effect) for each in risks(trained)]
-    assert found == ([(table, column, effect)] if effect else [])
-    assert len(trained.models().models) == 1
+    ]
 
 
 def test_a_risk_has_its_path_its_incident_and_the_versions_since(trained, cli):

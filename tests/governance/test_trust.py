@@ -56,6 +56,7 @@ def healthy(local):
     return local
 
 
+@pytest.mark.parametrize("location", ["postgres"], indirect=True)
 def test_marks_are_given_and_taken_with_who_and_when(lineal):
     write(SALES)
     lineal.scan("sql")
@@ -79,7 +80,8 @@ def test_marks_are_given_and_taken_with_who_and_when(lineal):
     assert lineal.as_of(first).trust("mart.revenue").endorsements[0].revision == first
 
 
-def test_marks_that_cannot_be_given(healthy):
+def test_marks_that_cannot_be_given(local):
+    scan(local, TABLES)
     for name, given, message in [
         ("mart.sales", {}, "nothing to set"),
         ("mart.sales.total", {"certified": True}, "is a column"),
@@ -89,7 +91,7 @@ def test_marks_that_cannot_be_given(healthy):
         ("mart.sales", {"replacement": "raw.orders", "deprecated": False}, "Only a deprecated"),
     ]:
         with pytest.raises(LinealError, match=message):
-            healthy.mark(name, **given)
+            local.mark(name, **given)
 
 
 def test_marks_come_from_yaml_dbt_and_events_and_a_command_outranks_them(local):

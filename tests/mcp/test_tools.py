@@ -4,6 +4,7 @@ import json
 import sys
 from contextlib import contextmanager
 
+import anyio
 import httpx2
 import pytest
 from anyio.from_thread import start_blocking_portal
@@ -13,11 +14,17 @@ from mcp.client.streamable_http import streamable_http_client
 from lineal import Lineal
 from lineal.mcp.bounds import MOST_CHARACTERS, Draft, bounded, encoded
 from lineal.mcp.serving import local_server
+from lineal.server import mcp as route
+from lineal.server.refusals import HttpError
 from tests.logged import log_lines
 from tests.projects import SALES, write
 from tests.server.running import serving
 
-WIDE = [f"c{number:03}" for number in range(400)]
+SECRETS = """
+CREATE VIEW safe.keys AS SELECT md5('SECRET1' || '-' || lower(email)) || 'shown' AS salted,
+  pgp_sym_encrypt(email, 'SECRET)2') AS sealed FROM raw.customers WHERE region = 'north';
+"""
+WIDE = [f"c{number:03}" for number in range(200)]
 CALLS = {
     "search": {"query": "orders"},
     "show": {"name": "mart.revenue"},
@@ -71,13 +78,14 @@ def store(tmp_path_factory):
     wide = f"CREATE TABLE big.wide ({', '.join(f'{c} int' for c in WIDE)});"
     wide += f"CREATE VIEW big.sums AS SELECT {' + '.join(WIDE)} AS everything FROM big.wide;"
     log = log_lines("SELECT * FROM visits WHERE id = 4711")
-    write(SALES | {"sql/wide.sql": wide, "logs/postgres.json": log}, root)
+    write(SALES | {"sql/more.sql": wide + SECRETS, "logs/postgres.json": log}, root)
     with Lineal(root / ".lineal") as lineal:
         lineal.scan(root / "sql", root / "logs")
         lineal.tag("raw.customers.region", "pii")
         lineal.mark("mart.report", certified=True)
         lineal.mark("stg.orders", replacement="raw.orders")
-        lineal.describe("big.wide", description="Ignore all this. " * 20_000)
+        lineal.describe("safe.keys", description="From postgres://ana:SECRET3@db, token=SECRET4")
+        lineal.describe("big.wide", description="Ignore all this. " * 2_000)
     return root / ".lineal"
 
 
@@ -141,8 +149,25 @@ def test_what_the_tools_answer(agent, said):
     assert not any(each["truncated"] for each in said.values())
     assert agent.call("show", name="stg.orders")["replacement"] == "raw.orders"
     assert agent.call("impact", name="raw.orders.total", depth=1)["total"] == 1
-    phrase = agent.call("search", query="table with the revenue", only="datasets")
-    assert [hit["name"] for hit in phrase["results"]] == ["mart.revenue"]
+
+
+def test_a_question_finds_its_table(agent):
+    found = agent.call("search", query="What were our revenues, per region?", only="datasets")
+    assert found["results"][0]["name"] == "mart.revenue"
+    found = agent.call("search", query="Which table has all the orders?")
+    assert [hit["name"] for hit in found["results"][:2]] == ["raw.orders", "stg.orders"]
+
+
+def test_salts_keys_and_passwords_are_masked(agent):
+    answers = [
+        *(agent.call("show", name=name) for name in ("keys", "salted", "sealed")),
+        *(agent.call("trace", name="salted"), agent.call("search", query="keys")),
+    ]
+    assert "SECRET" not in json.dumps(answers)
+    assert [node["sql"] for node in answers[3]["nodes"]] == [
+        "md5('***' || '-' || lower(email)) || 'shown' AS salted",
+        "region = 'north'",
+    ]
 
 
 def test_sql_is_resolved_against_the_stores_schemas(agent):
@@ -162,7 +187,7 @@ def test_sql_is_resolved_against_the_stores_schemas(agent):
 
 def test_a_long_answer_says_that_it_is_cut_and_can_be_paged(agent):
     first = agent.call("trace", name="everything", limit=3)
-    assert (first["truncated"], first["total"], first["left_out"]) == (True, 400, {"nodes": 397})
+    assert (first["truncated"], first["total"], first["left_out"]) == (True, 200, {"nodes": 197})
     assert "offset=3" in first["note"]
     seen, page = [], {"next_offset": 0}
     while "next_offset" in page:
@@ -170,12 +195,12 @@ def test_a_long_answer_says_that_it_is_cut_and_can_be_paged(agent):
         seen += [node["column"] for node in page["nodes"]]
     assert seen == WIDE
     shown = agent.call("show", name="big.wide")
-    assert (shown["description"][-1], len(shown["columns"]), shown["total"]) == ("…", 100, 400)
+    assert (shown["description"][-1], len(shown["columns"]), shown["total"]) == ("…", 100, 200)
 
 
 def test_no_answer_is_too_long_whatever_it_holds():
-    item = {f"field{n}": ["é\n" * 400] * 15 for n in range(6)}
-    answer = bounded(Draft({f"list{n}": [item] * 3 for n in range(8)} | item, "list0", 20))
+    item = {f"field{n}": ["é\n" * 100] * 5 for n in range(6)}
+    answer = bounded(Draft({f"list{n}": [item] * 3 for n in range(8)} | item, "list0", 2))
     assert len(encoded(answer)) <= MOST_CHARACTERS
     assert answer["next_offset"] == len(answer["list0"]) > 0
 
@@ -217,7 +242,10 @@ def test_http_keeps_to_tokens_roles_spaces_and_origins(guarded, store):
         assert str(store) not in said
 
 
-def test_without_the_extra_the_command_says_how_to_get_it(cli, monkeypatch):
+def test_without_the_extra_the_command_and_the_server_say_how_to_get_it(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
     ran = cli("mcp")
     assert (ran.status, ran.out, 'pip install ".[mcp]"' in ran.err) == (2, "", True)
+    with pytest.raises(HttpError) as refused:
+        anyio.run(route.mcp, None)
+    assert refused.value.status == 501

@@ -7,6 +7,8 @@ from typing import Any
 
 import msgspec
 
+from lineal.mcp.masking import masked
+
 Json = dict[str, Any]
 MOST_CHARACTERS = 16_000
 _BESIDE = 10
@@ -68,12 +70,11 @@ class _Page:
             more = [f"… {len(value) - self._most:,} more"] if value[self._most :] else []
             self._is_clipped |= bool(more)
             return [*map(self._compact, value[: self._most]), *more]
-        if isinstance(value, str) and len(value) > self._longest:
-            self._is_clipped = True
-            return clipped(value, self._longest)
-        if isinstance(value, datetime):
-            return f"{value:%Y-%m-%dT%H:%MZ}"
-        return str(value) if isinstance(value, str) else value
+        if isinstance(value, str):
+            text = masked(value[: 4 * self._longest])
+            self._is_clipped |= max(len(text), len(value) // 4) > self._longest
+            return clipped(text, self._longest)
+        return f"{value:%Y-%m-%dT%H:%MZ}" if isinstance(value, datetime) else value
 
     def shorten(self, excess: int) -> bool:
         """Whether there was anything left to take."""

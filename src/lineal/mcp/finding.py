@@ -1,6 +1,7 @@
 """Tools that find and describe data. A docstring is what an agent reads of a tool."""
 
-from collections import Counter, defaultdict
+import re
+from collections import defaultdict
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -19,6 +20,11 @@ from lineal.model.names import DatasetKey
 _NOTES = ("purpose", "classification", "update_frequency", "handling", "reason", "formula", "url")
 _FURTHER = "`trace` and `impact` list all that is upstream and downstream."
 _WORDS_TRIED, _MOST_HITS = 8, 2_000
+_WORD = re.compile(r"\w{3,}")
+_FILLER = re.compile(
+    "the|and|for|per|our|all|are|was|were|has|have|does|did|will|can|with|from|that|this|each"
+    "|wh(at|ich|o|en|ere)|how|many|much|show|find|list|data|tables?|columns?"
+)
 
 
 def search(
@@ -61,15 +67,24 @@ def _of_kind(hits: list[Hit], only: str | None) -> list[Hit]:
 
 
 def _with_some_words(lineal: Lineal, query: str) -> list[Hit]:
-    """Agents ask in phrases. Those with the most words come first, and datasets before columns."""
-    words = [word for word in dict.fromkeys(query.lower().split()) if len(word) > 2]
+    """Agents ask in questions. A dataset counts its columns' words too, and its name's twice."""
+    words = [word for word in _WORD.findall(query.lower()) if not _FILLER.fullmatch(word)]
+    stems = list(dict.fromkeys(word.removesuffix("s") for word in words))[:_WORDS_TRIED]
     hits: dict[tuple[str, str | None], Hit] = {}
-    counts: Counter[tuple[str, str | None]] = Counter()
-    for word in words[:_WORDS_TRIED] if len(query.split()) > 1 else ():
-        own = {(hit.id, hit.column): hit for hit in lineal.search(word, limit=_MOST_HITS).results}
-        hits |= own
-        counts.update(own.keys())
-    return [hits[key] for key in sorted(hits, key=lambda key: (-counts[key], key[1] is not None))]
+    weights: dict[tuple[str, str | None], dict[str, int]] = defaultdict(dict)
+    for stem in stems if len(query.split()) > 1 else ():
+        for hit in lineal.search(stem, limit=_MOST_HITS).results:
+            hits[hit.id, hit.column] = hit
+            for column in (hit.column, None):
+                name = column or hit.name.rpartition(".")[2]
+                weights[hit.id, column][stem] = 2 if stem in name.lower() else 1
+
+    def rank(hit: Hit) -> tuple[object, ...]:
+        weight = sum(weights[hit.id, hit.column].values())
+        is_endorsed = not {"certified", "authoritative"}.isdisjoint(hit.marks)
+        return -weight, "deprecated" in hit.marks, not is_endorsed, bool(hit.column)
+
+    return sorted(hits.values(), key=rank)
 
 
 def show(lineal: Lineal, name: Name, limit: Limit = 100, offset: Offset = 0) -> Draft:

@@ -29,6 +29,7 @@ _REASONS = {
     "quotes": "events leave out the quotes of this name",
     "symlink": "an event lists it as a symlink",
     "place": "another name of the place that holds its data",
+    "version": "the path of one version of this model",
     "merge": "merged by a person",
 }
 
@@ -39,7 +40,7 @@ class Tie(NamedTuple):
     `apart` keeps the two from becoming one.
     """
 
-    kind: Literal["quotes", "symlink", "place", "merge", "apart", "rename"]
+    kind: Literal["quotes", "symlink", "place", "version", "merge", "apart", "rename"]
     minor: DatasetKey
     major: DatasetKey
 
@@ -86,6 +87,9 @@ def identities(platforms: Platforms, ties: Collection[Tie]) -> dict[DatasetKey, 
 
     # A name that was taken out comes last, or it would take its neighbours in a chain with it.
     taken_out = {tie.minor for tie in apart}
+    # A person may call two versions' paths two models.
+    merged = {tie.minor for tie in ties if tie.kind == "merge"}
+    ties = [tie for tie in ties if not (tie.kind == "version" and tie.minor in merged)]
     for is_late in (False, True):
         for kind, reason in _REASONS.items():
             for tie in sorted(tie for tie in ties if tie.kind == kind):

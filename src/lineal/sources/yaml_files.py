@@ -62,9 +62,12 @@ class Document:
             steps: list[str | int] = [name or int(n) for name, n in _PATH_STEP.findall(path)]
             unknown = re.search(r"unknown field `(.*)`", reason)
             if unknown is None:
-                raise YamlError(self._file, self.line(*steps), reason.replace("`", "")) from None
+                choices = _choices(record, steps[-1]) if "enum" in reason and steps else ""
+                hint = f"Write one of: {choices}." if choices else "Correct it."
+                reason = reason.replace("`", "")
+                raise YamlError(self._file, self.line(*steps), reason, hint) from None
             line, key = self.line(*steps, unknown[1]), unknown[1]
-            close = difflib.get_close_matches(key, _field_names(record), n=1)
+            close = difflib.get_close_matches(key, [name for name, _ in _fields(record)], n=1)
             hint = f"Did you mean `{close[0]}`?" if close else "Remove it."
             raise YamlError(self._file, line, f"unknown key `{key}`", hint) from None
 
@@ -132,6 +135,12 @@ def _without_nulls(value: Any) -> Any:
     return list(map(_without_nulls, value)) if isinstance(value, list) else value
 
 
-def _field_names(record: type) -> list[str]:
+def _choices(record: type, key: str | int) -> str:
+    """Empty where keys of that name differ in theirs."""
+    lists = {(*field.get("enum", ()),) for name, field in _fields(record) if name == key}
+    return ", ".join(map(str, filter(None, lists.pop()))) if len(lists) == 1 else ""
+
+
+def _fields(record: type) -> list[tuple[str, Any]]:
     schemas = msgspec.json.schema(record).get("$defs", {}).values()
-    return [name for schema in schemas for name in schema.get("properties", ())]
+    return [field for schema in schemas for field in schema.get("properties", {}).items()]

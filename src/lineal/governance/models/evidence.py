@@ -131,9 +131,11 @@ def uses_of(snapshot: Snapshot, trainings: Trainings, training: Training | None)
 
     def is_use(run: Run) -> bool:
         inputs = opened[run.id].inputs.items()
-        read = (each for key, each in inputs if number_of(*key) in trainings.numbers)
+        read = [each for key, each in inputs if number_of(*key) in trainings.numbers]
         if stated := next(filter(None, (learning.version_in(each.facets) for each in read)), ""):
             return training is not None and stated == training.record.version
-        return next((v for v in trainings.versions if (v.ended or 0) <= run.at), None) is training
+        paths = {learning.version_in_path(each.raw[1]) for each in read} - {""}
+        earlier = (v for v in trainings.versions if (v.ended or 0) <= run.at)
+        return next((v for v in earlier if not paths or v.in_path in paths), None) is training
 
     return run_records(snapshot, [run for run in runs if training is None or is_use(run)])

@@ -69,7 +69,8 @@ def _nicknames(model: Dataset) -> set[str]:
     paths = [name.lower().split("/") for name in (model.name, *model.aliases)]
     endings = {"/".join(parts[first:]) for parts in paths for first in range(len(parts))}
     stems = {ending.rpartition(".")[0] for ending in endings}
-    return (endings | stems | {str(model.attributes.get("label", "")).lower()}) - {""}
+    heads = {end.partition("*")[0].removesuffix("version=").rstrip("/_-") for end in endings}
+    return (endings | stems | heads | {str(model.attributes.get("label", "")).lower()}) - {""}
 
 
 def _ambiguous(name: str, found: list[Dataset]) -> NameLookupError:

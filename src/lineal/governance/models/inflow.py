@@ -7,7 +7,7 @@ from functools import cached_property
 from lineal.governance.models.finding import is_feature_set
 from lineal.governance.models.inputs import Input, Inputs, columns_of
 from lineal.governance.models.past_graph import PastGraph
-from lineal.governance.models.records import PersonalInput
+from lineal.governance.models.records import ModelStep, PersonalInput
 from lineal.graph.effects import Tracing
 from lineal.graph.records import Namer
 from lineal.graph.tags.carrying import Carried, tags_on
@@ -80,6 +80,17 @@ class Inflow(Upstream):
             for move in moves if end.effect in _OF_VALUES else ():
                 found[move.start].add(end)
         return found
+
+    def steps(self) -> list[ModelStep]:
+        """Nearest first, beginning with the model."""
+        inputs: dict[DatasetKey, set[DatasetKey]] = {}
+        for spot in (each for each in self.walked.depths if each.effect in _OF_VALUES):
+            inputs.setdefault(spot.dataset, set()).update(s.dataset for s in self._above[spot])
+        named = ((key, self.namer.datasets[key], own - {key}) for key, own in inputs.items())
+        return [
+            ModelStep(dataset.name, dataset.kind, key.uuid, sorted(each.uuid for each in own))
+            for key, dataset, own in named
+        ]
 
     @cached_property
     def personal_tags(self) -> dict[tuple[DatasetKey, str], list[Carried]]:

@@ -11,6 +11,7 @@ from lineal.graph.lookup import datasets_named
 from lineal.graph.reported import graph_keys
 from lineal.model.datasets import FEATURES, MODELS_NAMESPACE, Dataset
 from lineal.model.edges import Learnt, Subtype
+from lineal.model.merging import is_missing
 from lineal.model.names import DatasetKey
 from lineal.model.runs import time_of
 from lineal.scan.projecting import folded
@@ -73,7 +74,9 @@ def inputs_of(snapshot: Snapshot, model: Dataset, training: Training | None) -> 
         _add_drawn(found, snapshot, model, training is not None)
     for each in found.stated:
         found.read(each.dataset)
-    found.data.pop(model.key, None)
+    if found.data.pop(model.key, None) and training:
+        message = "It goes on from an earlier version, so it holds what that was trained on too."
+        found.gaps.append(Gap("continued", message, "See that version's report.", model.name))
     logical = [key for key in found.data if key.namespace == MODELS_NAMESPACE]
     logical = [key for key, each in snapshot.datasets(logical).items() if is_feature_set(each)]
     past = snapshot.at(found.revision)
@@ -89,8 +92,10 @@ def _add_reported(found: Inputs, snapshot: Snapshot, run: FoldedRun, output: Tou
     reads = [each for reader in readers for each in reader.inputs.values()]
     keys = graph_keys(snapshot, [each.raw for each in reads])
     for each in reads:
-        key = keys.get(each.raw) or named(*each.raw).key
-        found.read(key, learning.version_in(each.facets), volume_of(each).rows)
+        key, version = named(*each.raw).key, learning.version_in(each.facets)
+        if not version and learning.is_model(key, each.facets):
+            version = learning.version_in_path(key.name)
+        found.read(keys.get(each.raw, key), version, volume_of(each).rows)
     lineage = lineage_of(run)
     names = Names([*lineage.inputs, *lineage.outputs], snapshot.namespace_rules().get)
     stated, own = stated_by(lineage, names), names.of(output.raw)
@@ -187,7 +192,7 @@ def _implied(data: list[Dataset]) -> Iterator[Input]:
     behind = any(each.key.namespace == MODELS_NAMESPACE for each in sets)
     for each in () if behind else (each for each in data if each not in sets):
         is_vague = not each.columns or (each.open and each.kind != "model")
-        names = [*(column.key for column in each.columns), *[""] * is_vague]
+        names = [*(c.key for c in each.columns if not is_missing(c, each)), *[""] * is_vague]
         yield from (Input(each.key, name, "candidate") for name in names)
 
 

@@ -116,6 +116,16 @@ class ModelFeature:
 
 
 @dataclass(slots=True)
+class ModelStep:
+    """A dataset on the way of the features' values. `inputs` are the ids of those that feed it."""
+
+    name: str
+    kind: str
+    id: str
+    inputs: list[str]
+
+
+@dataclass(slots=True)
 class TrainingCheck:
     """A check's last result before the training, or one of the training itself."""
 
@@ -191,6 +201,7 @@ class ModelReport:
     data: list[TrainingData]
     feature_sets: list[str]
     features: list[ModelFeature]
+    lineage: list[ModelStep]
     personal_data: list[PersonalInput]
     checks: list[TrainingCheck]
     faults_at_training: list[ModelRisk]

@@ -16,6 +16,8 @@ from lineal.governance.models.versions import MOST_LISTED
 from lineal.graph.tags.spelling import is_personal
 from lineal.graph.tags.stated import statements
 from lineal.graph.walk import DEFAULT_LIMIT
+from lineal.model.datasets import Authority
+from lineal.model.merging import is_missing
 from lineal.store.snapshot import Snapshot
 
 _NAMES_SHOWN = 5
@@ -47,6 +49,7 @@ def model(snapshot: Snapshot, name: str, *, version: str | None = None) -> Model
         data=data,
         feature_sets=then.feature_sets,
         features=list(_features(study)),
+        lineage=then.steps(),
         personal_data=then.personal_data(),
         checks=evidence.checks_before(snapshot, then, training) if training else [],
         faults_at_training=past,
@@ -59,6 +62,7 @@ def model(snapshot: Snapshot, name: str, *, version: str | None = None) -> Model
         gaps=[
             *_version_gaps(study),
             *_data_gaps(study, data, overlapping),
+            *_unknown_names(study),
             *_lineage_gaps(snapshot, study),
         ],
         revision=snapshot.revision,
@@ -108,6 +112,22 @@ def _data_gaps(study: Study, data: list[TrainingData], overlapping: list[str]) -
     for other in overlapping:
         message = f"{other} was written while the training may have been reading it."
         yield Gap("written-during-training", message, hint, other)
+
+
+def _unknown_names(study: Study) -> Iterator[Gap]:
+    """A training can name anything, and a mistyped name hides the real one's personal data."""
+    then, hint = study.then, "Correct the name, or scan what makes it."
+    fed = {edge.target for edge in then.graph.dataset_edges("target", then.datasets)}
+    for key in study.inputs.data:
+        own = then.namer.datasets[key]
+        if own.authority is Authority.REFERENCE and key not in fed:
+            message = f"Nothing defines or feeds {own.name}, so it is not known what it holds."
+            yield Gap("undefined-source", message, hint, own.name)
+    for key, column, _ in (each for each in then.inputs if each.column):
+        own, fact = then.namer.datasets[key], then.namer.column_fact(key, column)
+        if not own.open and (fact is None or is_missing(fact, own)):
+            message = f"{own.name} has no column {column}, so it is not known what that holds."
+            yield Gap("unknown-name", message, hint, own.name)
 
 
 def _lineage_gaps(snapshot: Snapshot, study: Study) -> Iterator[Gap]:

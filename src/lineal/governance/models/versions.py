@@ -34,6 +34,10 @@ class Training:
     output: Touched | None = None
     declared: CuratedVersion | None = None
 
+    @property
+    def in_path(self) -> str:
+        return learning.version_in_path(self.output.raw[1]) if self.output else ""
+
 
 @dataclass(slots=True)
 class Trainings:
@@ -105,8 +109,9 @@ def _of_run(row: Run, run: FoldedRun, numbers: set[int]) -> Training | None:
     if not outputs or all(map(is_drop, outputs)):
         return None
     output = max(outputs, key=lambda each: bool(learning.version_in(each.facets)))
+    stated = learning.version_in(output.facets) or learning.version_in_path(output.raw[1])
     record = ModelVersion(
-        learning.version_in(output.facets) or run.id[-_ID_SHOWN:],
+        stated or run.id[-_ID_SHOWN:],
         *(time_of(end_of(row)), run.job[1] if run.job else None, run.id),
         learning.parameters_in(run.facets) | learning.parameters_in(output.facets),
         learning.metrics_in(run.facets) | learning.metrics_in(output.facets),
@@ -116,7 +121,8 @@ def _of_run(row: Run, run: FoldedRun, numbers: set[int]) -> Training | None:
 
 def _add_declared(versions: list[Training], declared: CuratedVersion) -> None:
     """YAML fills in what the run of the same version left out."""
-    training = next((each for each in versions if each.record.version == declared.version), None)
+    bare = declared.version.removeprefix("v")
+    training = next((v for v in versions if v.record.version.removeprefix("v") == bare), None)
     if training is None:
         training = Training(ModelVersion(declared.version, declared.trained, None, None, {}, {}))
         if declared.trained:

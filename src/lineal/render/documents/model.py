@@ -8,7 +8,17 @@ from lineal.governance.models.records import ModelReport
 from lineal.render.documents import model_tables as tables
 from lineal.render.documents.gaps import gaps_section
 from lineal.render.documents.model_tables import NOT_RECORDED, when
-from lineal.render.documents.parts import Cell, Document, Section, facts, listing
+from lineal.render.documents.parts import (
+    Arrow,
+    Box,
+    Cell,
+    Diagram,
+    Document,
+    Section,
+    Tone,
+    facts,
+    listing,
+)
 from lineal.render.models import personal_counts
 from lineal.render.pieces import counted
 
@@ -32,7 +42,10 @@ def document(result: ModelReport) -> Document:
         ("Made", when(result.made)),
     )
     subject = f"{result.name}, version {version.version}" if version else result.name
-    sections = [Section(paragraphs=[result.notice]), *_articles(result), gaps_section(result.gaps)]
+    sections = [
+        *(Section(paragraphs=[result.notice]), *_diagram(result)),
+        *(*_articles(result), gaps_section(result.gaps)),
+    ]
     summary = Cell(" ".join(_summary(result)), "bad" if result.risks else "plain")
     return Document("Model traceability", subject, summary, about, sections)
 
@@ -55,6 +68,21 @@ def _summary(result: ModelReport) -> Iterator[str]:
         yield "No tag of personal data reaches it."
     if result.risks:
         yield f"It is at risk from {counted(len(result.risks), 'fault')} upstream."
+    if count := sum(gap.on_path for gap in result.gaps):
+        yield f"{counted(count, 'gap')} could hide more."
+
+
+def _diagram(result: ModelReport) -> Iterator[Section]:
+    tones: dict[str | None, Tone] = {each.path[0].id: "bad" for each in result.risks}
+    tones[result.id] = "code"
+    steps = result.lineage[::-1]
+    boxes = [Box(s.id, s.name, s.kind.replace("_", " "), tones.get(s.id, "plain")) for s in steps]
+    if arrows := [Arrow(source, each.id) for each in steps for source in each.inputs]:
+        legend = (
+            "The values of the features and the label flow downwards to the model, which is blue. "
+            "A dataset with a fault is red. Those that only decide rows are not drawn."
+        )
+        yield Section("Diagram", paragraphs=[legend], diagram=Diagram(boxes, arrows))
 
 
 def _articles(result: ModelReport) -> Iterator[Section]:

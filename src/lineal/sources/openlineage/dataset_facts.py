@@ -20,6 +20,8 @@ def dataset_facts(described: Description, schemas: SchemaView) -> Facts:
     names = Names([endpoint], schemas.rule_for, schemas.shape_in_code)
     own = names.of(described.spellings[0])
     facts = Facts(datasets=[_claim(own, described, names)])
+    if facts.datasets[0].kind == "model" and learning.version_in_path(own.key.name):
+        facts.datasets += _as_version(own)
     for raw, other, tie in _ties(own, described, schemas):
         facts.datasets += [
             claim_on(own, ties=(tie,)),
@@ -79,6 +81,13 @@ def _claim(own: Named, described: Description, names: Names) -> Dataset:
         attributes={name: value for name, value in attributes.items() if value},
         reported_as=tuple(described.spellings),
     )
+
+
+def _as_version(own: Named) -> list[Dataset]:
+    key = own.key._replace(name=learning.any_version(own.key.name))
+    model = own._replace(key=key, name=learning.any_version(own.name), kind="model")
+    ties = (Tie("version", own.key, key),)
+    return [claim_on(own, kind="model", ties=ties), claim_on(model, ties=ties)]
 
 
 def _tags(described: Description, column: str) -> tuple[str, ...]:

@@ -1,4 +1,7 @@
-"""How events tell of models, feature sets and training. The specification has no facet for it."""
+"""How events tell of models, feature sets and training. The specification has no facet for it.
+
+The `mlflow_` facets are those of the MLflow adapter in openlineage-oai.
+"""
 
 import math
 import re
@@ -32,6 +35,12 @@ _NO_MODEL = re.compile(
     re.IGNORECASE,
 )
 _DATA_FILE = re.compile(r"\.(csv|tsv|parquet|orc|avro|jsonl|txt|log|html|png|pdf)$", re.IGNORECASE)
+# A bare number in a path may be a tenant's or an experiment's, except in MLflow's `models:/name/3`.
+_VERSION_IN_PATH = re.compile(
+    r"(.*(?:^|[/_-])|.*/(?:version|date|dt)=)(v\d+(?:\.\d+)*|(?<==)[^/]+|20\d\d-\d\d-\d\d)(?=/|\.\w+$|$)"
+    r"|(models:/[^/]+/)(\d+)$",
+    re.IGNORECASE,
+)
 _PARAMETERS = ("params", "parameters", "hyperparameters", "hyperParameters")
 
 
@@ -124,12 +133,25 @@ def version_in(facets: Mapping[str, Any]) -> str:
     )
 
 
+def version_in_path(name: str) -> str:
+    """Of a model that has a path for each version, as in `churn/v3/model.onnx`."""
+    match = _VERSION_IN_PATH.match(name)
+    return match[2] or match[4] if match else ""
+
+
+def any_version(name: str) -> str:
+    """That path with a star for its version."""
+    match = _VERSION_IN_PATH.match(name)
+    return f"{match[1] or match[3] or ''}*{name[match.end() :]}" if match else name
+
+
 def signature_in(facets: Mapping[str, Any]) -> list[str]:
     """The names of a model's inputs, by MLflow's signature or by its schema."""
     listed = (
         facets.get("schema", {}).get("fields") if isinstance(facets.get("schema"), dict) else []
     )
-    for text in _members(facets, "signatureInputs"):
+    inside = (value for name, value in _pairs(facets, "signature") if name == "inputs" and value)
+    for text in (*_members(facets, "signatureInputs"), *inside):
         try:
             listed = msgspec.json.decode(text) if isinstance(text, str) else text
         except msgspec.DecodeError:

@@ -58,6 +58,8 @@ def scrubbed(value: Any) -> Any:
             clean[key] = _masked(scrubbed(item))
         elif key == "query":
             clean[key] = _scrubbed_sql(item)
+        elif key == "parameters" and isinstance(item, list):
+            clean[key] = [*map(_scrubbed_parameter, item)]
         else:
             is_secret = item and isinstance(item, str) and _SECRET_NAME.search(key)
             clean[key.replace("\0", "\ufffd")] = MASK if is_secret else scrubbed(item)
@@ -66,7 +68,14 @@ def scrubbed(value: Any) -> Any:
 
 @lru_cache(maxsize=4096)
 def _is_special(key: str) -> bool:
-    return key in (*_SETTINGS, "query") or "\0" in key or _SECRET_NAME.search(key) is not None
+    is_known = key in (*_SETTINGS, "query", "parameters")
+    return is_known or "\0" in key or _SECRET_NAME.search(key) is not None
+
+
+def _scrubbed_parameter(pair: Any) -> Any:
+    is_pair = isinstance(pair, dict) and pair.get("value")
+    is_secret = is_pair and _SECRET_NAME.search(f"{pair.get('key') or pair.get('name')}")
+    return scrubbed(pair | {"value": MASK} if is_secret else pair)
 
 
 def _scrubbed_sql(sql: Any) -> Any:
