@@ -140,7 +140,8 @@ def _read_body(blocks: Blocks, node: RoutineNode) -> None:
         blocks.skip_label()
         node.body = [blocks.statement()]
     if language := node.header.after("LANGUAGE"):
-        node.language = language.token.text.upper()
+        # `LANGUAGE sql SECURITY DEFINER` has the one token SQL SECURITY.
+        node.language = language.token.text.upper().partition(" ")[0]
 
 
 def _closing_across_statements(cursor: Cursor) -> int:
