@@ -78,6 +78,8 @@ def test_values_hashes_and_rows_are_kept_apart(local):
     assert columns == [("email", "values"), ("token", "hashed")]
     assert (found["copy"].tags, found["cities"].tags) == (["pii"], [])
     assert (found["contacts"].until, found["copy"].until) == (result.until, None)
+    assert "later-lineage" in {gap.kind for gap in result.gaps}
+    assert "later-lineage" not in {gap.kind for gap in local.exposure("people").gaps}
     assert "numbers" in places(local.exposure("people"))
     assert len(places(local.exposure(DB))) == len(places(local.exposure("sql"))) == 6
 
@@ -118,6 +120,19 @@ def test_readers_count_only_while_a_place_held_the_data(lineal):
     still = lineal.exposure("people.email", since=at(100))
     assert {"after_period", "after_rebuild"} <= counts(still.readers).keys()
     assert "partial-query-history" in {gap.kind for gap in still.gaps}
+
+
+def test_a_copy_that_the_log_shows_untouched_is_unlikely(local):
+    scanned(
+        local, (50, "etl", FILL), (150, "ana", "TABLE app.copy"), (250, "cy", "TABLE app.cities")
+    )
+    result = local.exposure("people.email", **PERIOD)
+    assert (places(result)["copy"].certainty, counts(result.readers)) == (
+        "unlikely",
+        {"ana": (1, 0)},
+    )
+    assert "ana may have read it" in result.notices[0].body
+    assert places(local.exposure("people.email", since=at(100)))["copy"].certainty == "possible"
 
 
 def test_exported_totals_may_fall_in_any_earlier_period(local):

@@ -53,6 +53,17 @@ def test_a_removed_hash_fails_a_diff_without_a_store(local, cli):
         assert (ran.status, "stg.people.who → mart.people.who" in ran.out) == (1, True)
 
 
+def test_a_rule_knows_the_default_schema_and_the_gaps_above_it(local):
+    made = "CREATE VIEW shown AS SELECT email FROM raw.people UNION SELECT x FROM stg.odd;"
+    odd = "CREATE VIEW stg.odd AS SELECT lost AS x FROM raw.people;"
+    rules = RULES.replace("schemas: mart", "schemas: public")
+    write(FILES | {"sql/shown.sql": made + odd, "lineal.yml": rules + TAGGED})
+    local.scan()
+    checked = local.check_tags()
+    assert [dotted(each.name, each.column) for each in checked.violations] == ["shown.email"]
+    assert [gap.kind for gap in checked.gaps] == ["unknown-column"]
+
+
 def test_a_new_tag_fails_although_the_store_has_it_and_a_new_rule_does_not(local):
     begin(RULES + TAGGED)
     edit("lineal.yml", "[pii.email]}", "[pii.email]}, {name: raw.people.city, tags: [pii]}")

@@ -71,7 +71,9 @@ def test_overrides_have_reasons_and_can_be_taken_back(local):
     assert states(local) == FOLLOWED | changed | {
         f"{t}.contact": "masked" for t in ("mart", "report")
     }
-    local.untag("people.email", "PII.email")
+    assert "Override of pii set to" in str(local.history("stg"))
+    local.tag("people.email", "pii.email", state="stopped", reason="Made up")
+    assert "PII.email and its override" in local.untag("people.email", "PII.email").message
     assert states(local) == {}
     local.tag("stg.city", "pii", state="masked", reason="Coarsened on loading")
     assert states(local) == {"stg.city": "masked", "counts.city": "masked"}
@@ -84,6 +86,27 @@ def test_a_dropped_column_has_its_tag_again_when_it_is_back(local):
     assert states(local) == {}
     scan(local)
     assert states(local) == FOLLOWED
+
+
+@pytest.mark.parametrize("change", ["RENAME COLUMN email TO mail", "RENAME TO persons"])
+def test_a_tag_left_on_an_old_name_is_a_gap(local, change):
+    write({"sql/001.sql": "CREATE TABLE people (id int, email text)"})
+    local.scan("sql")
+    local.tag("people.email", "pii")
+    write({"sql/002.sql": f"ALTER TABLE people {change}"})
+    local.scan("sql")
+    assert [gap.kind for gap in local.tagged("pii").gaps] == ["lost-tag"]
+    local.untag("people.email", "pii")
+    assert local.tagged("pii").gaps == []
+
+
+def test_a_function_that_reads_a_tagged_column_is_a_gap(local):
+    made = """CREATE FUNCTION {0}s() RETURNS SETOF text LANGUAGE sql SECURITY DEFINER
+    AS 'SELECT {0} FROM raw.people';"""
+    scan(local, CHAIN + made.format("email") + made.format("city"), dialect="postgres")
+    local.tag("people.email", "pii")
+    for gaps in (local.tagged("pii").gaps, local.exposure("people.email").gaps):
+        assert [g.message.split()[2] for g in gaps if g.kind == "unfollowed-function"] == ["emails"]
 
 
 def test_many_questions_get_the_answers_of_one(local):
@@ -138,19 +161,21 @@ def test_tags_of_dbt_count_and_build_labels_stay_put(local):
     columns = """
       - {name: email, meta: {contains_pii: true}}
       - {name: phone, tags: [pii.phone]}
+      - {name: city, policy_tags: [pii]}
       - {name: plan, meta: {pii: false, gdpr_reviewed: true}}"""
     files = {
         "dbt_project.yml": "name: p\nprofile: p",
-        "models/a.sql": "select email, phone, plan from raw.people",
+        "models/a.sql": "select email, phone, city, plan from raw.people",
         "models/b.sql": "select * from {{ ref('a') }}",
         "models/a.yml": "models:\n  - name: a\n    config: {tags: [nightly], meta: {pii: true}}\n"
         f"    columns:{columns}",
     }
     write(files, "dbt")
     local.scan("dbt")
-    assert set(states(local)) == {"a.email", "a.phone", "b.email", "b.phone"}
+    assert set(states(local)) == {f"{t}.{c}" for t in "ab" for c in ("email", "phone", "city")}
     assert "b.plan" in states(local, "nightly")
-    assert {tag.tag for each in local.show("b").tags for tag in each.tags} == {"pii", "pii.phone"}
+    shown = {tag.tag for each in local.show("b").tags for tag in each.tags}
+    assert shown == {"pii", "pii.phone", "policy:pii"}
     local.describe("a", classification="internal")
     assert [tag.tag for tag in local.tags_of("b.plan").columns[0].tags] == ["internal"]
 
@@ -185,7 +210,8 @@ def test_names_that_suggest_personal_data():
     assert [name for name in likely.split() if not personal_kind("orders", name, "")] == []
     unlikely = (
         "product_name email_count is_email_verified email_sent_at name table_name shipping_fee "
-        "phone_type store_address zip_file description age has_phone email_id ip_count is_mobile"
+        "phone_type store_address zip_file description age has_phone email_id ip_count is_mobile "
+        "nickname"
     )
     assert [name for name in unlikely.split() if personal_kind("orders", name, "")] == []
     assert personal_kind("raw.customers", "name", "text") and personal_kind("logs", "x", "inet")

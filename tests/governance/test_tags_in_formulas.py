@@ -9,8 +9,10 @@ from lineal.sources.bi.power_query.queries import query_nodes
 from lineal.sources.bi.powerbi.dax import Formula
 from lineal.sources.bi.powerbi.references import references as in_visual
 from tests.projects import write
+from tests.sources.bi import test_metabase as metabase
 from tests.sources.bi import test_superset as superset
 from tests.sources.bi import test_tableau as tableau
+from tests.sources.bi.test_metabase import server  # noqa: F401
 from tests.sources.bi.test_powerbi_dax import CATALOG
 
 # By dialect: what masks, what gives nothing away, and what stays clear.
@@ -88,6 +90,15 @@ def test_superset(local):
     edges = (edge for edge in local.export().edges if edge.target.endswith(".C"))
     assert {e.target_column: e.reveals for e in edges if e.target_column} == {
         **{"COUNT_DISTINCT": "nothing", "MAX": "clear", "typed": "hashed"}
+    }
+
+
+def test_metabase(server):  # noqa: F811
+    totals = [[name, metabase.old(metabase.TOTAL)] for name in ("distinct", "max")]
+    server.add("Q", metabase.built(source_table=1, aggregation=totals))
+    edges = (edge for edge in server.scan().edges if edge.target_column)
+    assert {(e.target_column.split()[0], e.reveals) for e in edges} == {
+        *(("Distinct", "nothing"), ("Max", "clear"))
     }
 
 

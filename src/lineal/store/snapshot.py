@@ -33,6 +33,7 @@ from lineal.store.run_log import RunLog
 from lineal.store.tables import Tables
 
 End = Literal["source", "target"]
+_Columns = list[tuple[DatasetKey, Column]]
 _Derived = TypeVar("_Derived")
 _LATEST = sa.select(*schema.revisions.c["id", "learnt_at"]).order_by(sa.desc("id")).limit(1)
 
@@ -183,11 +184,15 @@ class Snapshot(Lookups):
             found[self._key(row[0])].update(column_of(row).tags)
         return found
 
-    def annotated(self) -> tuple[list[Dataset], list[tuple[DatasetKey, Column]]]:
+    def annotated(self) -> tuple[list[Dataset], _Columns]:
         """The datasets and columns that may have tags, or attributes that speak of tags."""
-        return self._memory.once("annotated", self._annotated)
+        return self._memory.once("annotated", self._annotated)[:2]
 
-    def _annotated(self) -> tuple[list[Dataset], list[tuple[DatasetKey, Column]]]:
+    def annotated_but_missing(self) -> _Columns:
+        """Such columns that their table's definition lacks, whether or not anything reads them."""
+        return self._memory.once("annotated", self._annotated)[2]
+
+    def _annotated(self) -> tuple[list[Dataset], _Columns, _Columns]:
         datasets, columns = map(self.tables.at_revision, (schema.datasets, schema.columns))
         hints = ('"tag', '"classification"', '"meta"')
         bodies = sa.select(datasets.c.body).where(sa.or_(*map(datasets.c.body.contains, hints)))
@@ -198,10 +203,11 @@ class Snapshot(Lookups):
         rows = self._named(schema.columns, self._connection.execute(noted).all())
         found = [(self._key(row[0]), column_of(row), row[7]) for row in rows]
         # A column that its table has lost, and that nothing reads, lives on in an edit alone.
-        lost = {(key, column.key) for key, column, is_missing in found if is_missing}
+        missing = [(key, column) for key, column, is_missing in found if is_missing]
+        lost = {(key, column.key) for key, column in missing}
         lost -= {edge[:2] for edge in self.edges_of_columns("source", lost)}
         kept = [(key, column) for key, column, _ in found if (key, column.key) not in lost]
-        return [*map(dataset_of, self._connection.scalars(bodies))], kept
+        return [*map(dataset_of, self._connection.scalars(bodies))], kept, missing
 
     def remembered(self, topic: str, work: Callable[[], _Derived]) -> _Derived:
         """Something derived from this revision alone, worked out once for all its readers."""

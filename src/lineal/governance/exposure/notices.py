@@ -41,6 +41,7 @@ def notices_for(exposure: Exposure) -> list[ExposureNotice]:
             owned[owner].append(_place_line(place))
     for reader in (*exposure.readers, *exposure.indirect):
         read[reader.name].append(_reader_line(reader))
+    sure = {each.name for each in (*exposure.readers, *exposure.indirect) if each.confirmed}
     title, first = opening(exposure)
     found = []
     for name in sorted({*owned, *read} - {UNKNOWN}):
@@ -52,7 +53,8 @@ def notices_for(exposure: Exposure) -> list[ExposureNotice]:
             lines.append("Please check these, limit access, and rebuild them once it is mended.")
         if name in read:
             roles.append("reader")
-            lines += ["", f"The account {one_line(name)} read it, or what was made from it:"]
+            verb = "read" if name in sure else "may have read"
+            lines += ["", f"The account {one_line(name)} {verb} it, or what was made from it:"]
             lines += [*_listed(read[name]), "Please check what you made from it or passed on."]
         found.append(ExposureNotice(name, roles, title, "\n".join(lines)))
     return found

@@ -14,9 +14,10 @@ from lineal.governance.exposure.periods import Period, hull, period_given
 from lineal.governance.exposure.readers import logged_readings, readers_of, run_readings
 from lineal.governance.exposure.records import ExposedPlace, ExposedSystem, Exposure
 from lineal.governance.exposure.revoking import some_of
-from lineal.governance.exposure.spreading import Places, spread
+from lineal.governance.exposure.spreading import Place, Places, spread
 from lineal.governance.exposure.timeline import Stay, stays
 from lineal.governance.gaps import Gap, cut_short, gaps_around
+from lineal.governance.tags.gaps import reading_functions
 from lineal.graph.lookup import find
 from lineal.graph.walk import DEFAULT_LIMIT, Spot
 from lineal.model.edges import Effect
@@ -57,8 +58,10 @@ def exposure(
     gaps = [
         *([cut_short(limit)] if is_cut else []),
         *_history_gaps(places, held, history),
+        *_unscanned(snapshot, period),
         *_undated(records),
         *access.gaps,
+        *reading_functions(snapshot, places, lambda key, column: _gives(places[key], column)),
         *gaps_around(snapshot, places, "downstream"),
     ]
     result = Exposure(
@@ -74,6 +77,10 @@ def exposure(
     )
     result.notices = notices_for(result)
     return result
+
+
+def _gives(place: Place, column: str) -> bool:
+    return place.effect_on([column]) not in (None, "rows")
 
 
 def _subject(snapshot: Snapshot, name: str) -> _Subject:
@@ -118,6 +125,12 @@ def _history_gaps(
             periods[key.namespace].append(stay.maybe)
     for system, own in sorted(periods.items()):
         yield from history_gaps(system, hull(own), history.get(system, []))
+
+
+def _unscanned(snapshot: Snapshot, period: Period) -> Iterator[Gap]:
+    if (until := period.times[1]) and not snapshot.revision_at(until):
+        message = "The period ended before the first scan, so later lineage stands in for its own."
+        yield Gap("later-lineage", message, "Check which views and jobs existed then.")
 
 
 def _undated(records: dict[DatasetKey, ExposedPlace]) -> Iterator[Gap]:

@@ -106,11 +106,17 @@ def _copied(place: Place, inputs: list[Stay], activity: Activity, logged: list[P
     if proof:
         sure = Period(proof.period.end, rebuilt.period.start if rebuilt else LATEST)
         return Stay("confirmed", maybe, sure, proof, rebuilt)
-    is_passed_by = is_recorded and not fitting and writes[-1].period.start > offered.maybe.end
+    is_passed_by = is_recorded and not fitting and _is_known(offered.maybe, writes[-1], logged)
     certainty: Certainty = (
         "unlikely" if is_passed_by or offered.certainty == "unlikely" else "possible"
     )
     return Stay(certainty, maybe, None, next(iter(fitting), None), rebuilt)
+
+
+def _is_known(period: Period, last: Write, logged: list[Period]) -> bool:
+    """Whether a place's writes were still being recorded when the period ended."""
+    is_covered = any(each.start <= period.start and period.end <= each.end for each in logged)
+    return last.period.start > period.end or (last.shape is not None and is_covered)
 
 
 def _names(write: Write, source: Stay) -> bool:

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 from lineal.governance.gaps import Gap, gaps_around
+from lineal.governance.tags.gaps import lost_tags
 from lineal.graph.records import Namer
+from lineal.graph.tags.carrying import above
 from lineal.graph.tags.rules import Breach, breaches, described, forbidden
 from lineal.graph.tags.spelling import covers
 from lineal.graph.tags.stated import statements, stored_rules
@@ -38,9 +40,12 @@ def check_tags(snapshot: Snapshot) -> TagCheck:
         guarded |= keys
     violations = described(snapshot, found, Namer({}, snapshot.sources()))
     violations.sort(key=lambda each: (not each.fails, each.rule, each.name, each.column or ""))
+    tags = {rule.tag for rule in rules}
+    stated = {each.dataset for each in said.tags if any(covers(tag, each.tag) for tag in tags)}
+    gaps = gaps_around(snapshot, above(snapshot, guarded) | stated, "upstream") if guarded else []
     return TagCheck(
         not any(each.fails for each in violations),
         *([rule.title for rule in rules], violations, notes),
-        gaps=gaps_around(snapshot, guarded, "upstream") if guarded else [],
+        gaps=[*lost_tags(snapshot, tags), *gaps],
         revision=snapshot.revision,
     )

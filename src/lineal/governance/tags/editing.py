@@ -26,8 +26,10 @@ def tag(
     if state and not reason:
         raise LinealError("An override needs a reason.", "Say why with --reason, for the record.")
     written = f"{tag}{FIELD_MARK}{found.path}" if found.path else tag
+    previous = editor.previous(_key(found, tag))
+    is_stated = state is None or bool(previous and previous.datasets[0].tags)
     # Where nothing arrives to be overridden, the tag starts here.
-    is_stated = state is None or (state != "stopped" and not _arrives(editor, found, tag))
+    is_stated = is_stated or (state != "stopped" and not _arrives(snapshot, found, tag))
     notes = CuratedDataset(
         name=pinned(found),
         tags=(written,) if is_stated else (),
@@ -52,7 +54,9 @@ def untag(editor: Editor, name: str, tag: str) -> Edited:
     found, tag = find(snapshot, name), checked_tag(tag)
     if (previous := editor.previous(key := _key(found, tag))) is None:
         raise _not_by_command(snapshot, found, tag)
-    what = f"the override of {tag} at" if previous.datasets[0].tag_overrides else f"{tag} from"
+    notes = previous.datasets[0]
+    both = " and its override" if notes.tag_overrides else ""
+    what = f"{tag}{both} from" if notes.tags else f"the override of {tag} at"
     return editor.save({key: None}, f"Removed {what} {found.name}.", found)
 
 
@@ -63,12 +67,8 @@ def _key(found: Found, tag: str) -> str:
     return f"tag {found.dataset.key.uuid}{column} {'.'.join(parts(tag))}{field}"
 
 
-def _arrives(editor: Editor, found: Found, tag: str) -> bool:
-    """Whether it gets there other than by the edit that is being replaced."""
-    previous = editor.previous(_key(found, tag))
-    if previous and previous.datasets[0].tags:
-        return False
-    snapshot, key = editor.writer.snapshot(), found.dataset.key
+def _arrives(snapshot: Snapshot, found: Found, tag: str) -> bool:
+    key = found.dataset.key
     return any(
         spot.dataset == key and (found.column is None or spot.column == found.column.key)
         for each in spreads_of(snapshot, tag, above(snapshot, [key]))

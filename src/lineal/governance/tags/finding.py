@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Iterable
 
 from lineal.governance.gaps import gaps_around
+from lineal.governance.tags.gaps import lost_tags, reading_functions
 from lineal.governance.tags.records import Stop, Tagged, TaggedNode
 from lineal.graph.records import Namer
 from lineal.graph.tags.carrying import spot_name
@@ -27,10 +28,16 @@ def tagged(snapshot: Snapshot, tag: str) -> Tagged:
     sure, possible = _chosen(spreads)
     nodes, edges = _nodes(namer, sure, possible)
     reached = {spot.dataset for _, spot in (*sure.values(), *possible.values())}
+    carrying = {spot[:2] for _, spot in sure.values()}
+    gaps = [
+        *lost_tags(snapshot, [tag]),
+        *reading_functions(snapshot, reached, lambda key, column: (key, column) in carrying),
+        *(gaps_around(snapshot, reached, "downstream") if reached else []),
+    ]
     return Tagged(
         *(tag, nodes[: len(sure)], nodes[len(sure) :], stops(namer, spreads)),
         edges=[namer.edge(edge) for edge in edges],
-        gaps=gaps_around(snapshot, reached, "downstream") if reached else [],
+        gaps=gaps,
         similar=[] if keys else _similar(snapshot, tag),
         revision=snapshot.revision,
     )

@@ -44,10 +44,13 @@ _KINDS = (
     _Kind("phone", "a phone number", "mobile (?:number|num|no)", "n"),
     _Kind("phone", "a phone number", "mobile|cell", "n", needs_person=True),
     _Kind("name", "a person's name", "(?:first|last|middle|given|family|maiden|sur) ?name"),
+    _Kind("name", "a person's name", f"(?:[fl]|fore)name|(?:{_PEOPLE}) ?(?:full |display )?name"),
     _Kind(
-        "name", "a person's name", f"(?:[fl]|fore|nick)name|(?:{_PEOPLE}) ?(?:full |display )?name"
+        "name",
+        "a person's name",
+        "^(?:full ?|display |legal )?name|nick ?name|^login",
+        needs_person=True,
     ),
-    _Kind("name", "a person's name", "^(?:full ?|display |legal )?name|^login", needs_person=True),
     _Kind("name", "a person's name", "^full ?name"),
     _Kind(
         "birth", "a date of birth", "dob|date of birth|birth ?(?:date|day|dt|month|year)|born", "nt"

@@ -22,6 +22,7 @@ from lineal.model.tags import TagRule, TagViolation
 from lineal.store.snapshot import Snapshot
 
 _SHOWN = ("dashboard", "report", "chart")
+_DEFAULT_SCHEMAS = ("public", "dbo", "main", "default")
 
 
 @dataclass(slots=True)
@@ -57,7 +58,7 @@ def forbidden(snapshot: Snapshot, rule: TagRule) -> set[DatasetKey]:
         key
         for key, each in datasets.items()
         if each.kind in kinds
-        or _fits([each.name.rpartition(".")[0]] * (each.kind != "file"), several(rule.schemas))
+        or _fits(_schemas_of(each), several(rule.schemas))
         or _fits([each.name, *each.aliases], several(rule.datasets))
     }
     if selectors:
@@ -67,6 +68,14 @@ def forbidden(snapshot: Snapshot, rule: TagRule) -> set[DatasetKey]:
             with suppress(NameLookupError):
                 found |= selection.of([selector], must_match=False)
     return found
+
+
+def _schemas_of(dataset: Dataset) -> Sequence[str]:
+    """SQL leaves the default schema out of a name."""
+    schema = dataset.name.rpartition(".")[0]
+    if not schema and dataset.kind in ("table", "view"):
+        return _DEFAULT_SCHEMAS
+    return () if dataset.kind == "file" else [schema]
 
 
 def breaches(

@@ -87,7 +87,9 @@ def _summary(result: Exposure) -> Cell:
         first += f" It had a say in only the rows or counts of {_counted(only_rows, 'place')}."
     readers = len({each.name for each in result.readers})
     able = len({each.name for each in result.able if each.kind == "account"})
+    doubted = readers - len({each.name for each in result.readers if each.confirmed})
     second = f"Query history shows {_counted(readers, 'reader')}"
+    second += f" ({doubted:,} unconfirmed)" if doubted else ""
     if not any(system.history_from for system in result.systems):
         second = "No query history says who read it"
     if any(each.kind == "everyone" for each in result.able):
@@ -122,6 +124,8 @@ def _system(system: ExposedSystem) -> Section:
 def _kind(place: ExposedPlace) -> str:
     kind = place.kind.replace("_", " ")
     is_copy = place.stored and kind in ("view", "semantic model")
+    if place.former and kind == "file" and place.received and place.received.shape:
+        return "exported file"
     return ", ".join([kind, *["stored"] * is_copy, *["former"] * place.former])
 
 
@@ -142,7 +146,7 @@ def _held(place: ExposedPlace) -> str:
         return f"{verb} {minute(evidence.time)} by {evidence.by} ({record}{state})"
 
     if not (place.received or place.rebuilt):
-        is_never = place.certainty == "unlikely" and not (place.since or place.until)
+        is_never = place.certainty == "unlikely"
         return "" if is_never else in_words(place.since, place.until).removesuffix(" UTC")
     events = ("written", place.received), ("rebuilt", place.rebuilt)
     return "; ".join(told(verb, each) for verb, each in events if each)
@@ -194,12 +198,13 @@ def _able(able: list[ExposureAccess]) -> Section:
         )
         return ", ".join([own, *notes])
 
+    alike = defaultdict(list)
+    for e in able:
+        name = e.name if e.kind == "account" else f"{e.name} ({e.kind})"
+        alike[e.kind, (e.system, " → ".join(e.through), how(e)), tuple(e.datasets)].append(name)
     rows = [
-        (
-            e.name if e.kind == "account" else Cell(f"{e.name} ({e.kind})", _TONES[e.kind]),
-            *(e.system, " → ".join(e.through), how(e), some_of(e.datasets, _MOST_NAMED)),
-        )
-        for e in able
+        (Cell(", ".join(names), _TONES.get(kind, "plain")), *way, some_of([*what], _MOST_NAMED))
+        for (kind, way, what), names in alike.items()
     ]
     return listing(
         "Who is able to read it",
