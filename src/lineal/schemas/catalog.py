@@ -26,7 +26,7 @@ def digest(answer: Any) -> str:
 
 
 class Catalog:
-    def __init__(self) -> None:
+    def __init__(self, stored: Iterable[tuple[OriginId, Offer]] = ()) -> None:
         self._offers: dict[OriginId, Offer] = {}
         self._claims: _Claims = {}
         # The claims that say more than that a dataset is used, which a busy table has few of.
@@ -42,6 +42,12 @@ class Catalog:
         self._seen: dict[DatasetKey, tuple[ShapeColumn, ...]] = {}
         self._kinds: Counter[str] = Counter()
         self.changed_leaves: set[str] = set()
+        # What is stored is no change, and a model with a path for each version has many relatives.
+        self._is_loaded = False
+        for origin, offer in stored:
+            self.put(origin, offer)
+        self.changed_leaves.clear()
+        self._is_loaded = True
 
     def offer_of(self, origin: OriginId) -> Offer:
         return self._offers.get(origin, Offer())
@@ -102,7 +108,7 @@ class Catalog:
         # A mere use changes no shape, unless it makes or undoes a link between namespaces.
         if _gives_shape(dataset) or self._by_leaf[leaves[0]] != {dataset.key}:
             self._shapes.pop(leaves[0], None)
-        for relative in self._kinship.relatives(dataset.key):
+        for relative in self._kinship.relatives(dataset.key) if self._is_loaded else ():
             if relative != dataset.key:
                 self._shapes.pop(relative.leaf, None)
                 self.changed_leaves.update((relative.leaf, *self._alias_leaves(relative)))
