@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import duckdb
 import pytest
 
 from lineal import Lineal, LinealError
@@ -279,6 +280,23 @@ def test_only_what_one_script_makes_anew_is_rebuilt(local):
         "rebuild",
         "delete",
     ]
+
+
+def test_an_id_is_looked_up_past_an_ephemeral_model(local):
+    with duckdb.connect("w.duckdb") as database:
+        database.execute(f"{TABLES} CREATE TABLE log (order_id int)")
+    write(
+        {
+            "dbt_project.yml": "name: p\nprofile: p\n",
+            "profiles.yml": "p: {target: d, outputs: {d: {type: duckdb, path: w.duckdb}}}\n",
+            "models/stg_orders.sql": "{{ config(materialized='ephemeral') }} SELECT o.id AS "
+            "order_id, customer_id FROM w.main.orders o",
+            "models/log.sql": "SELECT order_id FROM {{ ref('stg_orders') }} "
+            "JOIN w.main.customers c ON c.id = customer_id",
+        }
+    )
+    local.scan(".", "w.duckdb")
+    assert by_name(local.erasure("customers.id"))["log"].rows.through == ["w.main.orders"]
 
 
 def test_extracts_feature_sets_and_models_have_actions_of_their_own(local):

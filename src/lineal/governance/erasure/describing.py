@@ -8,7 +8,7 @@ from lineal.governance.erasure.holdings import ALL, Level
 from lineal.governance.erasure.lineage import STILL, Feed
 from lineal.governance.erasure.records import ErasurePlace, Holds, Relation
 from lineal.governance.erasure.search import Search
-from lineal.governance.erasure.storage import action_for, is_model, storage_of
+from lineal.governance.erasure.storage import action_for, is_apart, is_model, storage_of
 from lineal.graph.tags.carrying import tags_on
 from lineal.graph.tags.spelling import is_personal
 from lineal.model.names import DatasetKey
@@ -81,7 +81,7 @@ class Describer:
         def is_table(other: DatasetKey) -> bool:
             return self._lineage.dataset(other).kind not in ("file", "stream")
 
-        if any(f.source.namespace == key.namespace and is_table(f.source) for f in feeds):
+        if any(is_table(f.source) and not is_apart(self._lineage, key, f.source) for f in feeds):
             return "derived"
         return "upstream" if seed.feeds and not is_table(key) else "reference"
 

@@ -11,7 +11,7 @@ from lineal.governance.erasure.lineage import Lineage
 from lineal.governance.erasure.ordering import flow_groups
 from lineal.governance.erasure.seeding import Seed, Seeding
 from lineal.governance.erasure.statements import Statements
-from lineal.governance.erasure.storage import WITH_ROWS, is_remade
+from lineal.governance.erasure.storage import WITH_ROWS, is_apart, is_remade
 from lineal.governance.erasure.ties import Tie, Ties, stems
 from lineal.graph.tags.carrying import tags_on
 from lineal.graph.tags.spelling import is_personal
@@ -106,7 +106,7 @@ class Search:
         is_record = is_anchor and self._keeps_rows(key)
         for column in (each.key for each in self.lineage.dataset(key).columns):
             copies = [c for c in self.statements.copies(key, column) if c.column]
-            is_first = is_record or all(self._is_apart(key, copy.table) for copy in copies)
+            is_first = is_record or all(is_apart(self.lineage, key, copy.table) for copy in copies)
             is_own = is_first if key in self.seeds else all(c.recipe is None for c in copies)
             if is_own and column not in keyed and self.ties.is_id(key, column):
                 yield Lookup(key, column)
@@ -116,9 +116,6 @@ class Search:
     def _keeps_rows(self, key: DatasetKey) -> bool:
         dataset = self.lineage.dataset(key)
         return "dbt_id" not in dataset.attributes and not is_remade(self.lineage, key)
-
-    def _is_apart(self, key: DatasetKey, source: DatasetKey) -> bool:
-        return source.namespace != key.namespace or self.lineage.dataset(source).kind == "file"
 
     def _add_references(self) -> bool:
         before = self.seeding.size

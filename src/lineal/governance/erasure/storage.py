@@ -44,6 +44,13 @@ def _in_tool(dataset: Dataset, tool: str) -> Storage:
     return "stored" if is_model and is_loaded else "view"
 
 
+def is_apart(lineage: Lineage, key: DatasetKey, source: DatasetKey) -> bool:
+    """Whether it is loaded from another system. An ephemeral model is in none of its own."""
+    own, other = lineage.dataset(key), lineage.dataset(source)
+    is_inlined = any(each.attributes.get("materialized") == "ephemeral" for each in (own, other))
+    return other.kind == "file" or (source.namespace != key.namespace and not is_inlined)
+
+
 def is_model(dataset: Dataset) -> bool:
     return dataset.kind == "model" or (
         dataset.kind == "file" and bool(_MODEL_FILE.search(dataset.name))
