@@ -1,7 +1,7 @@
 """The datasets that have marks."""
 
 from lineal.governance.trust.records import DatasetMarks, MarkedDatasets
-from lineal.model.marks import marks_of as marks_of
+from lineal.model.marks import marks_of
 from lineal.store.snapshot import Snapshot
 
 
