@@ -113,10 +113,7 @@ class Update:
         return self.stored[origin].reader in (*readers(), UNREADABLE)
 
     def _catalog(self, retired: Collection[OriginId], only: DatasetKey | None) -> Catalog:
-        catalog = Catalog()
-        for origin, offer in (self._offers_of(only) if only else self._writer.offers()).items():
-            catalog.put(origin, offer)
-        catalog.changed_leaves.clear()
+        catalog = Catalog((self._offers_of(only) if only else self._writer.offers()).items())
         for origin in retired:
             catalog.put(origin, Offer())
         return catalog
