@@ -65,6 +65,12 @@ def test_what_a_copy_holds_and_how_it_is_searched(local, query, holds, condition
     assert condition or place.notes or holds == "aggregates"
 
 
+def test_rows_that_a_join_ties_to_the_subject_go_before_the_subject(local):
+    joined = "SELECT c.name, o.total FROM customers c JOIN orders o ON o.customer_id = c.id"
+    places = planned(local, f"CREATE TABLE sales AS {joined}")
+    assert [places[name].step for name in ("orders", "customers", "sales")] == [1, 2, 3]
+
+
 def test_values_in_another_persons_row_make_the_sql_incomplete(local):
     places = planned(
         local,

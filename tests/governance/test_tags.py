@@ -107,6 +107,7 @@ def test_a_function_that_reads_a_tagged_column_is_a_gap(local):
     local.tag("people.email", "pii")
     for gaps in (local.tagged("pii").gaps, local.exposure("people.email").gaps):
         assert [g.message.split()[2] for g in gaps if g.kind == "unfollowed-function"] == ["emails"]
+    assert [g.kind for g in local.erasure("people.email").gaps].count("unfollowed-function") == 2
 
 
 def test_many_questions_get_the_answers_of_one(local):
@@ -211,7 +212,7 @@ def test_names_that_suggest_personal_data():
     unlikely = (
         "product_name email_count is_email_verified email_sent_at name table_name shipping_fee "
         "phone_type store_address zip_file description age has_phone email_id ip_count is_mobile "
-        "nickname"
+        "nickname paid_amount_ip"
     )
     assert [name for name in unlikely.split() if personal_kind("orders", name, "")] == []
     assert personal_kind("raw.customers", "name", "text") and personal_kind("logs", "x", "inet")

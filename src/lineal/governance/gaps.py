@@ -1,6 +1,6 @@
 """What a report could not see. Each gap may hide more of what the report lists."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
@@ -11,6 +11,7 @@ from lineal.graph.merges import likely_pairs
 from lineal.graph.records import Namer
 from lineal.graph.sources import sources
 from lineal.model.edges import Coverage
+from lineal.model.jobs import ANY_COLUMN
 from lineal.model.names import DatasetKey
 from lineal.model.problems import READ_FAILURES, Code, Problem
 from lineal.store.snapshot import Snapshot
@@ -54,6 +55,22 @@ def gaps_around(
         *_unread(snapshot),
     ]
     return sorted(found, key=lambda gap: not gap.on_path)
+
+
+def reading_functions(
+    snapshot: Snapshot, keys: Collection[DatasetKey], matters: Callable[[DatasetKey, str], bool]
+) -> Iterator[Gap]:
+    """What a function returns is not traced to its callers. It `matters` by the column read."""
+    names = {
+        use.name
+        for use in snapshot.uses(keys)
+        if use.user == "job"
+        and not use.writes
+        and (use.column == ANY_COLUMN or matters(use.dataset, use.column))
+    }
+    for name in sorted({job.name for job in snapshot.jobs(names) if job.kind == "function"}):
+        message = f"The function {name} reads it, and may hand it to whoever calls that."
+        yield Gap("unfollowed-function", message, "Check who calls it, and who may.")
 
 
 def cut_short(limit: int) -> Gap:

@@ -7,7 +7,7 @@ from lineal.governance.erasure.holdings import Level
 from lineal.governance.erasure.search import MOST_PLACES, Search
 from lineal.governance.erasure.storage import WITH_ROWS
 from lineal.governance.erasure.ties import stems
-from lineal.governance.gaps import Gap, cut_short, gaps_around
+from lineal.governance.gaps import Gap, cut_short, gaps_around, reading_functions
 from lineal.model.edges import Effect
 from lineal.model.names import DatasetKey
 from lineal.model.queries import TouchRole
@@ -20,6 +20,7 @@ def gaps_of(search: Search, places: Set[DatasetKey]) -> Iterator[Gap]:
     yield from _unfollowed(search, places)
     yield from _namesakes(search, places)
     personal = [key for key in places if search.holdings.of(key) > Level.HASHED]
+    yield from reading_functions(snapshot, personal, lambda *_: True)
     if count := len({t.origin for t in snapshot.touches(personal) if t.role is TouchRole.READ}):
         message = f"Logged queries that read these places: {count:,}. Their results may be saved."
         yield Gap("read-by-queries", message, "`lineal exposure` says who ran them.", on_path=False)

@@ -81,7 +81,9 @@ def _number(
     foreign = _foreign_keys(search, places)
     looked_up = sorted((k, far) for k in deleted & finders.keys() for far in finders[k].through)
     acted_on = {key for key, place in places.items() if place.action != "nothing"}
-    order = safe_order(search.lineage, places.keys(), acted_on, [*foreign, *looked_up])
+    # A database may enforce a reference that was not scanned.
+    referring = sorted((k, search.root) for k in deleted if places[k].relation == "reference")
+    order = safe_order(search.lineage, places.keys(), acted_on, [*foreign, *looked_up, *referring])
     for key, step in order.steps.items():
         places[key].step = step
     for child, parent in (pair for pair in foreign if pair in order.overruled):

@@ -16,8 +16,7 @@ from lineal.governance.exposure.records import ExposedPlace, ExposedSystem, Expo
 from lineal.governance.exposure.revoking import some_of
 from lineal.governance.exposure.spreading import Place, Places, spread
 from lineal.governance.exposure.timeline import Stay, stays
-from lineal.governance.gaps import Gap, cut_short, gaps_around
-from lineal.governance.tags.gaps import reading_functions
+from lineal.governance.gaps import Gap, cut_short, gaps_around, reading_functions
 from lineal.graph.lookup import find
 from lineal.graph.walk import DEFAULT_LIMIT, Spot
 from lineal.model.edges import Effect

@@ -3,8 +3,8 @@
 import difflib
 from collections.abc import Iterable
 
-from lineal.governance.gaps import gaps_around
-from lineal.governance.tags.gaps import lost_tags, reading_functions
+from lineal.governance.gaps import gaps_around, reading_functions
+from lineal.governance.tags.gaps import lost_tags
 from lineal.governance.tags.records import Stop, Tagged, TaggedNode
 from lineal.graph.records import Namer
 from lineal.graph.tags.carrying import spot_name

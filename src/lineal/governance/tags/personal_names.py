@@ -13,6 +13,8 @@ _THINGS = (
     "store|shop|warehouse|office|branch|company|server|host|site|plant|venue|product|pet|center|"
     "centre|facility|promotion"
 )
+# In health data a bare "ip" is an inpatient.
+_CONNECTING = "source|src|origin|remote|request|login|signup|sign in|session|device|visitor|last"
 _OF_THEIRS = "profile|detail|info|data|master|raw|history|v|csv|parquet|json|addresse?|demographic"
 _ABOUT_PEOPLE = re.compile(rf"\b(?:{_PEOPLE})s?\b")
 _TABLE_OF_PEOPLE = re.compile(rf"\b(?:{_PEOPLE})s?(?: (?:{_OF_THEIRS})s?)*$")
@@ -39,7 +41,8 @@ class _Kind(NamedTuple):
 
 _KINDS = (
     _Kind("email", "an email address", "e ?mail(?: ?addr(?:ess)?)?|mail address"),
-    _Kind("ip", "a device's address", "ip|ip ?addr(?:ess)?|ipv|mac address|remote addr|imei", "n"),
+    _Kind("ip", "a device's address", "ip ?addr(?:ess)?|ipv|mac address|remote addr|imei", "n"),
+    _Kind("ip", "a device's address", f"^ip|(?:{_PEOPLE}|{_CONNECTING}) ip", "n"),
     _Kind("phone", "a phone number", "(?:tele|cell|mobile)?phone(?:number)?|tel|msisdn|fax", "n"),
     _Kind("phone", "a phone number", "mobile (?:number|num|no)", "n"),
     _Kind("phone", "a phone number", "mobile|cell", "n", needs_person=True),
