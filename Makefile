@@ -7,6 +7,8 @@ TYPES := web/src/api/schema.ts
 APP := src/lineal/web/index.html
 # With UV set to that program, packages install faster.
 INSTALL = $(if $(UV),$(UV) pip install --compile-bytecode --python $(@D),$(@D)/bin/pip install) --quiet
+# dbt spends a third of a short run collecting garbage.
+LESS_GC := import gc; gc.set_threshold(500_000)
 FREE_PORT := $(BIN)/python -c 'import socket, sys; \
 	print(socket.create_server(("127.0.0.1", int(sys.argv[1]))).getsockname()[1])'
 
@@ -38,7 +40,7 @@ example: .venv/ready $(SHOP)/dbt/target/catalog.json
 
 test: lint web .venv-dbt/ready .venv-s3/ready
 	$(BIN)/python -m compileall -q src
-	$(BIN)/pytest -n 3 --dist loadfile
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
 
 test-emitters: .venv/ready .venv-airflow/ready .venv-dagster/ready
 	$(BIN)/pytest tests/emitters/slow
@@ -101,6 +103,7 @@ $(APP): $(MODULES) web/package.json $(WEB_FILES)
 .venv-dbt/ready: tests/emitters/dbt-requirements.txt $(SHOP)/requirements.txt
 	$(PYTHON) -m venv .venv-dbt
 	$(INSTALL) --requirement $<
+	echo '$(LESS_GC)' > $$(echo .venv-dbt/lib/python*/site-packages)/less_gc.pth
 	touch $@
 
 .venv-airflow/ready .venv-dagster/ready: .venv-%/ready: tests/emitters/slow/%-requirements.txt

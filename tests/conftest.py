@@ -15,6 +15,13 @@ from tests import shop
 from tests.server.running import serving
 from tests.servers import mariadb_server, postgres_server
 
+# These take longest, and would otherwise keep one process busy after the others are done.
+_FIRST = ("test_install", "test_dbt_project", "test_dbt_ol", "test_durability", "test_api")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.stem not in _FIRST)
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
@@ -88,9 +95,18 @@ def local(folder):
         yield opened
 
 
+@pytest.fixture(scope="session")
+def shared_server(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("served")) as running:
+        yield running
+
+
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    """One for the module. A test keeps to itself by using `space`."""
+def server(request, tmp_path_factory):
+    """A test keeps to itself by using `space`. Those about the server have one for their module."""
+    if request.path.parent.name not in ("server", "api", "emitters"):
+        yield request.getfixturevalue("shared_server")
+        return
     with serving(tmp_path_factory.mktemp("served")) as running:
         yield running
 

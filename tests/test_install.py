@@ -36,7 +36,9 @@ def programs(tmp_path):
     """A folder to use as PATH, with git and no Node.js."""
     folder = tmp_path / "programs"
     folder.mkdir()
-    (folder / "git").symlink_to(require(shutil.which("git"), "git is not installed"))
+    # `git submodule` is a script that needs the others.
+    for name in ("git", "sed", "basename", "uname"):
+        (folder / name).symlink_to(require(shutil.which(name), f"{name} is not installed"))
     return folder
 
 
@@ -56,11 +58,12 @@ def app_files(wheel):
         return {n.rpartition(".")[2] for n in archive.namelist() if n.startswith("lineal/web/")}
 
 
-def install(requirement, folder, **options):
+def install(requirement, folder, uv=None, **options):
     run(sys.executable, "-m", "venv", "--without-pip", folder)
-    pip = [sys.executable, "-m", "pip", "--python", folder / "bin/python"]
-    constraints = REPOSITORY / "constraints.txt"
-    run(*pip, "install", "--no-compile", "--constraint", constraints, requirement, **options)
+    target = "--python", folder / "bin/python"
+    pip = [sys.executable, "-m", "pip", *target, "install", "--no-compile"]
+    command = [uv, "pip", "install", *target] if uv else pip
+    run(*command, "--constraint", REPOSITORY / "constraints.txt", requirement, **options)
     return folder / "bin/lineal"
 
 
@@ -110,7 +113,8 @@ def test_a_git_url_with_every_extra_and_no_node(sources, programs, folder, tmp_p
     for arguments in (["init"], ["add", "."], ["commit", "-m", "Add all"]):
         run(*git, *arguments, cwd=sources)
     url = f"git+file://localhost{sources}"
-    program = install(f"lineal[all] @ {url}", tmp_path / "venv", **only(programs))
+    uv = os.environ.get("UV")
+    program = install(f"lineal[all] @ {url}", tmp_path / "venv", uv, **only(programs))
     store = "--store", postgres_url, "--space", "installed"
     assert len(scan_and_ask(program, *store)["nodes"]) == 3
     assert "<svg" in run(program, "export", "--format", "svg", *store)

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,8 @@ from tests.logged import log_lines
 from tests.projects import SALES, write
 from tests.servers import free_port
 
+# Trying the boundary values of every route takes minutes.
+_IS_THOROUGH = bool(os.environ.get("LINEAL_FUZZ_BOUNDARIES"))
 EVENTS = [
     event("load", "START", 0, ["raw.orders"], ["copy.of.orders"]),
     event("load", "COMPLETE", 1),
@@ -210,11 +213,12 @@ def test_schemathesis_finds_no_fault(server, space, remote, folder):
     )
     base = f"{server.url}/spaces/{space}"
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{base}/openapi.json"]
-    options = ["--url", base, "--checks", checks, "--seed", "1", "--max-examples", "8"]
+    options = ["--url", base, "--checks", checks, "--seed", "1"]
     # These only repeat a POST.
     options += ["--exclude-operation-id-regex", "_by_url"]
+    phases, examples = ("coverage,fuzzing", "8") if _IS_THOROUGH else ("fuzzing", "4")
     done = subprocess.run(
-        [*command, *options, "--phases", "coverage,fuzzing", "--no-color"],
+        [*command, *options, "--phases", phases, "--max-examples", examples, "--no-color"],
         capture_output=True,
         text=True,
         check=False,

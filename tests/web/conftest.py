@@ -15,7 +15,9 @@ PATIENCE_MS = 30_000
 @pytest.fixture(scope="package")
 def browser():
     """Playwright holds an event loop while it runs, so it ends before other packages' tests."""
-    chromium = require(shutil.which("chromium"), "Chromium is not installed")
+    # The shell draws no window of its own, and so is much cheaper.
+    program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    chromium = require(program, "Chromium is not installed")
     built = REPOSITORY / "src/lineal/web/index.html"
     require(built.exists(), "The web app is not built: run `npm run build` in web/")
     expect.set_options(timeout=PATIENCE_MS)

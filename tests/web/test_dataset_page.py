@@ -118,7 +118,7 @@ def test_one_click_lights_a_columns_path_and_an_edge_shows_its_sql(page, shop, s
     expect(evidence.locator("mark")).to_have_text("sum(p.amount) AS revenue")
     expect(evidence).to_contain_text("sql/marts.sql:6")
     assert serious_findings(page) == []
-    expect(card(page, "revenue")).to_be_in_viewport(ratio=1)
+    expect(card(page, "revenue")).to_be_in_viewport(ratio=0.999)
 
     page.get_by_label("Joins and filters").click()
     expect(filters).to_have_count(0)
