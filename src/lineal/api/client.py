@@ -231,13 +231,11 @@ def has_past(operation: Operation[..., Any]) -> bool:
     return is_answer and operation.name != "query"
 
 
-def acting_for(actor: str, location: str, space: str) -> Lineal:
+def acting_for(door: LocalDoor, location: str, space: str) -> Lineal:
     """For a server, which opens its own store on behalf of a caller."""
-    from lineal.api.local import LocalDoor
-
     lineal = Lineal(location, space=space)
     lineal.close()
-    lineal._door = LocalDoor(location, space, actor)
+    lineal._door = door
     lineal._is_served = True
     return lineal
 

@@ -7,9 +7,9 @@ import msgspec
 from lineal.api.alerting import deliver
 from lineal.governance.exposure.notices import opening
 from lineal.governance.exposure.records import Exposure, ExposureNotice
-from lineal.governance.exposure.revoking import some_of
 from lineal.model.alerts import AlertKind
 from lineal.model.errors import LinealError
+from lineal.model.phrases import some_of
 from lineal.monitoring.incidents.channels import Channels
 from lineal.monitoring.incidents.messages import checked_text, one_line
 from lineal.monitoring.incidents.outbox import Target

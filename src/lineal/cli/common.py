@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from lineal.api.client import Lineal
     from lineal.graph.document import Graph
+    from lineal.graph.editor import Edited
 
 _Result = TypeVar("_Result")
 # In a pipe nothing should be folded to fit.
@@ -170,6 +171,13 @@ def emit(
         write(to_json(result, indent=2 if sys.stdout.isatty() else 0) + "\n")
     else:
         show_lines(lines(result))
+
+
+def emit_edit(edited: Edited, output: Format) -> None:
+    from lineal.render.pieces import text
+
+    remark = "Nothing changed." if edited.revision is None else f"Revision {edited.revision}."
+    emit(edited, output, lambda _: [text(edited.message, (f" {remark}", "dim"))])
 
 
 def write(content: str | bytes) -> None:

@@ -2,27 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from lineal.cli import common
 from lineal.cli.common import Format, open_store
 
-if TYPE_CHECKING:
-    from lineal.graph.editor import Edited
-
 Source = Annotated[str, typer.Argument(metavar="SOURCE", help="The dataset or column that feeds.")]
 Target = Annotated[str, typer.Argument(metavar="TARGET", help="The one that is fed.")]
 Owners = Annotated[list[str] | None, typer.Option("--owner", help="A person or team; repeatable.")]
 Description = Annotated[str | None, typer.Option("--description", help="What it holds.")]
-
-
-def _report(edited: Edited, output: Format) -> None:
-    from lineal.render.pieces import text
-
-    remark = "Nothing changed." if edited.revision is None else f"Revision {edited.revision}."
-    common.emit(edited, output, lambda _: [text(edited.message, (f" {remark}", "dim"))])
 
 
 def add(
@@ -39,7 +29,7 @@ def add(
 ) -> None:
     """Add a dataset that no source knows."""
     with open_store(store, space) as lineal:
-        _report(lineal.add(name, kind=kind, columns=columns or ()), output)
+        common.emit_edit(lineal.add(name, kind=kind, columns=columns or ()), output)
 
 
 def remove(
@@ -50,7 +40,7 @@ def remove(
 ) -> None:
     """Withdraw an added dataset, and the edits that refer to it."""
     with open_store(store, space) as lineal:
-        _report(lineal.remove(name), output)
+        common.emit_edit(lineal.remove(name), output)
 
 
 def describe(
@@ -86,7 +76,7 @@ def describe(
             reason=reason,
             handling=handling,
         )
-    _report(edited, output)
+    common.emit_edit(edited, output)
 
 
 def link(
@@ -101,7 +91,7 @@ def link(
 ) -> None:
     """Say that one dataset or column feeds another."""
     with open_store(store, space) as lineal:
-        _report(lineal.link(source, target, reason=reason), output)
+        common.emit_edit(lineal.link(source, target, reason=reason), output)
 
 
 def unlink(
@@ -116,7 +106,7 @@ def unlink(
 ) -> None:
     """Remove a link, or mark a scanned edge as wrong."""
     with open_store(store, space) as lineal:
-        _report(lineal.unlink(source, target, reason=reason), output)
+        common.emit_edit(lineal.unlink(source, target, reason=reason), output)
 
 
 def define_type(
@@ -131,7 +121,7 @@ def define_type(
 ) -> None:
     """Define a kind of dataset, with its icon."""
     with open_store(store, space) as lineal:
-        _report(lineal.define_type(name, icon=icon, description=description or ""), output)
+        common.emit_edit(lineal.define_type(name, icon=icon, description=description or ""), output)
 
 
 def forget(
@@ -142,7 +132,7 @@ def forget(
 ) -> None:
     """Remove a scanned source from the graph."""
     with open_store(store, space) as lineal:
-        _report(lineal.forget(source), output)
+        common.emit_edit(lineal.forget(source), output)
 
 
 def merge(
@@ -154,7 +144,7 @@ def merge(
 ) -> None:
     """Say that two datasets are one."""
     with open_store(store, space) as lineal:
-        _report(lineal.merge(name, into), output)
+        common.emit_edit(lineal.merge(name, into), output)
 
 
 def unmerge(
@@ -168,7 +158,7 @@ def unmerge(
 ) -> None:
     """Undo a merge, whoever made it, or dismiss a suggested one."""
     with open_store(store, space) as lineal:
-        _report(lineal.unmerge(name, other), output)
+        common.emit_edit(lineal.unmerge(name, other), output)
 
 
 def map_namespace(
@@ -187,7 +177,7 @@ def map_namespace(
         edited = lineal.map_namespace(
             namespace, to, database=database, default_schema=default_schema
         )
-    _report(edited, output)
+    common.emit_edit(edited, output)
 
 
 def retire_job(
@@ -198,4 +188,4 @@ def retire_job(
 ) -> None:
     """Take a job that no longer runs out of the graph."""
     with open_store(store, space) as lineal:
-        _report(lineal.retire_job(name), output)
+        common.emit_edit(lineal.retire_job(name), output)

@@ -6,7 +6,6 @@ import typer
 
 from lineal.cli import common
 from lineal.cli.common import Format, open_store, store_as_of
-from lineal.cli.curating import _report
 from lineal.model.errors import LinealError
 
 if TYPE_CHECKING:
@@ -34,7 +33,9 @@ def tag(
     if states[1:]:
         raise LinealError("--stop, --masked and --clear exclude each other.", "Give one of them.")
     with open_store(store, space) as lineal:
-        _report(lineal.tag(name, label, state=states[0] if states else None, reason=reason), output)
+        common.emit_edit(
+            lineal.tag(name, label, state=states[0] if states else None, reason=reason), output
+        )
 
 
 def untag(
@@ -46,7 +47,7 @@ def untag(
 ) -> None:
     """Withdraw a tag or an override that `tag` gave."""
     with open_store(store, space) as lineal:
-        _report(lineal.untag(name, label), output)
+        common.emit_edit(lineal.untag(name, label), output)
 
 
 def tagged(
@@ -57,8 +58,10 @@ def tagged(
     output: common.Output = Format.TEXT,
 ) -> None:
     """What carries a tag, inherited too, and by which path."""
+    from lineal.render.tags import tagged_lines
+
     with store_as_of(store, space, as_of) as lineal:
-        common.emit(lineal.tagged(label), output, lambda r: _render().tagged_lines(r))
+        common.emit(lineal.tagged(label), output, tagged_lines)
 
 
 def tags(
@@ -77,24 +80,20 @@ def tags(
     output: common.Output = Format.TEXT,
 ) -> None:
     """All tags with counts, or a dataset's with where each comes from."""
+    from lineal.render import tags as render
+
     if sum((name is not None, suggest, check)) > 1:
         raise LinealError("NAME, --suggest and --check exclude each other.", "Give one of them.")
     with store_as_of(store, space, as_of) as lineal:
         if check:
-            common.emit(checked := lineal.check_tags(), output, _render().check_lines)
+            common.emit(checked := lineal.check_tags(), output, render.check_lines)
             raise typer.Exit(0 if checked.passed else 1)
         if suggest:
-            common.emit(lineal.suggest_tags(), output, _render().suggestion_lines)
+            common.emit(lineal.suggest_tags(), output, render.suggestion_lines)
         elif name is None:
-            common.emit(lineal.tags(), output, _render().all_tags_lines)
+            common.emit(lineal.tags(), output, render.all_tags_lines)
         else:
-            common.emit(lineal.tags_of(name), output, _render().tags_of_lines)
-
-
-def _render() -> Any:
-    from lineal.render import tags
-
-    return tags
+            common.emit(lineal.tags_of(name), output, render.tags_of_lines)
 
 
 COMMANDS: list[Any] = [tag, untag, tagged, tags]

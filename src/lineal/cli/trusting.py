@@ -7,7 +7,6 @@ import typer
 
 from lineal.cli import common, reporting
 from lineal.cli.common import Format, open_store
-from lineal.cli.curating import _report
 
 
 class Required(StrEnum):
@@ -29,8 +28,8 @@ def trust(
     file: reporting.File = None,
 ) -> None:
     """Whether a dataset or column can be relied on, and its chain of custody."""
-    with open_store(store, space) as lineal:
-        found = (lineal if as_of is None else lineal.as_of(as_of)).trust(name)
+    with common.store_as_of(store, space, as_of) as lineal:
+        found = lineal.trust(name)
         reporting.emit_report(lineal, "trust", found, output, file)
     best_first = [each.value for each in Required]
     if require and found.verdict not in best_first[: best_first.index(require) + 1]:
@@ -72,7 +71,7 @@ def mark(
             reason=reason,
             replacement=replacement,
         )
-    _report(edited, output)
+    common.emit_edit(edited, output)
 
 
 COMMANDS: list[Any] = [trust, mark]

@@ -218,15 +218,15 @@ def _namer(snapshot: Snapshot, walked: Walk) -> Namer:
     return Namer(snapshot.datasets(keys, columns=True), snapshot.sources())
 
 
-def _place(spot: Spot) -> tuple[DatasetKey, str]:
+def place_of(spot: Spot) -> tuple[DatasetKey, str]:
     return spot.dataset, nested_name(spot.column, spot.path).lower() if spot.path else spot.column
 
 
 def strongest(walked: Walk) -> list[Spot]:
     """Each column or dataset once, by the strongest effect that reaches it; nearest first."""
-    best = {_place(walked.start): walked.start}
+    best = {place_of(walked.start): walked.start}
     for spot in sorted(walked.depths, key=lambda spot: _STRONGEST_FIRST.index(spot.effect)):
-        best.setdefault(_place(spot), spot)
+        best.setdefault(place_of(spot), spot)
     chosen = set(best.values()) - {walked.start}
     touched = {spot.dataset for spot in chosen if spot.column}
     return [
@@ -239,10 +239,10 @@ def strongest(walked: Walk) -> list[Spot]:
 def _describe(
     snapshot: Snapshot, namer: Namer, walked: Walk, spots: list[Spot], steps: bool
 ) -> Trace:
-    indexes = {_place(spot): index for index, spot in enumerate(spots)}
+    indexes = {place_of(spot): index for index, spot in enumerate(spots)}
     arrivals: dict[tuple[DatasetKey, str], list[Edge]] = defaultdict(list)
     for spot in dict.fromkeys((*spots, *walked.arrivals)):
-        arrivals[_place(spot)] += [move.edge for move in walked.arrivals[spot]]
+        arrivals[place_of(spot)] += [move.edge for move in walked.arrivals[spot]]
     if not walked.start.column:
         _add_columns(snapshot, arrivals.values(), steps)
     numbers: dict[Edge, int] = {}
@@ -251,9 +251,9 @@ def _describe(
         node = reached(namer, spot, walked.depths[spot])
         parent = walked.arrivals[spot][0].start
         node.parent = indexes.get(
-            _place(parent), indexes.get((parent.dataset, "")) if parent != walked.start else None
+            place_of(parent), indexes.get((parent.dataset, "")) if parent != walked.start else None
         )
-        via = [numbers.setdefault(edge, len(numbers)) for edge in arrivals[_place(spot)]]
+        via = [numbers.setdefault(edge, len(numbers)) for edge in arrivals[place_of(spot)]]
         node.via = list(dict.fromkeys(via))
         nodes.append(node)
     problems = snapshot.problems({spot.dataset for spot in (walked.start, *spots)})

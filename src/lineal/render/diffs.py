@@ -11,7 +11,17 @@ from rich.text import Text
 from lineal.changes.records import Change, Diff
 from lineal.model.severities import Severity
 from lineal.render import pieces
-from lineal.render.pieces import BLANK, counted, effect, heading, name, place, table, text
+from lineal.render.pieces import (
+    BLANK,
+    counted,
+    effect,
+    heading,
+    more_in_json,
+    name,
+    place,
+    table,
+    text,
+)
 from lineal.render.tags import violation_lines
 
 SEVERITY_STYLES = {
@@ -35,7 +45,7 @@ def diff_lines(diff: Diff) -> Iterator[RenderableType]:
     yield from violation_lines("Tag rules", diff.tag_violations, _MOST_CHANGES)
     yield from affected_lines(diff)
     yield from pieces.problem_lines(diff.problems[:_MOST_ROWS])
-    yield from _more(len(diff.problems) - _MOST_ROWS)
+    yield from more_in_json(len(diff.problems) - _MOST_ROWS)
     if diff.notes:
         yield BLANK
         yield from (text((note, "yellow")) for note in diff.notes)
@@ -101,7 +111,7 @@ def change_lines(changes: Sequence[Change]) -> Iterator[RenderableType]:
         yield from (BLANK, name(dataset))
         for change in its:
             yield from _change(change)
-    yield from _more(len(notable) - _MOST_CHANGES)
+    yield from more_in_json(len(notable) - _MOST_CHANGES)
     safe = [change for change in changes if not needs_attention(change)]
     yield from _section("Safe", safe, lambda c: (name(c.dataset, c.column), c.message))
 
@@ -148,7 +158,7 @@ def _change(change: Change) -> Iterator[Text]:
             f": {casualty.reason}",
             where and (f"  {where}", "dim"),
         )
-    yield from _more(len(change.breaks) - _MOST_ROWS)
+    yield from more_in_json(len(change.breaks) - _MOST_ROWS)
     if change.waived is not None:
         yield text((f"    waived: {change.waived}", "italic"))
 
@@ -162,7 +172,7 @@ def _assertions(diff: Diff) -> Iterator[Text]:
             yield text((f"    {' → '.join(failed.path)}", "cyan"))
         if failed.reason:
             yield text((f"    why: {failed.reason}", "italic"))
-    yield from _more(len(diff.assertions) - _MOST_CHANGES)
+    yield from more_in_json(len(diff.assertions) - _MOST_CHANGES)
 
 
 def _section(
@@ -172,9 +182,4 @@ def _section(
         yield from heading(title, len(items))
         rows = [row(item) for item in items[:_MOST_ROWS]]
         yield table([""] * len(rows[0]), rows)
-        yield from _more(len(items) - _MOST_ROWS)
-
-
-def _more(count: int) -> Iterator[Text]:
-    if count > 0:
-        yield text((f"  … and {count:,} more: --format json lists all.", "dim"))
+        yield from more_in_json(len(items) - _MOST_ROWS)

@@ -10,6 +10,7 @@ from rich.text import Text
 
 from lineal.graph.records import EdgeRecord, ProblemRecord
 from lineal.model.facts import EVENTS_SOURCE
+from lineal.model.phrases import counted as counted
 from lineal.model.queries import QUERIES_SOURCE
 
 EFFECT_STYLES = {
@@ -43,10 +44,6 @@ def heading(title: str, count: int | None = None) -> Iterator[Text]:
     yield text((title, "bold"), None if count is None else (f" ({count:,})", "dim"))
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def moment(time: datetime | None) -> str:
     """In the terminal's own time zone."""
     return f"{time.astimezone():%Y-%m-%d %H:%M:%S}" if time else ""
@@ -55,6 +52,11 @@ def moment(time: datetime | None) -> str:
 def exact_moment(time: datetime) -> str:
     """Given to `--as-of`, it names the revision that was made then, whatever came that second."""
     return time.astimezone().isoformat(" ", "milliseconds")
+
+
+def more_in_json(count: int) -> Iterator[Text]:
+    if count > 0:
+        yield text((f"  … and {count:,} more: --format json lists all.", "dim"))
 
 
 def more(count: int) -> Iterator[Text]:

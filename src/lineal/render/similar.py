@@ -1,10 +1,11 @@
 """Pipelines that resemble a given one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from rich.console import RenderableType
 
 from lineal.changes.similar.records import Similar, SimilarMatch
+from lineal.model.phrases import some_of
 from lineal.render.pieces import BLANK, name, problem_lines, text
 
 _NAMED = 6
@@ -21,7 +22,7 @@ def similar_lines(found: Similar) -> Iterator[RenderableType]:
         yield text(score, name(match.name), match.file and (f"  {match.file}", "dim"))
         yield from (text(f"      {reason}") for reason in match.reasons)
         if match.lacks:
-            yield text((f"      Lacks {_listed(match.lacks)}.", "yellow"))
+            yield text((f"      Lacks {some_of(match.lacks, _NAMED)}.", "yellow"))
         yield text((f"      {_readers(match)}", "dim"))
     yield from problem_lines(found.problems)
 
@@ -30,11 +31,6 @@ def _readers(match: SimilarMatch) -> str:
     if not match.read_by:
         return "Nothing reads it."
     further = match.downstream - len(match.read_by)
-    return f"Read by {_listed(match.read_by)}" + (
+    return f"Read by {some_of(match.read_by, _NAMED)}" + (
         f"; {further:,} further down." if further else "."
     )
-
-
-def _listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
-    return ", ".join(names[:_NAMED]) + more

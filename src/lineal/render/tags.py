@@ -9,7 +9,17 @@ from typing import TYPE_CHECKING
 from rich.console import RenderableType
 from rich.text import Text
 
-from lineal.render.pieces import BLANK, counted, evidence, heading, name, place, table, text
+from lineal.render.pieces import (
+    BLANK,
+    counted,
+    evidence,
+    heading,
+    more_in_json,
+    name,
+    place,
+    table,
+    text,
+)
 
 if TYPE_CHECKING:
     from lineal.governance.gaps import Gap
@@ -90,12 +100,7 @@ def _gaps(gaps: Sequence[Gap]) -> Lines:
     for gap in gaps[:_MOST_GAPS]:
         where = place(gap.file, gap.line)
         yield text("  ", where and (f"{where}  ", "bold"), (gap.kind, "yellow"), f"  {gap.message}")
-    yield from _more(len(gaps) - _MOST_GAPS)
-
-
-def _more(count: int) -> Iterator[Text]:
-    if count > 0:
-        yield text((f"  … and {count:,} more: --format json lists all.", "dim"))
+    yield from more_in_json(len(gaps) - _MOST_GAPS)
 
 
 def all_tags_lines(result: records.AllTags) -> Lines:
@@ -185,4 +190,4 @@ def violation_lines(title: str, violations: Sequence[TagViolation], most: int) -
             )
             if each.path[1:]:
                 yield text((f"    {' → '.join(each.path)}", "cyan"))
-        yield from _more(len(own) - most)
+        yield from more_in_json(len(own) - most)

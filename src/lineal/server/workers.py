@@ -88,10 +88,7 @@ def door_for(caller: Caller, location: str, space: str) -> LocalDoor:
 
 def acting_as(caller: Caller, location: str, space: str) -> Lineal:
     """The audit log must know how the caller's name was established."""
-    lineal = acting_for(caller.name, location, space)
-    lineal.close()
-    lineal._door = door_for(caller, location, space)
-    return lineal
+    return acting_for(door_for(caller, location, space), location, space)
 
 
 def perform(

@@ -8,11 +8,12 @@ from lineal.governance.exposure.catalogs import Catalogued, catalogued
 from lineal.governance.exposure.dialects import RULES
 from lineal.governance.exposure.periods import LATEST
 from lineal.governance.exposure.records import ExposedReader, ExposureAccess, Revocation
-from lineal.governance.exposure.revoking import revocations, some_of
+from lineal.governance.exposure.revoking import revocations
 from lineal.governance.exposure.rights import Rights
 from lineal.governance.exposure.spreading import Place, Places
 from lineal.governance.gaps import Gap
 from lineal.graph.readership import Readership
+from lineal.model.phrases import some_of
 from lineal.store.snapshot import Snapshot
 
 _UNREAD_PARTS = ("grants", "roles", "system privileges")

@@ -5,9 +5,9 @@ from typing import Literal
 
 from lineal.governance.exposure.periods import in_words, minute
 from lineal.governance.exposure.records import ExposedPlace, ExposedReader, Exposure, ExposureNotice
-from lineal.governance.exposure.revoking import some_of
 from lineal.graph.editor import Editor
 from lineal.graph.readership import UNKNOWN
+from lineal.model.phrases import some_of
 from lineal.monitoring.incidents.keeping import decoded
 from lineal.monitoring.incidents.messages import Message, checked_text, one_line
 from lineal.monitoring.incidents.outbox import AlertDeliveries, enqueue

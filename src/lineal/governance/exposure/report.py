@@ -13,7 +13,6 @@ from lineal.governance.exposure.notices import notices_for
 from lineal.governance.exposure.periods import Period, hull, period_given
 from lineal.governance.exposure.readers import logged_readings, readers_of, run_readings
 from lineal.governance.exposure.records import ExposedPlace, ExposedSystem, Exposure
-from lineal.governance.exposure.revoking import some_of
 from lineal.governance.exposure.spreading import Place, Places, spread
 from lineal.governance.exposure.timeline import Stay, stays
 from lineal.governance.gaps import Gap, cut_short, gaps_around, reading_functions
@@ -22,6 +21,7 @@ from lineal.graph.walk import DEFAULT_LIMIT, Spot
 from lineal.model.edges import Effect
 from lineal.model.errors import NameLookupError
 from lineal.model.names import DatasetKey, nested_name
+from lineal.model.phrases import some_of
 from lineal.store.snapshot import Snapshot
 
 

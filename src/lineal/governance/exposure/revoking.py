@@ -15,10 +15,10 @@ from lineal.governance.exposure.records import Revocation
 from lineal.governance.exposure.rights import Right, Rights, is_public, is_role
 from lineal.governance.exposure.spreading import Places
 from lineal.model.names import DatasetKey
+from lineal.model.phrases import some_of
 
 # The jobs that run as an account of a system or, for None, as any.
 JobsOf = Callable[[str, str | None], list[str]]
-_MOST_NAMED = 5
 _UNPRINTABLE = "A name in it has a character that cannot be shown. Take it from the JSON."
 
 
@@ -54,11 +54,6 @@ def revocations(
         warning = f"It owns {some_of(names)}. An owner can grant itself anything: change the owner."
         found[system, None, owner, OWNER].warnings.append(warning)
     return sorted(found.values(), key=lambda each: (each.system, not each.sql, each.database or ""))
-
-
-def some_of(names: list[str], most: int = _MOST_NAMED) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
 
 
 def _statements(right: Right) -> Iterator[tuple[str, Statements | None]]:

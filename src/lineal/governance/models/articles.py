@@ -1,9 +1,10 @@
 """Articles 12 to 14 of Regulation (EU) 2024/1689 in paraphrase, with evidence for each point."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 
 from lineal.governance.models.records import ActPoint, ModelReport, TrainingData
+from lineal.model.phrases import some_of
 
 NOTICE = (
     "This report is evidence from recorded lineage and from what people have declared. It makes "
@@ -22,11 +23,6 @@ _Evidence = Callable[[ModelReport], Iterable[str | None]]
 
 def _when(time: datetime | None) -> str:
     return f"{time:%Y-%m-%d %H:%M} UTC" if time else "an unknown time"
-
-
-def _some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _NAMES_SHOWN:,} more" if names[_NAMES_SHOWN:] else ""
-    return ", ".join(names[:_NAMES_SHOWN]) + more
 
 
 def data_version(data: TrainingData) -> str:
@@ -57,7 +53,7 @@ def _monitoring(report: ModelReport) -> Iterator[str]:
     if lasting := [each for each in report.risks if each.ongoing]:
         yield f"Faults upstream now: {len(lasting):,}."
     if written := [each.name for each in report.data if each.writes_since]:
-        yield f"Runs have written the data since: {_some(written)}."
+        yield f"Runs have written the data since: {some_of(written, _NAMES_SHOWN)}."
 
 
 def _uses(report: ModelReport) -> Iterator[str]:
@@ -73,24 +69,29 @@ def _owners(report: ModelReport) -> Iterator[str]:
 
 def _metrics(report: ModelReport) -> Iterator[str]:
     if report.version and report.version.metrics:
-        yield _some([f"{name} {value:g}" for name, value in sorted(report.version.metrics.items())])
+        yield some_of(
+            [f"{name} {value:g}" for name, value in sorted(report.version.metrics.items())],
+            _NAMES_SHOWN,
+        )
 
 
 def _data(report: ModelReport) -> Iterator[str]:
     if report.data:
-        yield f"Data: {_some([f'{d.name} ({data_version(d)})' for d in report.data])}."
+        names = [f"{each.name} ({data_version(each)})" for each in report.data]
+        yield f"Data: {some_of(names, _NAMES_SHOWN)}."
     if count := sum(each.role == "feature" for each in report.features):
         yield f"Features: {count:,}, each with its source columns."
     if report.personal_data:
         columns = dict.fromkeys(each.column or each.name for each in report.personal_data)
-        yield f"Personal data: {_some(list(columns))}."
+        yield f"Personal data: {some_of(list(columns), _NAMES_SHOWN)}."
 
 
 def _consumers(report: ModelReport) -> Iterator[str]:
     if report.human_oversight:
         yield "Only as far as the declared measures say so."
     if report.human_oversight and report.consumers:
-        yield f"A stop would concern: {_some([each.name for each in report.consumers])}."
+        names = [each.name for each in report.consumers]
+        yield f"A stop would concern: {some_of(names, _NAMES_SHOWN)}."
 
 
 def _nothing(_: ModelReport) -> Iterable[str]:

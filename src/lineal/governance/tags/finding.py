@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from lineal.governance.gaps import gaps_around, reading_functions
 from lineal.governance.tags.gaps import lost_tags
 from lineal.governance.tags.records import Stop, Tagged, TaggedNode
+from lineal.graph.reach import place_of
 from lineal.graph.records import Namer
 from lineal.graph.tags.carrying import spot_name
 from lineal.graph.tags.spelling import checked_tag, covers, parts
@@ -13,7 +14,6 @@ from lineal.graph.tags.spreading import Spread, spreads_of, weakness
 from lineal.graph.tags.stated import Place, statements
 from lineal.graph.walk import Edge, Spot
 from lineal.model.edges import Effect
-from lineal.model.names import nested_name
 from lineal.store.snapshot import Snapshot
 
 _Found = tuple[Spread, Spot]
@@ -54,10 +54,6 @@ def stops(namer: Namer, spreads: Iterable[Spread]) -> list[Stop]:
     return [Stop(name, column or None, *rest) for name, column, *rest in sorted(found)]
 
 
-def _place(spot: Spot) -> Place:
-    return spot.dataset, nested_name(spot.column, spot.path).lower() if spot.path else spot.column
-
-
 def _chosen(spreads: list[Spread]) -> tuple[dict[Place, _Found], dict[Place, _Found]]:
     """Each place once by what surely reaches it, and once more if worse may."""
     every = [(each, spot) for each in spreads for spot in each.depths]
@@ -67,7 +63,7 @@ def _chosen(spreads: list[Spread]) -> tuple[dict[Place, _Found], dict[Place, _Fo
     possible: dict[Place, _Found] = {}
     for found in every:
         spot = found[1]
-        own, place = sure if spot.effect is Effect.VALUES else possible, _place(spot)
+        own, place = sure if spot.effect is Effect.VALUES else possible, place_of(spot)
         if place not in own or weakness(spot) < weakness(own[place][1]):
             own[place] = found
     return sure, {
@@ -100,7 +96,7 @@ def _nodes(
             parent is not None,
             spot.masked,
             *(each.tag, dataset.kind, depth, names[origin]),
-            own[_place(parent)] if parent else None,
+            own[place_of(parent)] if parent else None,
             edges.setdefault(each.arrivals[spot][0].edge, len(edges)) if depth else None,
             override.reason if override else None,
             spot.dataset.uuid,

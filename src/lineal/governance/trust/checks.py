@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from lineal.governance.trust.inquiry import Inquiry, counted
+from lineal.governance.trust.inquiry import Inquiry
 from lineal.governance.trust.records import TrustAnswer, TrustState
 from lineal.model.names import DatasetKey
+from lineal.model.phrases import counted
 from lineal.monitoring.contracts.signals import violations
 from lineal.monitoring.contracts.standing import bound_contracts
 from lineal.monitoring.runs.checks import latest_checks

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from lineal.governance.trust.inquiry import RECENT_DAYS, Inquiry, counted
+from lineal.governance.trust.inquiry import RECENT_DAYS, Inquiry
 from lineal.governance.trust.origins import is_kept_by_hand
 from lineal.governance.trust.records import TrustAnswer, TrustFinding, TrustState
 from lineal.model.names import DatasetKey
+from lineal.model.phrases import counted
 from lineal.model.runs import microseconds
 from lineal.monitoring.bands import FEWEST_POINTS
 from lineal.monitoring.incidents.keeping import incident_of, last_judged, unresolved

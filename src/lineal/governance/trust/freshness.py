@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from lineal.governance.trust.inquiry import Inquiry, counted
+from lineal.governance.trust.inquiry import Inquiry
 from lineal.governance.trust.records import TrustAnswer, TrustState
 from lineal.model.datasets import Dataset, Derivation
 from lineal.model.names import DatasetKey
+from lineal.model.phrases import counted
 from lineal.model.profiles import MEASURED
 from lineal.model.runs import RunState
 from lineal.monitoring.runs import verdicts

@@ -110,7 +110,3 @@ class Inquiry:
         more = f" And {len(found) - 1:,} more." if found[1:] else ""
         place = ".".join(filter(None, (first.name, first.column)))
         return TrustAnswer(question, first.state, f"{place}: {first.message}{more}", found)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lineal.governance.gaps import Gap, cut_short, gaps_around
-from lineal.governance.trust.inquiry import Inquiry, counted
+from lineal.governance.trust.inquiry import Inquiry
 from lineal.governance.trust.records import (
     Endorsement,
     OriginKind,
@@ -18,6 +18,7 @@ from lineal.graph.walk import DEFAULT_LIMIT
 from lineal.model.edges import Effect
 from lineal.model.marks import TIERS, marks_of
 from lineal.model.names import DatasetKey
+from lineal.model.phrases import counted
 
 _ORIGINS = {
     OriginKind.UPLOAD: (TrustState.FAIL, "of unknown origin"),

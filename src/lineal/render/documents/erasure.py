@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from lineal.governance.erasure.records import ErasurePlace, ErasurePlan
+from lineal.model.phrases import counted
 from lineal.render.documents.gaps import gaps_section
 from lineal.render.documents.parts import Cell, Document, Section, facts, listing
 
@@ -47,25 +48,21 @@ def document(plan: ErasurePlan) -> Document:
     return Document("Erasure plan", plan.key, _summary(plan, stored, len(views)), about, sections)
 
 
-def _many(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def _summary(plan: ErasurePlan, stored: Sequence[ErasurePlace], views: int) -> Cell:
     personal = [place for place in stored if place.holds != "aggregates"]
     text = (
-        f"The subject's data may be stored in {_many(len(personal), 'place')}, and is part of "
+        f"The subject's data may be stored in {counted(len(personal), 'place')}, and is part of "
         f"aggregates in {len(stored) - len(personal):,} more. "
-        f"It is visible through {_many(views, 'view')}."
+        f"It is visible through {counted(views, 'view')}."
     )
     if plan.counted:
         counts = [p.rows.count for p in personal if p.rows and p.rows.count is not None]
         text += (
-            f" Counting found {_many(sum(counts), 'row')} in {sum(map(bool, counts)):,} of those "
+            f" Counting found {counted(sum(counts), 'row')} in {sum(map(bool, counts)):,} of those "
             f"places; {len(personal) - len(counts):,} could not be counted."
         )
     if gaps := sum(gap.on_path for gap in plan.gaps):
-        text += f" {_many(gaps, 'gap')} on the path could hide more."
+        text += f" {counted(gaps, 'gap')} on the path could hide more."
     return Cell(text, "warn" if gaps else "plain")
 
 

@@ -15,7 +15,7 @@ from lineal.governance.exposure.records import (
     ExposureNotice,
     Revocation,
 )
-from lineal.governance.exposure.revoking import some_of
+from lineal.model.phrases import counted, some_of
 from lineal.render.documents.gaps import gaps_section
 from lineal.render.documents.parts import Cell, Document, Section, Tone, facts, listing
 
@@ -65,10 +65,6 @@ def _personal(result: Exposure) -> set[str]:
     return {*(tag for c in traced for tag in c.tags), *(tag for p in own for tag in p.tags)}
 
 
-def _counted(count: int, word: str) -> str:
-    return f"{count:,} {word}{'s' * (count != 1)}"
-
-
 def _summary(result: Exposure) -> Cell:
     def receives(place: ExposedPlace) -> bool:
         return bool(place.depth) and place.effect != "rows"
@@ -78,25 +74,25 @@ def _summary(result: Exposure) -> Cell:
     systems = sum(any(map(receives, system.places)) for system in result.systems)
     sure = sum(each.certainty == "confirmed" for each in reached)
     first = (
-        f"Its data may have reached {_counted(len(reached), 'place')} in "
-        f"{_counted(systems, 'system')}, {sure:,} of them confirmed."
+        f"Its data may have reached {counted(len(reached), 'place')} in "
+        f"{counted(systems, 'system')}, {sure:,} of them confirmed."
         if reached
         else "Its values reached no other known place."
     )
     if only_rows := len(below) - len(reached):
-        first += f" It had a say in only the rows or counts of {_counted(only_rows, 'place')}."
+        first += f" It had a say in only the rows or counts of {counted(only_rows, 'place')}."
     readers = len({each.name for each in result.readers})
     able = len({each.name for each in result.able if each.kind == "account"})
     doubted = readers - len({each.name for each in result.readers if each.confirmed})
-    second = f"Query history shows {_counted(readers, 'reader')}"
+    second = f"Query history shows {counted(readers, 'reader')}"
     second += f" ({doubted:,} unconfirmed)" if doubted else ""
     if not any(system.history_from for system in result.systems):
         second = "No query history says who read it"
     if any(each.kind == "everyone" for each in result.able):
         third = "a grant opens some of it to everyone who can sign in"
     else:
-        third = f"grants let {_counted(able, 'account')} read it" if able else "no grant is known"
-    gaps = f" {_counted(len(result.gaps), 'gap')} could hide more." if result.gaps else ""
+        third = f"grants let {counted(able, 'account')} read it" if able else "no grant is known"
+    gaps = f" {counted(len(result.gaps), 'gap')} could hide more." if result.gaps else ""
     return Cell(f"{first} {second}, and {third}.{gaps}", "bad" if sure or readers else "warn")
 
 

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from lineal.governance.trust.records import CustodyHop, OriginKind, Trust, TrustVerdict
+from lineal.model.phrases import some_of
 from lineal.render.documents.gaps import gaps_section
 from lineal.render.documents.parts import Cell, Document, Section, Tone, facts, listing
 
@@ -78,7 +79,7 @@ def _origins(result: Trust) -> Section:
     rows: list[list[Cell | str]] = [
         [
             Cell(each.name, "code", each.id),
-            *([_some(each.columns)] if result.column else []),
+            *([some_of(each.columns, _MOST_NAMED)] if result.column else []),
             *(_toned(each.kind), each.effect, each.reason),
         ]
         for each in result.origins
@@ -96,7 +97,12 @@ def _chain(result: Trust) -> Section:
 def _hop(hop: CustodyHop, numbers: dict[str, int]) -> list[Cell | str | int]:
     marks = f" ({', '.join(hop.marks.labels)})" if hop.marks.labels else ""
     inputs = ", ".join(map(str, sorted(numbers[each] for each in hop.input_ids)))
-    made = _some(hop.jobs), _some(hop.owners), _last_run(hop), ", ".join(hop.learnt)
+    made = (
+        some_of(hop.jobs, _MOST_NAMED),
+        some_of(hop.owners, _MOST_NAMED),
+        _last_run(hop),
+        ", ".join(hop.learnt),
+    )
     return [numbers[hop.id], Cell(hop.name + marks, id=hop.id), inputs, *made]
 
 
@@ -114,11 +120,6 @@ def _toned(word: str) -> Cell:
 
 def _dotted(name: str, column: str | None) -> str:
     return f"{name}.{column}" if column else name
-
-
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED:,} more" if names[_MOST_NAMED:] else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
 
 
 def _time(time: datetime) -> str:
