@@ -24,9 +24,12 @@ from lineal.api.calls.profiles import ProfileCalls
 from lineal.api.calls.rerun import RerunCalls
 from lineal.api.calls.review import ReviewCalls
 from lineal.api.calls.rollback import RollbackCalls
+from lineal.api.calls.rows import RowCalls
+from lineal.api.calls.sharing import SharingCalls
 from lineal.api.calls.slas import SlaCalls
 from lineal.api.calls.tags import TagCalls
 from lineal.api.calls.trust import TrustCalls
+from lineal.api.calls.views import ViewCalls
 from lineal.api.questions import Operation, Task
 from lineal.model.errors import LinealError
 from lineal.model.names import DEFAULT_SPACE
@@ -59,6 +62,9 @@ class Lineal(
     AuditLogCalls,
     ModelCalls,
     TrustCalls,
+    ViewCalls,
+    SharingCalls,
+    RowCalls,
 ):
     """One space of a store: a folder, a postgresql:// URL, or a Lineal server's http(s):// URL.
 

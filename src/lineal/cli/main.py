@@ -21,6 +21,7 @@ from lineal.cli import (
     diagnosing,
     erasing,
     exposing,
+    gateway,
     history,
     modelling,
     profiling,
@@ -29,12 +30,15 @@ from lineal.cli import (
     rerunning,
     reviewing,
     rolling_back,
+    rows,
     running,
     serving,
+    sharing,
     tagging,
     timing,
     trusting,
     using,
+    views,
 )
 from lineal.model.errors import LinealError
 from lineal.sql.limits import GC_THRESHOLDS
@@ -42,7 +46,7 @@ from lineal.sql.limits import GC_THRESHOLDS
 _FIRST_COLLECTION = 400_000
 _GROUPS: dict[str, list[Any]] = {
     "Read": [reading.init, reading.scan, reading.sql, asking.sources, curating.forget],
-    "Ask": [asking.impact, asking.trace, asking.path, asking.show, asking.search],
+    "Ask": [asking.impact, asking.trace, asking.path, asking.show, asking.search, *rows.COMMANDS],
     "Change": [
         *(*reviewing.COMMANDS, *history.COMMANDS),
         *(*rolling_back.COMMANDS, *rerunning.COMMANDS),
@@ -63,10 +67,14 @@ _GROUPS: dict[str, list[Any]] = {
         *(curating.unlink, curating.define_type, curating.remove),
         *(curating.merge, curating.unmerge, curating.map_namespace, curating.retire_job),
     ],
-    "Serve": [serving.serve, *agents.COMMANDS],
+    "Serve": [serving.serve, *gateway.COMMANDS, *agents.COMMANDS],
 }
 # Each command's name is the family's, then its own.
 _FAMILIES: dict[str, tuple[str, list[Any]]] = {
+    "view": (
+        "Define, preview, export and share virtual datasets.",
+        [*views.COMMANDS, *sharing.COMMANDS],
+    ),
     "token": (
         "Make, list and revoke the server's tokens.",
         [serving.token_create, serving.token_list, serving.token_revoke],

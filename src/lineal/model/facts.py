@@ -15,6 +15,7 @@ from lineal.model.queries import Touch
 
 MANUAL_SOURCE = "(manual)"
 EVENTS_SOURCE = "(events)"
+VIRTUAL_SOURCE = "(virtual)"
 
 
 class Definition(Struct, frozen=True):

@@ -28,6 +28,7 @@ from lineal.sources.profiling import Profiling
 from lineal.sources.runners import Runner
 from lineal.sources.slas import Sla
 from lineal.sources.text_files import read_text
+from lineal.sources.virtual.settings import Limits
 from lineal.sources.yaml_files import Document
 
 CONFIG_NAME = "lineal.yml"
@@ -76,6 +77,7 @@ class Config(SourceSettings, frozen=True, kw_only=True):
     tag_rules: tuple[TagRule, ...] = ()
     alerts: Alerts = Alerts()
     runners: tuple[Runner, ...] = ()
+    virtual: Limits = Limits()
 
 
 @dataclass(frozen=True, slots=True)

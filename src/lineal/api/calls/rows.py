@@ -1,0 +1,5 @@
+"""Row-level lineage."""
+
+
+class RowCalls:
+    pass

@@ -1,0 +1,5 @@
+"""Sharing virtual datasets, and tracking rows."""
+
+
+class SharingCalls:
+    pass

@@ -1,0 +1,5 @@
+"""Virtual datasets."""
+
+
+class ViewCalls:
+    pass

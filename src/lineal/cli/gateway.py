@@ -1,0 +1,5 @@
+"""The command that serves virtual datasets."""
+
+from typing import Any
+
+COMMANDS: list[Any] = []

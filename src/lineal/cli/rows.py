@@ -1,0 +1,5 @@
+"""Commands: Row-level lineage."""
+
+from typing import Any
+
+COMMANDS: list[Any] = []

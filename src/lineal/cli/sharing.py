@@ -1,0 +1,5 @@
+"""Commands: Sharing virtual datasets, and tracking rows."""
+
+from typing import Any
+
+COMMANDS: list[Any] = []

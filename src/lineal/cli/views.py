@@ -1,0 +1,5 @@
+"""Commands: Virtual datasets."""
+
+from typing import Any
+
+COMMANDS: list[Any] = []

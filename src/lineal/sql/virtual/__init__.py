@@ -1,0 +1,1 @@
+"""Checks and rewrites the queries that Lineal itself has DuckDB run."""

@@ -1,0 +1,1 @@
+"""Virtual datasets, row lineage, and the SQL endpoint that records its queries."""

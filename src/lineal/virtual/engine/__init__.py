@@ -1,0 +1,1 @@
+"""Runs a plan in DuckDB, in a process that can be stopped."""

@@ -1,0 +1,1 @@
+"""Serves virtual datasets over the MySQL protocol."""

@@ -1,0 +1,1 @@
+"""Keeps each query that Lineal runs for someone."""

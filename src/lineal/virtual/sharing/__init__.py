@@ -1,0 +1,1 @@
+"""Who may query a virtual dataset, and whose rows are tracked."""

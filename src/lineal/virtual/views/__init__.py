@@ -1,0 +1,1 @@
+"""Defines virtual datasets, and plans queries over them."""
