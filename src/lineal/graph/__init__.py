@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from lineal.graph import jobs as jobs
     from lineal.graph import merges as merges
     from lineal.graph import overview as overview
+    from lineal.graph import places as places
     from lineal.graph import query as query
     from lineal.graph import query_history as query_history
     from lineal.graph import reach as reach

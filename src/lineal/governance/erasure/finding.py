@@ -6,9 +6,9 @@ from typing import NamedTuple
 from lineal.governance.erasure.keys import Key
 from lineal.governance.erasure.queries import Operand, RowQuery, RowTest, quoted
 from lineal.governance.erasure.search import Search
+from lineal.graph.places import places_of
 from lineal.model.datasets import Dataset
 from lineal.model.names import DEFAULT_NAMESPACE, DatasetKey, Folding
-from lineal.monitoring.profiling.places import places_of
 from lineal.sources.data.live import DataPlace
 from lineal.sources.databases.shared.quoting import string
 from lineal.sql.dialects import rules_for

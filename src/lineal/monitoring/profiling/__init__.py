@@ -6,7 +6,6 @@ from lineal.model.lazy import modules_of
 
 if TYPE_CHECKING:
     from lineal.monitoring.profiling import judging as judging
-    from lineal.monitoring.profiling import places as places
     from lineal.monitoring.profiling import recording as recording
     from lineal.monitoring.profiling import running as running
 else:

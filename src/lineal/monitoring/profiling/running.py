@@ -10,6 +10,7 @@ import msgspec
 from lineal.connections.databases import DatabaseError
 from lineal.connections.failures import Failure
 from lineal.connections.file_systems import ConnectionLostError
+from lineal.graph.places import DataPlaces
 from lineal.graph.records import ProblemRecord
 from lineal.graph.times import when_given
 from lineal.model.errors import LinealError
@@ -17,7 +18,6 @@ from lineal.model.problems import Code
 from lineal.model.profiles import Profile, ValueKind
 from lineal.model.runs import microseconds
 from lineal.monitoring.profiling.measuring import measure
-from lineal.monitoring.profiling.places import DataPlaces
 from lineal.monitoring.profiling.records import ProfileReport, measured
 from lineal.sources.config import working_project
 from lineal.sources.data.access import DataAccess

@@ -11,6 +11,9 @@ from lineal.model.names import DatasetKey
 from lineal.model.profiles import ValueKind
 from lineal.sources.databases.shared.quoting import literal, quoted, string
 
+# The readers whose places take no SQL. Such a place has its reader's name as its dialect.
+MONGODB, ICEBERG = "mongodb", "iceberg"
+
 _WITH_BACKTICKS = ("mysql", "bigquery", "databricks")
 _WITH_BACKSLASHES = (*_WITH_BACKTICKS, "snowflake", "redshift")
 _KINDS = {

@@ -11,7 +11,7 @@ from lineal.graph.selectors import Selection
 from lineal.model.datasets import Authority, Dataset
 from lineal.model.errors import NameLookupError
 from lineal.model.names import DatasetKey
-from lineal.sources.data.live import DataPlace, DataSource
+from lineal.sources.data.live import ICEBERG, MONGODB, DataPlace, DataSource
 from lineal.sources.databases.objects import READER as DATABASE
 from lineal.sources.files.schema import READER as FILES
 from lineal.store.snapshot import Snapshot
@@ -74,8 +74,9 @@ def _meant(snapshot: Snapshot, name: str, upstream: bool) -> set[DatasetKey]:
 
 
 def places_of(
-    snapshot: Snapshot, keys: Collection[DatasetKey] | None
+    snapshot: Snapshot, keys: Collection[DatasetKey] | None, *, streamed: bool = False
 ) -> dict[DatasetKey, DataPlace]:
+    """`streamed` adds what takes no SQL, and can only be read as a stream: MongoDB and Iceberg."""
     sources, datasets, found = snapshot.sources(), snapshot.datasets(keys), {}
     for key, origin, claim in snapshot.claims(keys):
         is_live = claim.authority == Authority.LIVE_CATALOG and claim.kind in _HOLD_ROWS
@@ -91,6 +92,10 @@ def places_of(
             )
             if definition.reader == DATABASE and content["object"].get("type") == "Relation":
                 place.dialect, place.parts = content["dialect"], list(content["object"]["name"])
+            elif streamed and definition.reader == MONGODB:
+                place.dialect, place.parts = MONGODB, [content["database"], content["name"]]
+            elif streamed and definition.reader == ICEBERG:
+                place.dialect, place.parts = ICEBERG, content["name"].split(".")
             if place.dialect or definition.reader == FILES:
                 found[key] = place
     return found
