@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field
 
 from lineal.model.names import DatasetKey
+from lineal.model.virtual import NAMESPACE as NAMESPACE
 from lineal.sources.data.live import DataPlace
-
-NAMESPACE = "lineal"
 
 
 @dataclass(slots=True)

@@ -1,1 +1,1 @@
-"""Defines virtual datasets, and plans queries over them."""
+"""Defines virtual datasets, and plans the queries that read them."""

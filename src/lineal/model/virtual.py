@@ -1,0 +1,40 @@
+"""A virtual dataset: a saved query whose table names have been looked up."""
+
+from msgspec import Struct
+
+from lineal.model.names import DatasetKey
+
+NAMESPACE = "lineal"
+
+
+class Pin(Struct, frozen=True):
+    """What a name in the SQL meant when it was saved."""
+
+    parts: tuple[str, ...]
+    key: DatasetKey
+    name: str
+
+
+class ResultColumn(Struct, frozen=True):
+    """`type` is DuckDB's."""
+
+    name: str
+    type: str
+
+
+class VirtualDataset(Struct, frozen=True):
+    """`columns` are as the engine found them when it was saved."""
+
+    name: str
+    sql: str
+    tables: tuple[Pin, ...] = ()
+    columns: tuple[ResultColumn, ...] = ()
+    description: str = ""
+
+    @property
+    def key(self) -> DatasetKey:
+        return virtual_key(self.name)
+
+
+def virtual_key(name: str) -> DatasetKey:
+    return DatasetKey(NAMESPACE, name.lower())

@@ -1,0 +1,106 @@
+"""Finds the table that a name in a query means."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import PurePosixPath
+
+from lineal.graph.lookup import datasets_named, matches, suggestions
+from lineal.graph.places import data_places, places_of
+from lineal.model.datasets import Dataset
+from lineal.model.errors import LinealError, NameLookupError
+from lineal.model.names import DatasetKey, has_suffix, leaf_of
+from lineal.model.virtual import NAMESPACE
+from lineal.store.snapshot import Snapshot
+from lineal.virtual.views.stored import view_named
+
+_CANDIDATES_SHOWN = 30
+_ENDINGS = re.compile(r"(\.[a-z][a-z0-9]*)?(\.(gz|zst|bz2|xz))?$")
+
+
+def table_named(
+    snapshot: Snapshot, parts: Sequence[str], other_than: DatasetKey | None = None
+) -> DatasetKey:
+    """One that has rows beats one that has none, and then a whole name beats a part of one.
+
+    `other_than` is the virtual dataset that asks. It means itself only if nothing else fits.
+    """
+    name = ".".join(parts)
+    view = view_named(snapshot, name)
+    if view and view.key != other_than:
+        return view.key
+    known: list[DatasetKey] = []
+    for keys in _candidates(snapshot, name):
+        known += (keys := [key for key in keys if key.namespace != NAMESPACE])
+        if readable := list(places_of(snapshot, keys)):
+            return _only(snapshot, name, readable)
+    if other_than and (view or name.lower() == other_than.name):
+        return other_than
+    if known:
+        raise without_rows(snapshot, known[0])
+    close = suggestions(snapshot, name) or _files_like(snapshot, name)
+    hint = "Did you mean:" if close else "Scan it first, or try `lineal search`."
+    raise NameLookupError(
+        f"No scanned table, file or virtual dataset is named {name}.", hint, close
+    )
+
+
+def without_rows(snapshot: Snapshot, key: DatasetKey) -> LinealError:
+    (missing,) = data_places(snapshot, key.uuid).missing
+    if "--upstream" in missing.hint:
+        hint = f"Read what it is made from: see `lineal trace {missing.name}`."
+        return LinealError(f"{missing.name} has no rows of its own.", hint)
+    return LinealError(f"{missing.name} is in no scanned database or file.", missing.hint)
+
+
+def _candidates(snapshot: Snapshot, name: str) -> Iterator[list[DatasetKey]]:
+    """The better ones first."""
+    spellings, best = snapshot.spellings(leaf_of(name)), datasets_named(snapshot, name)
+    files = _files(snapshot).get(_plain(name), [])
+    ending = [k for k, names in spellings.items() if any(has_suffix(n, name) for n in names)]
+    yield [k for k in best if k not in spellings or name.lower() in map(str.lower, spellings[k])]
+    yield [*(key for key in best if key not in files), *files]
+    yield ending
+    bare, has_namespace, namespace = name.rpartition(" in ")
+    if has_namespace:
+        yield [each.dataset.key for each in matches(snapshot, name) if each.column is None]
+        yield [key for key in _files(snapshot).get(_plain(bare), []) if key.namespace == namespace]
+
+
+def _only(snapshot: Snapshot, name: str, keys: Collection[DatasetKey]) -> DatasetKey:
+    if len(keys) == 1:
+        return next(iter(keys))
+    datasets = snapshot.datasets(keys).values()
+    uses = Counter(each.name for each in datasets)
+    names = sorted(d.name + f" in {d.key.namespace}" * (uses[d.name] > 1) for d in datasets)
+    message = f"{name} could mean any of these {len(keys)}."
+    raise NameLookupError(message, "Write one of:", [*map(as_written, names[:_CANDIDATES_SHOWN])])
+
+
+def as_written(name: str) -> str:
+    """As a query must spell it."""
+    is_plain = re.fullmatch(r"[^\W\d]\w*(\.[^\W\d]\w*){0,2}", name)
+    return name if is_plain else '"' + name.replace('"', '""') + '"'
+
+
+def _files(snapshot: Snapshot) -> dict[str, list[DatasetKey]]:
+    def index() -> dict[str, list[DatasetKey]]:
+        found = defaultdict(list)
+        for dataset in snapshot.datasets().values():
+            for name in _file_names(dataset) if dataset.kind == "file" else ():
+                found[name].append(dataset.key)
+        return dict(found)
+
+    return snapshot.remembered("names of files", index)
+
+
+def _file_names(file: Dataset) -> set[str]:
+    return {_plain(file.name), _ENDINGS.sub("", PurePosixPath(file.name.lower()).name)}
+
+
+def _files_like(snapshot: Snapshot, name: str) -> list[str]:
+    return []
+
+
+def _plain(name: str) -> str:
+    return name.lower().removeprefix("file://").removeprefix("./").rstrip("/")
