@@ -16,6 +16,7 @@ from lineal.sql.logic.copies import Copy, Equated
 from lineal.sql.logic.notes import DeclaredKey
 from lineal.store.differences import mentioning
 
+LOGGED = "a join in a logged query"
 _UNIQUE_TEST = re.compile(r"(source_)?unique(?!_combination)(_|$)")
 _LAYER = re.compile(r"^(stg|raw|src|base|dim|fct|fact|tbl|[td])_|.*__|\.\w+$")
 
@@ -156,7 +157,7 @@ class Ties:
             if touch.role is TouchRole.JOIN:
                 joins[touch.origin].append((touch.detail, touch.dataset, touch.column))
         equated = sorted({each[:2] for own in joins.values() for each in equated_by(own)})
-        self.found += (Tie(Equated(*each), "a join in a logged query") for each in equated)
+        self.found += (Tie(Equated(*each), LOGGED) for each in equated)
 
     def _tie(self, one: tuple[DatasetKey, str], other: tuple[DatasetKey, str], how: str) -> None:
         self.found.append(Tie(Equated(Copy(0, *one), Copy(1, *other)), how))
