@@ -9,11 +9,11 @@ from urllib.parse import urlsplit
 from prometheus_client import Counter, Histogram
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from lineal.connections.listening import is_loopback
 from lineal.model.errors import LinealError
 from lineal.server.logs import log, log_fault
 from lineal.server.refusals import HttpError, refusal
 from lineal.server.service import Service
-from lineal.server.settings import is_loopback
 
 _SPACE_PREFIX = re.compile(rb"/spaces/([a-z0-9_-]+)(?=/)")
 # Too frequent to log when they succeed. They are still counted.

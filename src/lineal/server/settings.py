@@ -1,7 +1,8 @@
 """How a server was started."""
 
-import ipaddress
 from dataclasses import dataclass
+
+from lineal.connections.listening import is_loopback
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,10 +19,3 @@ class Settings:
     @property
     def signs_in(self) -> bool:
         return self.auth or not is_loopback(self.host)
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return host.lower().rstrip(".") == "localhost"
