@@ -119,7 +119,7 @@ def set_user(
         if not admin.governs(user):
             message = f"{user.name} is also in spaces where you are no admin."
             raise ForbiddenError(message, "Ask an admin of all of them to set the teams.")
-        user = user._replace(teams=tuple(sorted({_name(team) for team in teams if team})))
+        user = user._replace(teams=tuple(sorted({checked_name(team) for team in teams if team})))
     if role is not None:
         user.roles[admin.space] = _checked(role)
     admin.directory.save_user(user)
@@ -150,11 +150,11 @@ def access_by_space(directory: Directory) -> dict[str, set[object]]:
 
 
 def _user(admin: Admin, name: str) -> User:
-    name = _name(name)
+    name = checked_name(name)
     return admin.directory.users(name).get(name) or User(name, (), {})
 
 
-def _name(given: str) -> str:
+def checked_name(given: str) -> str:
     name = given.strip()
     if not name or len(name) > _LONGEST_NAME or not name.isprintable():
         hint = f"Use 1 to {_LONGEST_NAME} printable characters."

@@ -93,7 +93,7 @@ class LocalDoor:
             return self._administer(operation, arguments)
         if operation.role != "viewer":
             return self._edit(operation, arguments)
-        with self._store.read() as snapshot:
+        with self._store.read_all_known() as snapshot:
             result = answer(operation, snapshot, **arguments)
         if operation.name in EXPORTS:
             self.record_export(operation, {**arguments, "format": export_format.get() or None})

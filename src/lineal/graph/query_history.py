@@ -26,6 +26,7 @@ from lineal.model.queries import (
     shape_key,
 )
 from lineal.model.runs import time_of
+from lineal.model.served import SERVED_SOURCES, SIGNED_IN
 from lineal.store.snapshot import Snapshot
 
 _AT_ONCE = 500
@@ -40,6 +41,9 @@ class QueryRecord:
     It is unconfirmed where the log does not mark failures. `text` has no literals unless the scan
     kept them. `manual` is a write that took effect and belongs to no known job. With `calls`
     above 1 it stands for a total, as of `time`.
+
+    Of a query that Lineal ran, `signed_in` says whether the user had a token. Such a one is
+    interrupted if it failed after some rows, and open while it runs or if Lineal was killed.
     """
 
     time: datetime
@@ -57,6 +61,7 @@ class QueryRecord:
     manual: bool
     source: str
     shape: str
+    signed_in: bool | None = None
 
 
 @dataclass(slots=True)
@@ -96,7 +101,7 @@ def queries(
     }
     shapes = _shapes(snapshot, name, writes or manual)
     period = time_given(since), time_given(until)
-    outcomes = [Outcome.FAILED] if failed else []
+    outcomes = [Outcome.FAILED, Outcome.INTERRUPTED] if failed else []
     every = history(
         snapshot, shapes, callers if user or application else None, outcomes, period, manual
     )
@@ -228,6 +233,7 @@ class _Describer:
             is_change and job is None and caller.basis is not Basis.COUNTED,
             caller.source,
             shape_key(number),
+            caller.source == SIGNED_IN if caller.source in SERVED_SOURCES else None,
         )
 
 

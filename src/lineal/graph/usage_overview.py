@@ -12,6 +12,8 @@ from lineal.model.datasets import Dataset
 from lineal.model.names import DatasetKey
 from lineal.model.queries import Tally, TouchRole
 from lineal.model.runs import microseconds, time_of
+from lineal.model.served import SERVED_SOURCES
+from lineal.model.virtual import NAMESPACE
 from lineal.store.snapshot import Snapshot
 
 _DAY = 86_400 * 1_000_000
@@ -88,7 +90,7 @@ def usage_overview(
     writes = _tallies(everyone, shapes[TouchRole.WRITE])
     start = microseconds(datetime.now(UTC)) - min(days, 10_000) * _DAY
     needed = _above(sources, _in_use(snapshot, datasets, last_read, start))
-    watched = {_system(key) for key in (*reads, *writes)}
+    watched = {_system(key) for key in (*_in_logs(everyone, reads), *writes)}
     deletable = [
         d for d in datasets.values() if d.kind in _DELETABLE and not d.attributes.get("dropped")
     ]
@@ -121,6 +123,16 @@ def _time(at: int | None) -> datetime | None:
 def _system(key: DatasetKey) -> tuple[str, str]:
     """A log can be limited to one database of a server."""
     return key.namespace, key.name.partition(".")[0] if key.name.count(".") > 1 else ""
+
+
+def _in_logs(people: Readership, reads: Mapping[DatasetKey, list[Tally]]) -> list[DatasetKey]:
+    """That Lineal itself read a table says nothing of who else reads its database."""
+    logged = {n for n, caller in people.callers.items() if caller.source not in SERVED_SOURCES}
+    return [
+        key
+        for key, own in reads.items()
+        if key.namespace == NAMESPACE or any(tally.caller_id in logged for tally in own)
+    ]
 
 
 def _tallies(

@@ -22,6 +22,8 @@ class Outcome(IntEnum):
     SUCCEEDED = 1
     ROLLED_BACK = 2
     FAILED = 3
+    # It failed after its client had got some rows.
+    INTERRUPTED = 4
 
 
 class Basis(StrEnum):

@@ -7,6 +7,7 @@ from msgspec import structs
 from lineal.model.facts import Definition
 from lineal.model.names import OriginId
 from lineal.model.queries import QUERIES_SOURCE, Basis, QueryShape, Tally
+from lineal.model.served import SERVED_SOURCES
 from lineal.sources.history.definitions import shape_definitions
 from lineal.store.query_log import QueryLog
 
@@ -14,6 +15,8 @@ from lineal.store.query_log import QueryLog
 def shape_changes(log: QueryLog, stored: Collection[OriginId]) -> dict[OriginId, Definition | None]:
     """None retires an origin."""
     shapes, callers, tallies = log.shapes(), log.callers(), log.tallies()
+    # What Lineal itself ran came with its touches.
+    callers = {n: caller for n, caller in callers.items() if caller.source not in SERVED_SOURCES}
     audits = {number for number, caller in callers.items() if caller.basis is Basis.AUDITED}
     joined = _join_audits(log, shapes, [tally for tally in tallies if tally.caller_id in audits])
     changes: dict[OriginId, Definition | None] = {

@@ -63,6 +63,10 @@ class Backend(ABC):
     def siblings(self) -> list[str]:
         """The names of the store's spaces and shared parts."""
 
+    @abstractmethod
+    def has_sibling(self, connection: sa.Connection, name: str) -> bool:
+        """Cheap enough to ask with every question."""
+
     @contextmanager
     def explained(self) -> Iterator[None]:
         try:
@@ -116,6 +120,9 @@ class Sqlite(Backend):
 
     def siblings(self) -> list[str]:
         return [file.stem for file in self._file.parent.glob("*.db")]
+
+    def has_sibling(self, connection: sa.Connection, name: str) -> bool:
+        return self._file.with_stem(name).exists()
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
@@ -218,6 +225,9 @@ class Postgres(Backend):
     def siblings(self) -> list[str]:
         schemas = sa.inspect(self.engine).get_schema_names()
         return [name.removeprefix("lineal_") for name in schemas if name.startswith("lineal_")]
+
+    def has_sibling(self, connection: sa.Connection, name: str) -> bool:
+        return connection.dialect.has_schema(connection, f"lineal_{name}")
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:

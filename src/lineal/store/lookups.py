@@ -26,6 +26,20 @@ class Lookups:
         self._keys, self._ids, self._origins = memory.keys, memory.ids, memory.origins
         self._decode = Decoder(self._key, self._origins.__getitem__)
 
+    def ids_of(self, keys: Collection[DatasetKey]) -> dict[DatasetKey, int]:
+        self._learn_ids(keys)
+        return {key: self._ids[key] for key in keys if key in self._ids}
+
+    def every_id_of(self, key: DatasetKey) -> list[int]:
+        """The dataset's own, then those of its other names."""
+        self._learn_ids([key])
+        return self._members(key)
+
+    def keys_of(self, numbers: Collection[int]) -> dict[int, DatasetKey]:
+        """Of the datasets that these names mean."""
+        self._learn_keys({*map(self._canonical, numbers)})
+        return {number: self._key(number) for number in numbers}
+
     def _recalled(
         self,
         topic: object,

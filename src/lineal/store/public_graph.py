@@ -1,6 +1,6 @@
 """The graph as rows of the public tables, for the datasets that have changed or for all."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import Any
@@ -103,7 +103,23 @@ class PublicGraph(Snapshot):
             uuid, name, columns = labels[number]
             shape, column = self._origins[origin].key, columns.get(column, column)
             found.add((shape, uuid, name, column or None, role, detail or None))
+        served = self.served_touches(keys)
+        ids = self.ids_of({touch.dataset for touch in served})
+        labels = self._labelled(ids.values())
+        for key, column, role, detail, shape in served:
+            uuid, name, columns = labels[ids[key]]
+            column = columns.get(column, column)
+            found.add((shape and shape.key, uuid, name, column or None, str(role), detail or None))
         return iter(found)
+
+    def served_counts(self) -> dict[DatasetKey, int]:
+        """How many touches each dataset has from served queries. They are only ever added."""
+        own = schema.served_touches.c.name_id
+        counts = dict(self._connection.execute(sa.select(own, sa.func.count()).group_by(own)).all())
+        found: Counter[DatasetKey] = Counter()
+        for number, key in self.keys_of(counts).items():
+            found[key] += counts[number]
+        return found
 
     def _with_members(self, numbers: Collection[int]) -> set[int]:
         own = {*map(self._canonical, numbers)}

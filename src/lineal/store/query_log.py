@@ -35,7 +35,7 @@ def _sum(value: sa.ColumnElement[int]) -> sa.ColumnElement[int]:
     return sa.cast(sa.func.sum(value), sa.BigInteger)
 
 
-def _within(since: int | None, until: int | None = None) -> list[sa.ColumnElement[bool]]:
+def within(since: int | None, until: int | None = None) -> list[sa.ColumnElement[bool]]:
     """Bounds on the second too, which is what the table is ordered by."""
     start = [] if since is None else [_Q.second >= since // _MICROSECONDS, _Q.at >= since]
     return start if until is None else [*start, _Q.second <= until // _MICROSECONDS, _Q.at <= until]
@@ -75,18 +75,18 @@ class QueryLog:
         if since is None and until is None:
             rows = self._rows(sa.select(schema.tallies), schema.tallies.c.shape_id, shapes)
         else:
-            rows = self._rows(totals().where(*_within(since, until)), _Q.shape_id, shapes)
+            rows = self._rows(totals().where(*within(since, until)), _Q.shape_id, shapes)
         return [Tally(*row) for row in rows]
 
     def undated(self, shapes: Collection[int]) -> list[Tally]:
         """Of exported totals, which no `since` finds. Their time is that of their scan."""
-        query = totals().where(_Q.second == 0, *_within(None, self._until))
+        query = totals().where(_Q.second == 0, *within(None, self._until))
         return [Tally(*row) for row in self._rows(query, _Q.shape_id, shapes)]
 
     def times_of(self, callers: Collection[int]) -> list[int]:
         """The distinct times of their statements, oldest first."""
         own = _Q.caller_id.in_(self._tables.backend.numbers(callers))
-        query = sa.select(_Q.at).where(own, *_within(None, self._until)).distinct()
+        query = sa.select(_Q.at).where(own, *within(None, self._until)).distinct()
         return sorted(self._connection.scalars(query))
 
     def by_period(
@@ -97,7 +97,7 @@ class QueryLog:
         period = (_Q.at // sa.literal_column(str(length), sa.BigInteger)).label("period")
         own = _Q.shape_id.in_(numbers(shapes)), _Q.caller_id.in_(numbers(callers))
         query = sa.select(period, _sum(_Q.calls)).group_by(period)
-        query = query.where(*own, _Q.outcome != int(Outcome.FAILED), *_within(since, self._until))
+        query = query.where(*own, _Q.outcome != int(Outcome.FAILED), *within(since, self._until))
         return [(number * length, count) for number, count in self._connection.execute(query)]
 
     def newest(
@@ -108,7 +108,7 @@ class QueryLog:
         period: tuple[int | None, int | None],
     ) -> Generator[Sequence[Any], None, None]:
         """Statements, newest first, read only as far as they are taken."""
-        query = sa.select(schema.queries).where(*_within(*period))
+        query = sa.select(schema.queries).where(*within(*period))
         backend = self._tables.backend
         for column, wanted in ((_Q.shape_id, shapes), (_Q.caller_id, callers)):
             if wanted is not None:

@@ -4,7 +4,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-HEAD = "0005"
+HEAD = "0006"
+# The shared part in which served queries wait.
+JOURNAL = "_journal"
 
 metadata = sa.MetaData()
 
@@ -238,6 +240,27 @@ scans = plain_table(
     "source",
     "source project:? location schedule timezone fault due:big? holder leased_until:big? "
     "started:big? ended:big? error summary",
+)
+
+# Who may read a virtual dataset, and whose rows are tracked.
+rules = Versioned("rules", "name_id:int kind name key_columns")
+# What the queries that Lineal itself ran have read. A key is a salted digest.
+served_touches = plain_table(
+    metadata,
+    "served_touches",
+    "shape_id position",
+    "shape_id:big position:int name_id:int column_key role detail",
+    "name_id",
+)
+drawings = plain_table(
+    metadata,
+    "drawings",
+    "name_id second mark",
+    "name_id:int second:big mark:big salt key_set:big doubt",
+    clustered=True,
+)
+drawn_keys = plain_table(
+    metadata, "drawn_keys", "digest key_set", "digest:big key_set:big", clustered=True
 )
 
 # Monitoring. A body is a record of model/ or monitoring/, as JSON.

@@ -20,7 +20,7 @@ from lineal.model.merging import conflict
 from lineal.model.names import DatasetKey, OriginId
 from lineal.model.namespaces import NamespaceRule
 from lineal.model.problems import Problem
-from lineal.model.queries import QUERIES_SOURCE, Size, Touch, shape_key
+from lineal.model.queries import QUERIES_SOURCE, Size, Touch, TouchRole, shape_key
 from lineal.model.sources import Source
 from lineal.store import schema
 from lineal.store.backends import Backend
@@ -36,6 +36,8 @@ End = Literal["source", "target"]
 _Columns = list[tuple[DatasetKey, Column]]
 _Derived = TypeVar("_Derived")
 _LATEST = sa.select(*schema.revisions.c["id", "learnt_at"]).order_by(sa.desc("id")).limit(1)
+_SERVED = sa.select(schema.served_touches)
+_ANY_SERVED = _SERVED.limit(1)
 
 
 class Link(NamedTuple):
@@ -305,7 +307,28 @@ class Snapshot(Lookups):
 
     def touches(self, keys: Collection[DatasetKey] | None = None) -> list[Touch]:
         """What logged queries do with these datasets."""
-        return self._recalled("touches", keys, self._touches, "dataset")
+        logged = self._recalled("touches", keys, self._touches, "dataset")
+        return [*logged, *self.served_touches(keys)]
+
+    def served_touches(self, keys: Collection[DatasetKey] | None = None) -> list[Touch]:
+        """Of the queries that Lineal itself ran. They come without a revision."""
+        if not self._has_served:
+            return []
+        if keys is None:
+            return self._served(self._connection.execute(_SERVED).all())
+        ids = {number for key in self.ids_of(keys) for number in self._members(key)}
+        return self._served(self.tables.select_in(_SERVED, schema.served_touches.c.name_id, ids))
+
+    @cached_property
+    def _has_served(self) -> bool:
+        return self._connection.execute(_ANY_SERVED).first() is not None
+
+    def _served(self, rows: Sequence[Sequence[Any]]) -> list[Touch]:
+        keys = self.keys_of({row[2] for row in rows})
+        return [
+            Touch(keys[n], column, TouchRole(role), detail, OriginId(QUERIES_SOURCE, shape_key(s)))
+            for s, _, n, column, role, detail in rows
+        ]
 
     def _touches(self, keys: Collection[DatasetKey] | None) -> list[Touch]:
         rows = self._about(schema.touches, "name_id", keys)
@@ -322,7 +345,8 @@ class Snapshot(Lookups):
         query = sa.select(origins.c.id).where(origins.c.source == QUERIES_SOURCE)
         found = self.tables.select_in(query, origins.c.key, [shape_key(n) for n in shapes])
         rows = self.tables.where_in(schema.touches, "origin_id", [row[0] for row in found])
-        return self._facts(schema.touches, rows, self._decode.touch)
+        served = self.tables.select_in(_SERVED, schema.served_touches.c.shape_id, shapes)
+        return self._facts(schema.touches, rows, self._decode.touch) + self._served(served)
 
     def jobs(self, names: Collection[str] | None = None) -> list[Job]:
         if names is None:

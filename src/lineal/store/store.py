@@ -3,15 +3,20 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from lineal.model.errors import EmptySpaceError, LinealError
 from lineal.model.names import DEFAULT_SPACE
 from lineal.store.backends import backend_for
 from lineal.store.memory import Memory
-from lineal.store.schema import HEAD
+from lineal.store.schema import HEAD, JOURNAL
 from lineal.store.snapshot import Snapshot
 from lineal.store.versions import bring_up_to_date, stored_version
 from lineal.store.writer import Writer
+
+if TYPE_CHECKING:
+    from lineal.store.journal import Journal
 
 _SPACE = re.compile(r"[a-z0-9][a-z0-9_-]{0,49}")
 
@@ -21,9 +26,32 @@ class Store:
         check_space_name(space)
         self._backend = backend_for(location, space)
         self._memory = Memory()
+        self._place = location, space
 
     def close(self) -> None:
         self._backend.engine.dispose()
+        if "journal" in vars(self):
+            self.journal.close()
+
+    @cached_property
+    def journal(self) -> "Journal":
+        from lineal.store.journal import Journal
+
+        return Journal(*self._place)
+
+    @contextmanager
+    def read_all_known(self) -> Iterator[Snapshot]:
+        """The graph as it is now, with the served queries that were waiting to be applied."""
+        with self.read() as snapshot:
+            has_journal = self._backend.has_sibling(snapshot.tables.connection, JOURNAL)
+            if not (has_journal and self.journal.oldest()):
+                yield snapshot
+                return
+        from lineal.store.ledger import Ledger
+
+        Ledger(self).catch_up()
+        with self.read() as snapshot:
+            yield snapshot
 
     @contextmanager
     def read(self, revision: int | None = None) -> Iterator[Snapshot]:

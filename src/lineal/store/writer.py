@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 import sqlalchemy as sa
 
-from lineal.model.facts import Definition, Facts, Needs, Offer, Question
+from lineal.model.facts import VIRTUAL_SOURCE, Definition, Facts, Needs, Offer, Question
 from lineal.model.jobs import Routine
 from lineal.model.names import DatasetKey, OriginId
 from lineal.model.namespaces import NamespaceRule
@@ -167,6 +167,7 @@ class Writer:
         known_names, known_origins = len(self._name_ids), len(self._origin_ids)
         changes: list[tuple[OriginId, Outcome | None]] = [(origin, None) for origin in retired]
         changes += sorted(outcomes.items(), key=lambda item: item[0])
+        self._end_rules([origin for origin in retired if origin.source == VIRTUAL_SOURCE], revision)
         changed = False
         touched: set[int] = set()
         for start in range(0, len(changes), _ORIGINS_AT_ONCE):
@@ -189,6 +190,20 @@ class Writer:
         if self._has_saved_sources:
             self._tables.replace(schema.source_states, self._source_states(), revision)
         return revision
+
+    def save_rules(self, rows: Mapping[int, Sequence[Row]], actor: str, summary: str) -> int | None:
+        """Replaces those of some names. Returns the new revision, or None if nothing differs."""
+        revision = self.snapshot().revision + 1
+        if not self._tables.replace(schema.rules, rows, revision):
+            return None
+        self._add_revision(revision, actor, summary)
+        return revision
+
+    def _end_rules(self, dropped: Collection[OriginId], revision: int) -> None:
+        """However a virtual dataset goes, a later one of its name inherits nothing."""
+        claims = (row for origin in dropped for row in self._rows_of(origin, schema.claims))
+        defined = (number for _, number, body in claims if dataset_of(body).authority)
+        self._tables.replace(schema.rules, dict.fromkeys(defined, ()), revision)
 
     def _add_revision(
         self, revision: int, actor: str, summary: str, happened_at: datetime | None = None

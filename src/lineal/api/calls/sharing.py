@@ -1,5 +1,16 @@
 """Sharing virtual datasets, and tracking rows."""
 
+from lineal.api.questions import LogOperation, Operation
+from lineal.virtual import recording, sharing
+
 
 class SharingCalls:
-    pass
+    share_view = Operation(lambda: sharing.editing.share_view, "editor")
+    unshare_view = Operation(lambda: sharing.editing.unshare_view, "editor")
+    suspend_view = Operation(lambda: sharing.editing.suspend_view, "editor")
+    resume_view = Operation(lambda: sharing.editing.resume_view, "editor")
+    track_rows = Operation(lambda: sharing.editing.track_rows, "editor")
+    view_access = Operation(lambda: sharing.listing.view_access)
+
+    _query_terms = LogOperation(lambda: recording.keeping.query_terms)
+    _record_query = LogOperation(lambda: recording.keeping.record_query, runs_sql=True)

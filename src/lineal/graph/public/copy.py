@@ -30,7 +30,7 @@ _PARTS: dict[str, tuple[_Part, ...]] = {
     "queries": (history_parts.queries, history_parts.shapes),
     "query_shapes": (history_parts.shapes,),
     "query_totals": (history_parts.totals,),
-    "query_datasets": (graph_parts.touches,),
+    "query_datasets": (graph_parts.touches, graph_parts.served_touches),
 }
 # What follows AS or BY on its line is no table. Any other word may be one.
 _WORD = re.compile(r"(?:as|by) +\w+|(\w+)")

@@ -74,6 +74,16 @@ column_edges = GraphPart(
 touches = GraphPart("query_datasets", "dataset_id", schema.touches, PublicGraph.touch_rows)
 
 
+def served_touches(file: CopyFile, graph: PublicGraph) -> None:
+    """They come without a revision. It follows `touches`."""
+    held, counts = dict(file.state("served") or ()), graph.served_counts()
+    changed = graph.own_keys([key for key, count in counts.items() if held.get(key.uuid) != count])
+    if changed:
+        file.delete(touches.table, touches.owner, (key.uuid for key in changed))
+        file.insert(touches.table, graph.touch_rows(changed))
+        file.remember("served", [(key.uuid, count) for key, count in counts.items()])
+
+
 def sizes(file: CopyFile, graph: PublicGraph) -> None:
     """They change without a revision. It follows `datasets`, whose new rows have none."""
     found = sorted(graph.queries.sizes(), key=lambda size: size.dataset)

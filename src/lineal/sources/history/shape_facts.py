@@ -82,7 +82,7 @@ def _cannot_have_run(facts: Facts, logged: Logged, tables: MeantTables) -> bool:
 def _touches(facts: Facts, shape: QueryShape, targets: list[DatasetKey]) -> Iterator[Touch]:
     own = words_in(shape.text) if shape.prelude and shape.act.verb is not Verb.CALL else None
     changed = set(targets) if shape.act.verb in _CHANGING_IN_PLACE else set()
-    for touch in () if _defines_view(shape) else _reads(facts):
+    for touch in () if _defines_view(shape) else reads_in(facts):
         # What a temporary table holds was read by the statement that filled it.
         if touch.dataset not in changed and (own is None or touch.dataset.leaf in own):
             yield touch
@@ -110,7 +110,7 @@ def _defines_view(shape: QueryShape) -> bool:
     return shape.act.verb is not Verb.TEMPORARY and _PLAIN_VIEW.match(shape.text) is not None
 
 
-def _reads(facts: Facts) -> Iterator[Touch]:
+def reads_in(facts: Facts) -> Iterator[Touch]:
     for link in facts.dataset_edges:
         yield Touch(link.source, "", TouchRole.READ)
         if link.coverage is Coverage.UNKNOWN:

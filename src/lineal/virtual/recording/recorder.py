@@ -1,0 +1,80 @@
+"""Records each query: its start before the first row, and its end before the result's."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Self
+
+from msgspec import structs
+
+from lineal.access.masking import without_literals
+from lineal.model.names import DEFAULT_SPACE
+from lineal.model.queries import Outcome, TouchRole
+from lineal.model.served import ServedTouch
+from lineal.store.store import Store
+from lineal.virtual.plans import Plan
+from lineal.virtual.recording.keeping import ClientKeeper, StoreKeeper, caller_of
+from lineal.virtual.recording.query import RecordedQuery, begun
+from lineal.virtual.recording.shapes import LONGEST_TEXT, text_of
+from lineal.virtual.sharing.rights import WithheldError
+
+
+class QueryRecorder:
+    """It may be used from several threads."""
+
+    def __init__(self, location: str, space: str = DEFAULT_SPACE) -> None:
+        self._store = Store(location, space)
+        self._keeper = StoreKeeper(self._store)
+        self._keeper.catch_up()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._store.close()
+
+    def catch_up(self) -> None:
+        """Applies the records that waited for a scan, if that has ended."""
+        self._keeper.catch_up()
+
+    def query(
+        self,
+        plan: Plan,
+        sql: str,
+        user: str,
+        application: str,
+        *,
+        signed_in: bool = False,
+        dialect: str = "duckdb",
+    ) -> RecordedQuery:
+        """`sql` is what the history shows, less its values. Its `dialect` says which those are."""
+        start = begun(caller_of(user, application, signed_in), text_of(sql, dialect))
+        return RecordedQuery(self._keeper, plan, start)
+
+    def refused(
+        self,
+        sql: str,
+        user: str,
+        application: str,
+        error: BaseException,
+        *,
+        signed_in: bool = False,
+    ) -> None:
+        """It may be no SQL at all, so anything in quotes is taken for a value."""
+        text = text_of(without_literals(sql[: 2 * LONGEST_TEXT]))
+        keys = [error.key] if isinstance(error, WithheldError) else []
+        touches = tuple(ServedTouch(key, "", TouchRole.READ) for key in keys)
+        start = begun(caller_of(user, application, signed_in), text)
+        self._keeper.keep(structs.replace(start, touches=touches, outcome=Outcome.FAILED, rows=0))
+
+
+@contextmanager
+def recorded(lineal: Any, plan: Plan, sql: str, application: str) -> Iterator[RecordedQuery]:
+    """For a task. Its store, which may be a server, says who the user is."""
+    start = begun(caller_of("", application, False), text_of(sql))
+    with RecordedQuery(ClientKeeper(lineal), plan, start) as query:
+        yield query
