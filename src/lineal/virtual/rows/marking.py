@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lineal.model.errors import LinealError
 from lineal.sources.databases.shared.quoting import quoted
-from lineal.sql.virtual.provenance.marks import HIDDEN, MARKS
+from lineal.sql.virtual.provenance.marks import HIDDEN, MARKS, Purpose
 from lineal.sql.virtual.provenance.tracing import Input, Traced, traced, untraced
 from lineal.virtual.plans import Plan
 
@@ -27,18 +27,19 @@ class Marked:
 
 
 def marked(
-    plan: Plan, marks: Mapping[str, str], mark_type: str, describe: Describe, *, skipped: bool
+    plan: Plan, marks: Mapping[str, str], purpose: Purpose, describe: Describe, alias: str = "marked"
 ) -> Marked:
-    """`marks` has SQL for the list of marks that a relation's row starts with."""
+    """`marks` has SQL for the list of marks that a relation's row, called `alias`, starts with."""
     columns = describe(plan.sql)
     inputs = {
         each.id: Input(_names(describe, each.id) if each.sql else each.columns, each.sql)
         for each in plan.relations
     }
-    inputs |= {name: inputs[name]._replace(marks=sql) for name, sql in marks.items()}
-    result = traced(plan.sql, inputs, mark_type, skipped=skipped)
-    if not _fits(result, columns, describe):
-        result = untraced(plan.sql, inputs, mark_type, "SQL that Lineal cannot rewrite")
+    inputs |= {name: inputs[name]._replace(marks=sql, alias=alias) for name, sql in marks.items()}
+    ways = [purpose, *[Purpose.BACKWARDS_PLAINLY] * (purpose is Purpose.BACKWARDS)]
+    tries = (traced(plan.sql, inputs, way) for way in ways)
+    fitting = (each for each in tries if _fits(each, columns, describe))
+    result = next(fitting, None) or untraced(plan.sql, inputs, purpose)
     # By position, since DuckDB names a column after its text, and renames a subquery's repeats.
     places = [f"{HIDDEN}column_{at}" for at in range(len(columns))]
     items = (f"{place} AS {quoted(name)}" for place, (name, _) in zip(places, columns, strict=True))

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from lineal.sources.databases.shared.quoting import quoted
-from lineal.sql.virtual.provenance.marks import HIDDEN, MARKS
+from lineal.sql.virtual.provenance.marks import HIDDEN, MARKS, Purpose
 from lineal.virtual.plans import Plan
 from lineal.virtual.rows.marking import Describe, marked
 
@@ -14,7 +14,7 @@ class Tracked:
     """`sql` gives the plan's result, and then a list of keys for each of `relations`, in order.
 
     A key is its column as text, or a JSON array of such texts for several columns. A list may be
-    null. `inexact` says why each other relation is left out.
+    null. A null in one stands for too many keys to carry. `inexact` says why each other relation is left out.
     """
 
     sql: str
@@ -24,12 +24,11 @@ class Tracked:
 
 def with_keys(plan: Plan, keys: Mapping[str, Sequence[str]], describe: Describe) -> Tracked:
     """Where no relation can be traced exactly, `sql` is the plan's own."""
-    prefixes = {relation: f"{relation}:" for relation in keys}
-    marks = {name: f"['{prefixes[name]}' || {_key(columns)}]" for name, columns in keys.items()}
-    result = marked(plan, marks, "VARCHAR", describe, skipped=False)
+    marks = {name: f"['{name}:' || {_key(columns)}]" for name, columns in keys.items()}
+    result = marked(plan, marks, Purpose.KEYS, describe)
     exact = [relation for relation in keys if relation not in result.doubts]
     inexact = {name: f"The query uses {cause}." for name, cause in result.doubts.items()}
-    lists = "".join(f", {_keys_of(prefixes[name])} AS {HIDDEN}keys_{name}" for name in exact)
+    lists = "".join(f", {_keys_of(name)} AS {HIDDEN}keys_{name}" for name in exact)
     sql = f"SELECT {result.items}{lists} FROM {result.source}"
     return Tracked(sql if exact else plan.sql, exact, inexact)
 
@@ -39,6 +38,6 @@ def _key(columns: Sequence[str]) -> str:
     return texts[0] if len(texts) == 1 else f"to_json([{', '.join(texts)}])::VARCHAR"
 
 
-def _keys_of(prefix: str) -> str:
-    own = f"FOR mark IN list_distinct({MARKS}) IF starts_with(mark, '{prefix}')"
-    return f"[mark[{len(prefix) + 1}:] {own}]"
+def _keys_of(relation: str) -> str:
+    own = f"FOR mark IN list_distinct({MARKS}) IF split_part(mark, ':', 1) = '{relation}'"
+    return f"[nullif(mark, '{relation}')[{len(relation) + 2}:] {own}]"

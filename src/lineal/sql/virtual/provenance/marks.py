@@ -1,12 +1,37 @@
 """The hidden column that lists a row's marks, and the SQL that works on such lists."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
 from sqlglot import exp
 
 HIDDEN = "__lineal_"
 MARKS = f"{HIDDEN}marks"
+MOST_CARRIED = 1_000
+
+
+class Purpose(Enum):
+    """Each keeps lists small in its own way."""
+
+    # Numbers of rows, wanted for a few results. A window's are gathered only for those.
+    BACKWARDS = auto()
+    # As above, for a query that DuckDB does not take in that form.
+    BACKWARDS_PLAINLY = auto()
+    # One mark, on the chosen source rows alone.
+    FORWARDS = auto()
+    # `relation:key`, wanted for every result. What many rows share shrinks to `relation`.
+    KEYS = auto()
+
+    @property
+    def no_marks(self) -> str:
+        return f"NULL::{'VARCHAR' if self is Purpose.KEYS else 'BIGINT'}[]"
+
+    def shared(self, marks: str) -> str:
+        """For a list that a join or a subquery may copy to any number of rows."""
+        relations = f"list_distinct([split_part(mark, ':', 1) FOR mark IN {marks}])"
+        shrunk = f"CASE WHEN len({marks}) > {MOST_CARRIED} THEN {relations} ELSE {marks} END"
+        return shrunk if self is Purpose.KEYS else marks
 
 
 class Named(NamedTuple):
@@ -25,7 +50,7 @@ class UntraceableError(Exception):
 
 
 class Tracing(Protocol):
-    no_marks: str
+    purpose: Purpose
 
     def query(self, node: exp.Expr, scope: Scope) -> str: ...
     def named(self, table: exp.Table, scope: Scope) -> Named | None: ...

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
+from lineal.sql.virtual.provenance.layers import Layers
 from lineal.sql.virtual.provenance.marks import (
     MARKS,
+    Purpose,
     Scope,
     Tracing,
-    clauses,
+    UntraceableError,
     collected,
     joined,
     own_nodes,
@@ -18,32 +20,53 @@ from lineal.sql.virtual.provenance.marks import (
 from lineal.sql.virtual.provenance.obstacles import is_aggregate
 from lineal.sql.virtual.provenance.sources import Sources
 from lineal.sql.virtual.provenance.subqueries import is_compared, subqueries_in, witnesses
-from lineal.sql.virtual.provenance.windows import frames_of
+from lineal.sql.virtual.provenance.windows import Frame, frames_of
 
 _CLAUSES = ("expressions", "where", "group", "having", "qualify", "order", "windows", "distinct")
 
 
 def traced_select(tracing: Tracing, select: exp.Select, scope: Scope) -> str:
-    is_grouped = _is_grouped(select)
     frames = frames_of(select)
-    of_row, of_all, of_result = [], [], []
+    own, common = _marks(tracing, select, scope)
+    distinct = select.args.get("distinct")
+    picks_one = bool(distinct and distinct.args.get("on"))
+    can_wait = tracing.purpose is Purpose.BACKWARDS and not picks_one
+    if frames and can_wait and all(frame.is_unbroken for frame in frames):
+        return Layers(tracing, select).with_late_windows(own, common, frames)
+    marks = joined([own, *(_in_frame(tracing.purpose, own, frame) for frame in frames), *common])
+    if distinct and not picks_one:
+        return Layers(tracing, select).without_repeats(marks)
+    select.append("expressions", verbatim(f"{marks} AS {MARKS}"))
+    return written(select)
+
+
+def _marks(tracing: Tracing, select: exp.Select, scope: Scope) -> tuple[str, list[str]]:
+    """A row's own, and those that all rows share, which a group would else hold once for each."""
+    is_grouped = _is_grouped(select)
+    of_input: list[str] = []
+    of_result: list[str] = []
+    common = []
     for subquery in _subqueries(select):
         if marks := witnesses(tracing, subquery, scope):
-            if not is_compared(subquery) and tracing.is_closed(subquery):
-                is_early = is_grouped and _is_before_groups(subquery)
-                of_all.append(f"CASE WHEN count(*) > 0 THEN {marks} END" if is_early else marks)
+            is_early = _is_before_groups(subquery)
+            if is_compared(subquery) or not tracing.is_closed(subquery):
+                (of_input if is_early else of_result).append(marks)
+            elif is_grouped and is_early:
+                of_result.append(f"CASE WHEN count(*) > 0 THEN {marks} END")
             else:
-                (of_row if _is_before_groups(subquery) else of_result).append(marks)
+                common.append(marks)
     sources = Sources(tracing, select, scope)
-    marks = joined([*sources.marks, *of_row] or [tracing.no_marks])
-    marks = joined([collected(marks) if is_grouped else marks, *of_result])
-    # What is the same for all rows is added last, or a group would hold it once for each row.
-    marks = joined([marks, *(collected(marks, frame) for frame in frames), *of_all])
     _hide(select, sources.hidden)
-    select.append("expressions", verbatim(f"{marks} AS {MARKS}"))
-    distinct = select.args.get("distinct")
-    is_distinct = distinct is not None and not distinct.args.get("on")
-    return _without_repeats(tracing, select) if is_distinct else written(select)
+    marks = joined([*sources.marks, *of_input] or [tracing.purpose.no_marks])
+    return joined([collected(marks) if is_grouped else marks, *of_result]), common
+
+
+def _in_frame(purpose: Purpose, marks: str, frame: Frame) -> str:
+    if purpose is Purpose.KEYS and not frame.is_short:
+        raise UntraceableError("a window over any number of rows")
+    if purpose is Purpose.FORWARDS:
+        return f"max(list_distinct({marks})) {frame.over}"
+    return collected(purpose.shared(marks), frame.over)
 
 
 def _is_grouped(select: exp.Select) -> bool:
@@ -72,22 +95,3 @@ def _hide(select: exp.Select, hidden: dict[str, list[str]]) -> None:
         if isinstance(star, exp.Star):
             for name in hidden.get(item.text("table").lower(), ()):
                 star.append("except_", exp.column(name))
-
-
-def _without_repeats(tracing: Tracing, select: exp.Select) -> str:
-    """The order's terms become hidden columns, since the sources are out of sight by then."""
-    hidden = [MARKS]
-    aliases = {item.alias.lower() for item in select.expressions if isinstance(item, exp.Alias)}
-    for term in select.args["order"].expressions if select.args.get("order") else ():
-        value = term.this
-        is_alias = isinstance(value, exp.Column) and not value.table
-        is_alias = is_alias and value.name.lower() in aliases
-        if not (is_alias or value.is_int or written(value).upper() == "ALL"):
-            hidden.append(tracing.fresh_name())
-            select.append("expressions", verbatim(f"{written(value)} AS {hidden[-1]}"))
-            value.replace(verbatim(f"min({hidden[-1]})"))
-    ending = clauses(select, "order", "limit", "offset")
-    for name in ("distinct", "order", "limit", "offset"):
-        select.set(name, None)
-    items = f"* EXCLUDE ({', '.join(hidden)}), {collected()} AS {MARKS}"
-    return f"SELECT {items} FROM ({written(select)}) GROUP BY ALL {ending}"

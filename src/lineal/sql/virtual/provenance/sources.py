@@ -8,7 +8,7 @@ from lineal.sql.virtual.provenance.marks import (
     Tracing,
     UntraceableError,
     collected,
-    is_query,
+    own_nodes,
     verbatim,
     written,
 )
@@ -23,6 +23,7 @@ class Sources:
         self.marks: list[str] = []
         self.hidden: dict[str, list[str]] = {}
         self._is_padded = any(join.side in ("RIGHT", "FULL") for join in select.find_all(exp.Join))
+        self._is_joined = any(isinstance(node, exp.Join) for node in own_nodes(select))
         first = select.args.get("from_")
         columns = self._source(first.this) if first else []
         self.hidden[""] = columns + self._joins(select)
@@ -46,7 +47,8 @@ class Sources:
             columns = self._source(inner)
         elif traced := self._traced(source):
             columns = [self._tracing.fresh_name()]
-            source.replace(_in_place_of(source, traced, columns[0]))
+            marks = self._tracing.purpose.shared(MARKS) if self._is_joined else MARKS
+            source.replace(_in_place_of(source, traced, marks, columns[0]))
         else:
             columns = []
         self.hidden[alias] = columns
@@ -82,25 +84,26 @@ class Sources:
         if not traced or self._is_padded or join.method or join.side == "RIGHT":
             raise UntraceableError("a semi join that is natural, or beside a right or full join")
         column = self._tracing.fresh_name()
-        rows = written(_in_place_of(join.this, traced, column))
+        rows = written(_in_place_of(join.this, traced, MARKS, column))
         if using := [*map(written, join.args.get("using") or ())]:
             keys = ", ".join(f"{name} AS {column}_{at}" for at, name in enumerate(using))
             rows = f"(SELECT {keys}, {column} FROM {rows})"
         equal = " AND ".join(f"{name} = {column}_{at}" for at, name in enumerate(using))
         condition = equal or written(join.args["on"])
-        self.marks.append(f"(SELECT {collected(column)} FROM {rows} WHERE {condition})")
+        marks = self._tracing.purpose.shared(collected(column))
+        self.marks.append(f"(SELECT {marks} FROM {rows} WHERE {condition})")
 
 
 def _is_source(node: exp.Expr) -> bool:
     """What is in these parentheses is a join or a table, and not a query."""
     if isinstance(node, exp.Subquery):
         return bool(node.alias or node.args.get("joins")) or _is_source(node.this)
-    return not is_query(node) and isinstance(node, exp.Table)
+    return isinstance(node, exp.Table)
 
 
-def _in_place_of(source: exp.Expr, traced: str, column: str) -> exp.Subquery:
+def _in_place_of(source: exp.Expr, traced: str, marks: str, column: str) -> exp.Subquery:
     alias = source.args.get("alias")
     if alias is None and isinstance(source, exp.Table):
         alias = exp.TableAlias(this=source.this.copy())
-    query = verbatim(f"SELECT * RENAME ({MARKS} AS {column}) FROM ({traced})")
+    query = verbatim(f"SELECT * EXCLUDE ({MARKS}), {marks} AS {column} FROM ({traced})")
     return exp.Subquery(this=query, alias=alias and alias.copy(), joins=source.args.get("joins"))

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from lineal.sql.virtual.provenance.marks import (
-    MARKS,
     Scope,
     Tracing,
     collected,
@@ -39,11 +38,12 @@ def witnesses(tracing: Tracing, subquery: exp.Expr, scope: Scope) -> str | None:
     if known is is_all or not tracing.draws_on(subquery, scope):
         return None
     traced = tracing.query(subquery.copy(), scope)
+    marks = tracing.purpose.shared(collected())
     if test is None or not is_compared(subquery):
-        return f"(SELECT {collected()} FROM ({traced}))"
+        return f"(SELECT {marks} FROM ({traced}))"
     left = test.this.expressions if isinstance(test.this, exp.Tuple) else [test.this]
     names = [tracing.fresh_name() for _ in left]
-    rows = f"SELECT {collected(MARKS)} FROM ({traced}) AS {names[0]}_rows({', '.join(names)})"
+    rows = f"SELECT {marks} FROM ({traced}) AS {names[0]}_rows({', '.join(names)})"
     comparison = _comparison(test, left, names)
     deciding = f"({rows} WHERE {'NOT ' * is_all}({comparison}))"
     if known is not None:

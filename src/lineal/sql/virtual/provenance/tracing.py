@@ -13,6 +13,7 @@ from lineal.sql.virtual.provenance.marks import (
     HIDDEN,
     MARKS,
     Named,
+    Purpose,
     Scope,
     UntraceableError,
     clauses,
@@ -29,11 +30,12 @@ _PLACE = f"{HIDDEN}place"
 
 
 class Input(NamedTuple):
-    """A table, or a view with its `sql`. `marks` gives each row's list, if the rows are marked."""
+    """A table, or a view with its `sql`. `marks` gives a row's list, and may call it `alias`."""
 
     columns: Sequence[str]
     sql: str = ""
     marks: str = ""
+    alias: str = "marked"
 
 
 @dataclass(slots=True)
@@ -44,9 +46,9 @@ class Traced:
     doubts: dict[str, str] = field(default_factory=dict)
 
 
-def traced(sql: str, inputs: Mapping[str, Input], mark_type: str, *, skipped: bool) -> Traced:
-    """Each view comes after its inputs. With `skipped`, rows draw on those that OFFSET skips."""
-    tracer = _Tracer(inputs, f"NULL::{mark_type}[]", skipped)
+def traced(sql: str, inputs: Mapping[str, Input], purpose: Purpose) -> Traced:
+    """Each view comes after its inputs."""
+    tracer = _Tracer(inputs, purpose)
     scope: dict[str, Named] = {}
     ctes: list[str] = []
     try:
@@ -54,13 +56,13 @@ def traced(sql: str, inputs: Mapping[str, Input], mark_type: str, *, skipped: bo
             scope[name] = tracer.input(name, given, scope, ctes)
         body = tracer.query(tracer.parsed(sql), scope)
     except (SqlglotError, RecursionError):
-        return untraced(sql, inputs, mark_type, "SQL that Lineal cannot rewrite")
+        return untraced(sql, inputs, purpose)
     return Traced(_with(ctes, body), tracer.doubts)
 
 
-def untraced(sql: str, inputs: Mapping[str, Input], mark_type: str, reason: str) -> Traced:
-    doubts = {name: reason for name, given in inputs.items() if given.marks}
-    return Traced(f"SELECT *, NULL::{mark_type}[] AS {MARKS} FROM ({sql}\n)", doubts)
+def untraced(sql: str, inputs: Mapping[str, Input], purpose: Purpose) -> Traced:
+    doubts = {name: "SQL that Lineal cannot rewrite" for name, given in inputs.items() if given.marks}
+    return Traced(f"SELECT *, {purpose.no_marks} AS {MARKS} FROM ({sql}\n)", doubts)
 
 
 def _with(ctes: Sequence[str], body: str) -> str:
@@ -68,8 +70,8 @@ def _with(ctes: Sequence[str], body: str) -> str:
 
 
 class _Tracer:
-    def __init__(self, inputs: Mapping[str, Input], no_marks: str, skipped: bool) -> None:
-        self.no_marks, self._skipped = no_marks, skipped
+    def __init__(self, inputs: Mapping[str, Input], purpose: Purpose) -> None:
+        self.purpose = purpose
         self.doubts: dict[str, str] = {}
         self._numbers = itertools.count()
         self._columns = {name: {c.lower() for c in each.columns} for name, each in inputs.items()}
@@ -91,9 +93,10 @@ class _Tracer:
         if not given.marks:
             return view or Named("", frozenset())
         if not view or not view.traced:
-            return Named(f"SELECT *, {given.marks} AS {MARKS} FROM {name}", frozenset([name]))
+            sql = f"SELECT *, {given.marks} AS {MARKS} FROM {name} AS {given.alias}"
+            return Named(sql, frozenset([name]))
         marks = joined([MARKS, given.marks])
-        sql = f"SELECT * REPLACE ({marks} AS {MARKS}) FROM ({view.traced})"
+        sql = f"SELECT * REPLACE ({marks} AS {MARKS}) FROM ({view.traced}) AS {given.alias}"
         return Named(sql, view.draws_on | {name}, view.doubts)
 
     def _defined(self, query: exp.Expr, columns: list[str], scope: Scope, ctes: list[str]) -> Named:
@@ -134,7 +137,7 @@ class _Tracer:
                 return self._traced(node.copy(), scope)
             except UntraceableError as error:
                 self.doubt(dict.fromkeys(draws_on, str(error)))
-        return f"SELECT *, {self.no_marks} AS {MARKS} FROM ({written(node)})"
+        return f"SELECT *, {self.purpose.no_marks} AS {MARKS} FROM ({written(node)})"
 
     def _traced(self, node: exp.Expr, scope: Scope) -> str:
         if obstacle := obstacle_in(node, self._every_column):
@@ -143,7 +146,7 @@ class _Tracer:
             if self.draws_on(clause, scope):
                 raise UntraceableError("a subquery in LIMIT or OFFSET")
         ctes, scope = self._ctes(node, scope)
-        if self._skipped and node.args.get("offset"):
+        if self.purpose is not Purpose.KEYS and node.args.get("offset"):
             return _with(ctes, self._after_offset(node, scope))
         return _with(ctes, self._body(node, scope))
 
@@ -171,6 +174,7 @@ class _Tracer:
         raise UntraceableError(f"{node.key.upper()} as a query")
 
     def _after_offset(self, node: exp.Expr, scope: Scope) -> str:
+        """A row is there only because of those that were skipped, though nobody sees these."""
         offset = f"({written(node.args['offset'].pop().expression)})"
         if limit := node.args.get("limit"):
             count = written(limit.expression or limit.args.get("count") or exp.Literal.number(1))
