@@ -51,7 +51,7 @@ class DataAccess:
                 query = self._session(place)
             yield live_table(place.dialect, place.parts, query)
         else:
-            with live_files(self._files(place), self._seconds) as data:
+            with live_files(self.files(place), self._seconds) as data:
                 yield data
 
     def table_at(self, target: str, table: str) -> LiveData:
@@ -125,7 +125,7 @@ class DataAccess:
             raise session
         return session
 
-    def _files(self, place: DataPlace) -> Files:
+    def files(self, place: DataPlace) -> Files:
         source, folder = place.source, None
         origin, sheet = (
             match.groups() if (match := SHEET.fullmatch(place.origin)) else (place.origin, "")

@@ -33,9 +33,10 @@ _VIEW = "data"
 _READERS = {
     Format.PARQUET: "read_parquet({}, union_by_name = true, hive_partitioning = {})",
     Format.JSON: "read_json({}, union_by_name = true, hive_partitioning = {}, records = true,"
-    " compression = 'uncompressed', sample_size = 100000, map_inference_threshold = -1,"
-    " field_appearance_threshold = 0)",
+    " compression = 'uncompressed', sample_size = {}, map_inference_threshold = -1,"
+    " field_appearance_threshold = 0{})",
 }
+_SAMPLES = {False: (100_000, ""), True: (-1, ", maximum_sample_files = -1")}
 _READ_ONE_BY_ONE = "does not support null_padding in conjunction with quoted new lines"
 
 
@@ -58,7 +59,7 @@ def live_files(files: Files, seconds: float) -> Iterator[LiveData]:
     address = Address("file", files.name)
     with TemporaryDirectory() as scratch, duckdb_session(address, None, (), seconds) as session:
         database, query = session
-        view = _View(files, Path(scratch))
+        view = FileView(files, Path(scratch))
 
         def define() -> list[LiveColumn] | None:
             sql, columns = view.definition()
@@ -89,9 +90,15 @@ def _shown(files: Files) -> str:
     return string(f"{files.name}**/*{suffix}" if files.name.endswith("/") else files.name)
 
 
-class _View:
-    def __init__(self, files: Files, scratch: Path) -> None:
-        self._files, self._scratch = files, scratch
+class FileView:
+    """`paths` are the files that its last definition reads.
+
+    With `is_whole`, all the records of JSON decide its types, and not only the first.
+    """
+
+    def __init__(self, files: Files, scratch: Path, is_whole: bool = False) -> None:
+        self._files, self._scratch, self._is_whole = files, scratch, is_whole
+        self.paths: list[Path] = []
         self._is_parallel, self._trusts_heads = True, True
 
     def adapts_to(self, error: str) -> bool:
@@ -107,11 +114,18 @@ class _View:
         if not (entries := [entry for entry in files.entries if entry.size]):
             raise LinealError(f"{files.name} is empty.", "Check what writes it.")
         paths = {entry: self._readable(entry) for entry in entries}
-        keys = partition_fields(entries)
-        if files.format in _READERS:
-            reader = _READERS[files.format].format(_listed(paths.values()), bool(keys))
-            return f"FROM {reader}", None
+        self.paths, keys = list(paths.values()), partition_fields(entries)
+        if reader := _READERS.get(files.format):
+            options = _listed(self.paths), bool(keys), *_SAMPLES[self._is_whole]
+            return f"FROM {reader.format(*options)}", None
         return self._delimited(paths, keys)
+
+    def with_types(self, columns: Sequence[tuple[str, str]]) -> str:
+        """The query of JSON whose columns are known, so that DuckDB need not look for them."""
+        keys = {key.name for key in partition_fields(self._files.entries)}
+        listed = ", ".join(f"{string(n)}: {string(kind)}" for n, kind in columns if n not in keys)
+        return f"""FROM read_json({_listed(self.paths)}, columns = {{{listed}}}, format = 'auto',
+            hive_partitioning = {bool(keys)}, records = true, compression = 'uncompressed')"""
 
     def _delimited(
         self, paths: dict[Entry, Path], keys: Sequence[Field]

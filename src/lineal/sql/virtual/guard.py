@@ -7,11 +7,11 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 
 from lineal.model.errors import LinealError
-from lineal.sql.virtual.guard_parsing import keywords_in, statement_of
+from lineal.sql.virtual.guard_parsing import keywords_in, statement_of, with_plain_spaces
 from lineal.sql.virtual.guard_walking import ColumnUse, Parts, TableUse, Uses, fold
 
-_GAP = rb"(?:\s|\xc2\xa0|--[^\n]*|/\*.*?\*/)*+"
-_WORD = rb"""(?:"(?:[^"]|"")*+"|'(?:[^']|'')*+'|(?:(?!\xc2\xa0)[\w$\x80-\xff])++)"""
+_GAP = rb"(?:\s|--[^\n]*|/\*.*?\*/)*+"
+_WORD = rb"""(?:"(?:[^"]|"")*+"|'(?:[^']|'')*+'|[\w$\x80-\xff]++)"""
 _BEFORE_NAME = re.compile(rb"(?:%b%b:%b)?" % (_WORD, _GAP, _GAP), re.DOTALL)
 _OWN_SCHEMAS = ("main", "lineal", "lineal_graph")
 
@@ -44,9 +44,8 @@ class Checked:
             alias = "" if use.alias else f" AS {_quoted(_alias(use, text))}"
             before = _BEFORE_NAME.match(text, use.start or 0)
             start, end = _span(text, before.end() if before else 0, len(use.parts))
-            yield start, end, f"{' ' * text[start - 1 : start].isalpha()}{ids[use.parts]}{alias}" + (
-                " " * text[end : end + 1].isalpha()
-            )
+            left, right = (" " * text[at : at + 1].isalpha() for at in (start - 1, end))
+            yield start, end, f"{left}{ids[use.parts]}{alias}{right}"
         for column in self._uses.columns:
             for length, use in _owners(column):
                 yield *_span(text, column.start, length), _quoted(_alias(use, text))
@@ -55,7 +54,7 @@ class Checked:
 
 @lru_cache(maxsize=128)
 def checked(sql: str) -> Checked:
-    statement = statement_of(sql := sql.removeprefix("\ufeff"))
+    statement = statement_of(sql := with_plain_spaces(sql))
     uses = Uses(statement["node"])
     if any(use.start is None for use in uses.tables) and (longer := _with_from(sql)) != sql:
         return checked(longer)

@@ -1,6 +1,7 @@
 """DuckDB's own reading of a query, so that what is checked is what DuckDB would run."""
 
 import json
+import re
 import threading
 from functools import cache
 from typing import Any
@@ -11,6 +12,10 @@ MAX_BYTES = 2**20
 ONE_SELECT = "Give a single SELECT: virtual datasets can only be read."
 _SERIALIZE = "SELECT json_serialize_sql(?::VARCHAR, skip_null := true)"
 _LOCK = threading.Lock()
+_ODD_SPACE = r"[\xa0\u2000-\u200f\u202f\u205f\u2060\u3000\ufeff]"
+_TEXT_OR_ODD_SPACE = re.compile(
+    rf"""'[^']*+'?|"[^"]*+"?|--[^\n]*|(\$\w*+\$).*?(?:\1|\Z)|(?P<space>{_ODD_SPACE})""", re.DOTALL
+)
 
 Node = dict[str, Any]
 
@@ -25,6 +30,11 @@ def _parser() -> Any:
     return duckdb.connect(config={"threads": 1, **dict.fromkeys(off, False)})
 
 
+def with_plain_spaces(sql: str) -> str:
+    """DuckDB would do the same, and then count its positions in the shorter text."""
+    return _TEXT_OR_ODD_SPACE.sub(lambda found: " " if found["space"] else found[0], sql)
+
+
 def statement_of(sql: str) -> Node:
     """Positions in it count bytes of UTF-8."""
     _check_text(sql)
@@ -33,7 +43,7 @@ def statement_of(sql: str) -> Node:
     try:
         parsed = json.loads(text)
     except RecursionError:
-        raise LinealError("The query is nested too deeply.", "Split it into CTEs.") from None
+        raise _too_deep() from None
     if parsed["error"]:
         raise _refusal(sql, parsed)
     if len(statements := parsed["statements"]) != 1:
@@ -60,11 +70,17 @@ def _check_text(sql: str) -> None:
 
 def _refusal(sql: str, parsed: Node) -> LinealError:
     if parsed["error_type"] == "parser":
-        before = sql.encode()[: int(parsed.get("position", 0))]
-        line = f" on line {len(before.split(bytes([10])))}" if "position" in parsed else ""
+        if "position" not in parsed and "depth" in parsed["error_message"]:
+            return _too_deep()
+        number = sql.count("\n", 0, int(parsed.get("position", 0))) + 1
+        line = f" on line {number}" if "position" in parsed else ""
         message = f"The SQL cannot be read{line}: {parsed['error_message'].rstrip('.')}."
         return LinealError(message, "Write it in DuckDB's dialect.")
     if any(word in (b"pivot", b"pivot_wider") for _, word in keywords_in(sql)):
         hint = "List the values, as in PIVOT orders ON status IN ('open', 'paid')."
         return LinealError("Only a SELECT whose columns are known beforehand can be run.", hint)
     return LinealError("Only a SELECT can be run.", ONE_SELECT)
+
+
+def _too_deep() -> LinealError:
+    return LinealError("The query is nested too deeply.", "Split it into CTEs.")
