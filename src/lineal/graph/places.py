@@ -94,6 +94,8 @@ def places_of(
                 place.dialect, place.parts = content["dialect"], list(content["object"]["name"])
             elif streamed and definition.reader == MONGODB:
                 place.dialect, place.parts = MONGODB, [content["database"], content["name"]]
+                columns = snapshot.datasets([key], columns=True)[key].columns
+                place.fields = [column.name for column in columns]
             elif streamed and definition.reader == ICEBERG:
                 place.dialect, place.parts = ICEBERG, content["name"].split(".")
             if place.dialect or definition.reader == FILES:

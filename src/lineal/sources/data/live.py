@@ -39,7 +39,7 @@ class DataSource:
 class DataPlace:
     """A table of a scanned database, with its `dialect` and `parts`, or a scanned file, with none.
 
-    `origin` is its key in its source.
+    `origin` is its key in its source. `fields` are the columns of a collection, which has no list.
     """
 
     name: str
@@ -49,6 +49,7 @@ class DataPlace:
     origin: str
     dialect: str = ""
     parts: list[str] = field(default_factory=list)
+    fields: list[str] = field(default_factory=list)
 
     @property
     def key(self) -> DatasetKey:

@@ -1,18 +1,21 @@
 """Finds a scanned source again: its address with the secrets, or its files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from lineal.connections.address import Address
+from lineal.connections.address import Address, is_url
 from lineal.connections.file_systems import Entry
 from lineal.model.errors import LinealError
 from lineal.model.sources import SourceSettings
 from lineal.sources.config import CONFIG_NAME, Project, SourceEntry, absolute
-from lineal.sources.data.live import DataSource, NoAccessError
+from lineal.sources.data.live import MONGODB, DataPlace, DataSource, NoAccessError
+from lineal.sources.data.sessions import DIALECTS
 from lineal.sources.files.layout import arrange
 from lineal.sources.files.names import format_of
 from lineal.sources.files.trees import Tree, is_excluded, local_tree
 from lineal.sources.protocol import Location, Site
+
+_DATABASE_FIRST = ("postgres", "mysql", "tsql", "snowflake", "databricks", "trino", MONGODB)
 
 
 class Locator:
@@ -22,16 +25,47 @@ class Locator:
     """
 
     def __init__(self, project: Project, only_listed: bool) -> None:
-        self._project, self._only_listed = project, only_listed
+        self._project, self.only_listed, self.root = project, only_listed, project.root
 
     def site(self, source: DataSource) -> Site:
         project = self._project
         entry = next(self._live_entries(source), None)
-        if entry is None and self._only_listed:
+        if entry is None and self.only_listed:
             raise _not_listed(source.name)
         address = project.address_of(entry) if entry else Address.of(source.location)
         settings = project.settings(entry)
         return Site(address, project.root, settings, lambda _: None)
+
+    def server(self, place: DataPlace) -> Site:
+        return self.checked(self.site(place.source), place.dialect, place.parts)
+
+    def checked(self, site: Site, dialect: str, parts: Sequence[str]) -> Site:
+        """It refuses a system of another dialect, and on a server a table outside the source."""
+        address = site.address
+        if DIALECTS.get(address.system, address.system) != dialect:
+            hint = "docs/profiles.md lists the systems whose rows it reads."
+            raise LinealError(f"Lineal cannot query the data in {address.shown}.", hint)
+        if self.only_listed and (site.excludes(*parts) or _is_elsewhere(dialect, address, parts)):
+            hint = "Scan that database as a source of the server's own."
+            raise LinealError(f"{'.'.join(parts)} is not part of {address.shown}.", hint)
+        return site
+
+    def database_file(self, place: DataPlace) -> Path:
+        if is_url(place.source.location):
+            return self.file_at(self.server(place).address)
+        # The file's name and the table's can both hold the mark between them.
+        dotted = ".".join(f'"{part}"' if "." in part else part for part in place.parts)
+        inner = place.origin.removesuffix(f"#{dotted}")
+        return self.folder(place.source, inner)[0] / inner
+
+    def file_at(self, address: Address) -> Path:
+        # It imports the SQL parser, which checking a file does without.
+        from lineal.sources.databases.embedded.database_file import file_at
+
+        try:
+            return file_at(address, self.root)
+        except LinealError:
+            return file_at(address, Path.cwd())
 
     def _live_entries(self, source: DataSource) -> Iterator[SourceEntry]:
         """Those of its name, then those at its address."""
@@ -55,7 +89,7 @@ class Locator:
         folders = [place if place.is_dir() else place.parent for place in places]
         folder = next((each for each in folders if (each / inner).exists()), folders[0])
         entry = entry or self._entry_around(folder / inner)
-        if self._only_listed and not self._is_listed(folder / inner):
+        if self.only_listed and not self._is_listed(folder / inner):
             raise _not_listed(source.name or source.location)
         if not (folder / inner).exists():
             kind = LinealError if folder.exists() else NoAccessError
@@ -89,6 +123,12 @@ class Locator:
 def _not_listed(name: str) -> LinealError:
     hint = "List it there under `sources:`, or run this command where it was scanned."
     return NoAccessError(f"The server's {CONFIG_NAME} does not list {name}.", hint)
+
+
+def _is_elsewhere(dialect: str, address: Address, parts: Sequence[str]) -> bool:
+    """Whether the address names a database, and the table is in another."""
+    named = address.path.partition("/")[0].lower()
+    return bool(dialect in _DATABASE_FIRST and named and parts) and parts[0].lower() != named
 
 
 def tree_under(folder: Path, inner: str, settings: SourceSettings) -> Tree:

@@ -15,6 +15,7 @@ from lineal.connections.failures import Failure
 from lineal.model.errors import LinealError, missing_extra
 from lineal.sources.data.live import TimeLimitError
 from lineal.sources.databases.shared.own_queries import marked
+from lineal.sources.databases.shared.quoting import quoted, string
 from lineal.sources.protocol import Site
 
 Query = Callable[[str], list[Row]]
@@ -32,6 +33,13 @@ _NO_DOWNLOADS: dict[str, Any] = {
 
 def _module(name: str) -> Any:
     return import_module(f"lineal.sources.databases.{name}")
+
+
+def _duckdb() -> Any:
+    try:
+        return import_module("duckdb")
+    except ImportError:
+        raise missing_extra("Reading data with DuckDB", "duckdb") from None
 
 
 def _limited(run: Query, seconds: float, cancel: Callable[[], object] | None = None) -> Query:
@@ -57,11 +65,9 @@ def duckdb_session(
     address: Address, file: Path | None, folders: Sequence[Path], seconds: float
 ) -> Iterator[tuple[Database, Query]]:
     """`folders` are where the relative paths in its views may start."""
-    try:
-        import duckdb
-    except ImportError:
-        raise missing_extra("Reading data with DuckDB", "duckdb") from None
     from tempfile import TemporaryDirectory
+
+    duckdb = _duckdb()
 
     def connect() -> Any:
         return duckdb.connect(file or ":memory:", read_only=bool(file), config=_NO_DOWNLOADS)
@@ -83,6 +89,26 @@ def duckdb_session(
         yield database, _limited(select, seconds, real.connection.interrupt)
 
 
+@contextmanager
+def attached(file: Path, name: str, folders: Sequence[Path]) -> Iterator[Database]:
+    """Its views may read other files only if there are `folders` for their paths to start in."""
+    from tempfile import TemporaryDirectory
+
+    duckdb, address = _duckdb(), _checked_address("duckdb", file)
+    driver = Driver((duckdb.Error, OSError), lambda _: Failure.OTHER)
+    with TemporaryDirectory() as spill, _lock_explained():
+        config = _NO_DOWNLOADS | {"temp_directory": spill, "allow_persistent_secrets": False}
+        with opened(address, partial(duckdb.connect, config=config), driver) as real:
+            database = Database(address, _OneCursor(real.connection), driver)
+            database.all("SET TimeZone = 'UTC'; SET arrow_lossless_conversion = true")
+            database.all(f"ATTACH {string(str(file))} AS {quoted(name)} (READ_ONLY, TYPE duckdb)")
+            database.all(f"USE {quoted(name)}; SET enable_progress_bar = false")
+            database.all("SET file_search_path = ?", [",".join(map(str, folders))])
+            if not folders:
+                database.all("SET enable_external_access = false")
+            yield real
+
+
 class _OneCursor:
     """DuckDB's cursors are connections of their own, without its settings or its interrupt."""
 
@@ -101,23 +127,32 @@ class _OneCursor:
 
 @contextmanager
 def file_session(dialect: str, file: Path, root: Path, seconds: float) -> Iterator[Query]:
-    from lineal.sources.databases.embedded.database_file import DAMAGED_HINT, LOCKED_HINT
-    from lineal.sources.databases.embedded.files import engine_in
-
-    address = Address(dialect, file.name)
-    if engine_in(file) != dialect:
-        raise DatabaseError.of(address, Failure.OTHER, "it is no database", DAMAGED_HINT)
+    address = _checked_address(dialect, file)
     if dialect == "sqlite":
         sqlite = _module("embedded.sqlite")
         with opened(address, partial(sqlite.connect, file), sqlite.DRIVER) as database:
             yield _limited(database.all, seconds, database.connection.interrupt)
         return
+    with _lock_explained(), duckdb_session(address, file, (file.parent, root), seconds) as session:
+        yield session[1]
+
+
+def _checked_address(dialect: str, file: Path) -> Address:
+    address = Address(dialect, file.name)
+    if _module("embedded.files").engine_in(file) != dialect:
+        hint = _module("embedded.database_file").DAMAGED_HINT
+        raise DatabaseError.of(address, Failure.OTHER, "it is no database", hint)
+    return address
+
+
+@contextmanager
+def _lock_explained() -> Iterator[None]:
     try:
-        with duckdb_session(address, file, (file.parent, root), seconds) as (_, query):
-            yield query
+        yield
     except DatabaseError as error:
         if "set lock" in error.message or "existing connections" in error.message:
-            error.hint = LOCKED_HINT.replace(", or scan a copy", "")
+            hint = _module("embedded.database_file").LOCKED_HINT
+            error.hint = hint.replace(", or scan a copy", "")
         raise
 
 
@@ -132,9 +167,9 @@ def server_session(dialect: str, site: Site, catalog: str, seconds: float) -> It
             yield _limited(partial(_in_transaction, database, seconds), seconds)
     elif dialect == "mysql":
         with _module("mysql.connection").connected(address) as database:
-            yield _limited(_mysql(database, seconds), seconds)
+            yield _limited(mysql_query(database, seconds), seconds)
     else:
-        with _warehouse(dialect, site, catalog) as rows:
+        with warehouse(dialect, site, catalog) as rows:
             yield lambda sql: list(rows(sql))
 
 
@@ -151,7 +186,7 @@ def _in_transaction(database: Database, seconds: float, sql: str) -> list[Row]:
             database.connection.rollback()
 
 
-def _mysql(database: Database, seconds: float) -> Query:
+def mysql_query(database: Database, seconds: float) -> Query:
     is_maria = "mariadb" in database.connection.get_server_info().lower()
     limit = f"statement_time = {seconds}" if is_maria else f"execution_time = {seconds * 1000:.0f}"
     database.all(f"SET max_{limit}, time_zone = '+00:00', autocommit = 1")
@@ -161,7 +196,7 @@ def _mysql(database: Database, seconds: float) -> Query:
 
 
 @contextmanager
-def _warehouse(dialect: str, site: Site, catalog: str) -> Iterator[Callable[[str], Any]]:
+def warehouse(dialect: str, site: Site, catalog: str) -> Iterator[Callable[[str], Any]]:
     address = site.address
     if dialect == "tsql":
         with _module("sqlserver.connection").connected(address, catalog) as database:

@@ -37,9 +37,9 @@ def split_off_tables(tree: Tree) -> tuple[dict[str, list[Entry]], list[Entry]]:
 
 def read_tables(tree: Tree, tables: Mapping[str, list[Entry]]) -> Iterator[Found]:
     for folder, files in tables.items():
-        origin = files[0].path if tree.is_file else f"{folder.replace('..', '') or '.'}/"
+        origin = origin_of(tree, folder, files)
         try:
-            metadata = _newest(tree, files)
+            metadata = newest(tree, files)[1]
             if metadata.view_uuid is None:
                 yield from read_table(origin, _name(tree, folder, metadata), metadata)
         except ConnectionLostError:
@@ -48,15 +48,20 @@ def read_tables(tree: Tree, tables: Mapping[str, list[Entry]]) -> Iterator[Found
             yield kept(origin, tree.previous(origin), error)
 
 
-def _newest(tree: Tree, files: list[Entry]) -> Metadata:
+def origin_of(tree: Tree, folder: str, files: list[Entry]) -> str:
+    return files[0].path if tree.is_file else f"{folder.replace('..', '') or '.'}/"
+
+
+def newest(tree: Tree, files: list[Entry]) -> tuple[Entry, Metadata]:
     """A table that was dropped and made again counts from zero, beside the old one's files."""
     highest = max(files, key=lambda entry: (_version(entry), entry.modified))
     latest = max(files, key=lambda entry: (entry.modified, _version(entry)))
     found = []
     for entry in dict.fromkeys((highest, latest)):
         with opened(tree, entry) as stream:
-            found.append(parse(whole(stream, entry.path), posixpath.basename(entry.path)))
-    return max(found, key=lambda metadata: metadata.last_updated_ms)
+            name = posixpath.basename(entry.path)
+            found.append((entry, parse(whole(stream, entry.path), name)))
+    return max(found, key=lambda each: each[1].last_updated_ms)
 
 
 def _version(entry: Entry) -> int:

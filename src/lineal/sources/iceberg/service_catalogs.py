@@ -42,9 +42,9 @@ _TIMEOUT_S = 60
 
 def tables(site: Site, kind: str) -> Iterator[Listed | Unread]:
     address = site.address
-    name = str(address.options.get("catalog") or ("" if kind else address.authority))
-    with _explained(address):
-        catalog = _load(address, kind, name)
+    name = catalog_name(address, kind)
+    with explained(address):
+        catalog = load(address, kind, name)
         spaces = list(catalog.list_namespaces())
     warehouse = str(address.options.get("warehouse", "")).rpartition("://")[2].strip("/")
     namespace = f"iceberg://{address.place.rstrip('/') or kind}/{warehouse}".rstrip("/")
@@ -52,7 +52,7 @@ def tables(site: Site, kind: str) -> Iterator[Listed | Unread]:
         if site.excludes(*space):
             continue
         try:
-            with _explained(address):
+            with explained(address):
                 found = catalog.list_tables(space)
                 inner = catalog.list_namespaces(space)
         except ConnectionLostError:
@@ -68,7 +68,11 @@ def tables(site: Site, kind: str) -> Iterator[Listed | Unread]:
             )
 
 
-def _load(address: Address, kind: str, name: str) -> Any:
+def catalog_name(address: Address, kind: str) -> str:
+    return str(address.options.get("catalog") or ("" if kind else address.authority))
+
+
+def load(address: Address, kind: str, name: str) -> Any:
     try:
         from pyiceberg.catalog import load_catalog
     except ImportError:
@@ -89,13 +93,13 @@ def _load(address: Address, kind: str, name: str) -> Any:
 
 
 def _table(address: Address, catalog: Any, identifier: tuple[str, ...]) -> Metadata:
-    with _explained(address):
+    with explained(address):
         text = catalog.load_table(identifier).metadata.model_dump_json()
     return parse(text, ".".join(identifier))
 
 
 @contextmanager
-def _explained(address: Address) -> Iterator[None]:
+def explained(address: Address) -> Iterator[None]:
     """The errors of these libraries share no base class, so they are told by their modules."""
     try:
         with _environment(

@@ -1,13 +1,14 @@
 """A catalog in a database, which JDBC's and PyIceberg's share: one table of metadata files."""
 
 import gzip
+import io
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import sqlalchemy
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
@@ -50,15 +51,20 @@ _HINTS = {
 
 
 def tables(site: Site, kind: str) -> Iterator[Listed]:
+    storage = Storage(site.address.options)
+    return ((named, partial(storage.metadata, file)) for named, file in metadata_files(site, kind))
+
+
+def metadata_files(site: Site, kind: str) -> Iterator[tuple[TableName, str]]:
     address = site.address
     place = absolute(site.root / address.path).as_posix() if kind == "sqlite" else address.place
-    storage, wanted = _Storage(address), address.options.get("catalog")
+    wanted = address.options.get("catalog")
     for row in _rows(address, kind, place):
         catalog = row["catalog_name"]
         if row.get("iceberg_type") != "VIEW" and wanted in (None, catalog):
             name = f"{row['table_namespace']}.{row['table_name']}".lstrip(".")
             named = TableName(f"iceberg://{place}/{catalog}", name, catalog)
-            yield named, partial(storage.metadata, row["metadata_location"] or "")
+            yield named, row["metadata_location"] or ""
 
 
 def _rows(address: Address, kind: str, place: str) -> list[dict[str, Any]]:
@@ -85,30 +91,35 @@ def _rows(address: Address, kind: str, place: str) -> list[dict[str, Any]]:
         raise failed(address, failure, cause, _HINTS.get(failure, "")) from None
 
 
-class _Storage:
-    def __init__(self, catalog: Address) -> None:
-        given = {_PROPERTIES.get(name, name): value for name, value in catalog.options.items()}
+class Storage:
+    """`options` are a file system's, by Lineal's names or Iceberg's."""
+
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        given = {_PROPERTIES.get(name, name): value for name, value in options.items()}
         self._options = {name: given[name] for name in _STORAGE_OPTIONS if name in given}
         self._systems: dict[str, FileSystem] = {}
 
     def metadata(self, location: str) -> Metadata:
-        name = location.rpartition("/")[2]
+        return parse(self.text(location), location.rpartition("/")[2])
+
+    def text(self, location: str) -> bytes:
         try:
-            data = self._bytes(plain_location(location), name)
-            return parse(gzip.decompress(data) if data[:2] == b"\x1f\x8b" else data, name)
+            with self.open(location) as stream:
+                data = whole(stream, location.rpartition("/")[2])
+            return gzip.decompress(data) if data[:2] == b"\x1f\x8b" else data
         except (OSError, EOFError, zlib.error) as error:
             message = f"Cannot read {location}: {getattr(error, 'strerror', None) or error}."
             raise LinealError(message, "Scan where the table's files can be reached.") from None
 
-    def _bytes(self, location: str, name: str) -> bytes:
+    def open(self, location: str) -> IO[bytes]:
+        location = plain_location(location)
         scheme, is_url, rest = location.partition("://")
         if not is_url or scheme == "file":
-            with Path(rest or location).open("rb") as stream:
-                return whole(stream, name)
+            return Path(rest or location).open("rb")
         host, _, path = rest.partition("/")
         top = f"{scheme}://{host}"
         if top not in self._systems:
             self._systems[top] = FileSystem(Address.of(top, self._options))
         system = self._systems[top]
         entry = system.file(f"{system.path.rstrip('/')}/{path}")
-        return whole(system.open(entry), name) if entry else b""
+        return system.open(entry) if entry else io.BytesIO()

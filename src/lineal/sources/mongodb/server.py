@@ -35,11 +35,10 @@ _UNAUTHORIZED, _AUTHENTICATION_FAILED = 13, 18
 _DEFAULTS: dict[str, Any] = {
     "appname": "lineal",
     "serverSelectionTimeoutMS": 10_000,
-    "socketTimeoutMS": 2 * _LONGEST_QUERY_MS,
     "readPreference": "primaryPreferred",
 }
 _NAMED_COLLECTION = re.compile(r'"(?:from|coll|\$unionWith)": "([^"]+)"')
-_LENIENT: bson.CodecOptions[dict[str, Any]] = bson.CodecOptions(
+LENIENT: bson.CodecOptions[dict[str, Any]] = bson.CodecOptions(
     unicode_decode_error_handler="replace",
     datetime_conversion=bson.DatetimeConversion.DATETIME_AUTO,
 )
@@ -48,19 +47,20 @@ _LENIENT: bson.CodecOptions[dict[str, Any]] = bson.CodecOptions(
 def fetch(site: Site) -> Iterator[Found]:
     address, has_answered = site.address, False
     try:
-        with _client(address) as client:
+        with client_of(address) as client:
             names = [address.path] if address.path else _databases(client)
             client.admin.command("ping")
             has_answered = True
             for name in (name for name in names if not site.excludes(name)):
                 yield from _database(site, client[name])
     except errors.PyMongoError as error:
-        raise _explained(address, error, has_answered) from None
+        raise explained(address, error, has_answered) from None
 
 
-def _client(address: Address) -> MongoClient[Any]:
+def client_of(address: Address, waiting_ms: float = 2 * _LONGEST_QUERY_MS) -> MongoClient[Any]:
     given = {name.lower() for name in address.options}
-    defaults = {name: value for name, value in _DEFAULTS.items() if name.lower() not in given}
+    every = _DEFAULTS | {"socketTimeoutMS": waiting_ms}
+    defaults = {name: value for name, value in every.items() if name.lower() not in given}
     more = {k: v for k, v in address.options.items() if address.parameters.get(k) != v}
     place = address.place if "/" in address.place else f"{address.place}/"
     try:
@@ -79,7 +79,7 @@ def _database(site: Site, database: Any) -> Iterator[Found]:
     except errors.OperationFailure as error:
         if site.address.path:
             raise
-        yield Unread(database.name, _explained(site.address, error))
+        yield Unread(database.name, explained(site.address, error))
         return
     if site.address.path and not listed:
         raise failed(site.address, Failure.MISSING, "the database has no collections")
@@ -92,9 +92,7 @@ def _database(site: Site, database: Any) -> Iterator[Found]:
             is_view = info["type"] == "view"
             yield from [_view(own, info)] if is_view else _collection(own, info, database[name])
         except errors.OperationFailure as error:
-            yield unreadable(
-                origin, origin, _explained(site.address, error), Code.UNREADABLE_SOURCE
-            )
+            yield unreadable(origin, origin, explained(site.address, error), Code.UNREADABLE_SOURCE)
 
 
 def _namespace(site: Site) -> str:
@@ -133,7 +131,7 @@ def _end(collection: Any, order: str, way: int) -> Iterator[dict[str, Any]]:
     size = 0
     with collection.find_raw_batches(sort=[(order, way)], **limits) as batches:
         for batch in batches:
-            yield from bson.decode_all(batch, _LENIENT)
+            yield from bson.decode_all(batch, LENIENT)
             if (size := size + len(batch)) > _BYTES_AT_EACH_END:
                 break
 
@@ -168,7 +166,7 @@ def _define(own: Collection, reads: list[str]) -> Definition:
     )
 
 
-def _explained(address: Address, error: Exception, has_answered: bool = True) -> LinealError:
+def explained(address: Address, error: Exception, has_answered: bool = True) -> LinealError:
     cause = re.split(r", full error|, Timeout: | to execute command| \(configured", str(error))[0]
     code = getattr(error, "code", None)
     if code == _AUTHENTICATION_FAILED or re.search("requires authentication|bad auth", cause):

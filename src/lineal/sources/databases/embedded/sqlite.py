@@ -57,7 +57,9 @@ def read(file: DatabaseFile) -> Iterator[Relation | Program | Size]:
 def connect(path: Path) -> sqlite3.Connection:
     mode = "ro&immutable=1" if _is_idle_wal(path) else "ro"
     uri = f"{path.as_uri()}?mode={mode}"
-    connection = sqlite3.connect(uri, _WAIT_FOR_WRITER_S, isolation_level=None, uri=True)
+    connection = sqlite3.connect(
+        uri, _WAIT_FOR_WRITER_S, isolation_level=None, uri=True, check_same_thread=False
+    )
     connection.text_factory = lambda data: data.decode(errors="replace")
     return connection
 
