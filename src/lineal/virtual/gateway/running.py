@@ -11,11 +11,12 @@ import pyarrow as pa
 from lineal.model.errors import LinealError
 from lineal.sql.virtual.guard import checked
 from lineal.virtual.engine.running import Engine, Session
-from lineal.virtual.gateway.columns import column_of
+from lineal.virtual.gateway.columns import column_of, mysql_type
 from lineal.virtual.gateway.library import Library, Person, Planned
 from lineal.virtual.gateway.rows import MOST_ROWS
 from lineal.virtual.gateway.seam import DATABASE, Answer, Column, Query, SqlError
 from lineal.virtual.plans import Plan, Relation
+from lineal.virtual.recording.query import RecordedQuery
 from lineal.virtual.recording.recorder import QueryRecorder
 
 _CHECK_SECONDS = 0.02
@@ -35,12 +36,17 @@ class _Run:
     session: Session | None = None
     stopped_by: LinealError | None = None
     checked_at: float = 0
-    rows: int = 0
+    record: RecordedQuery | None = None
 
     def stop(self, reason: LinealError) -> None:
         self.stopped_by = self.stopped_by or reason
         if session := self.session:
             session.cancel()
+
+    def sending(self, rows: int) -> None:
+        self.go_on()
+        if self.record:
+            self.record.rows += rows
 
     def go_on(self) -> None:
         if self.stopped_by:
@@ -66,8 +72,7 @@ class Result:
             fitting = max(1, _BATCH_BYTES * len(batch) // (batch.nbytes or 1))
             count = int(min(most, len(batch), fitting, MOST_ROWS))
             if self._run:
-                self._run.go_on()
-                self._run.rows += count
+                self._run.sending(count)
             yield batch.slice(0, count)
             most -= count
             self._next = batch.slice(count) if count < len(batch) else next(self._batches, None)
@@ -78,7 +83,10 @@ def answered(answer: Answer) -> Result:
 
 
 def columns_of(schema: pa.Schema, names: Sequence[str | None] = ()) -> list[Column]:
-    columns = [column_of(field) for field in schema]
+    return _named([column_of(field) for field in schema], names)
+
+
+def _named(columns: list[Column], names: Sequence[str | None]) -> list[Column]:
     if len(names) != len(columns):
         return columns
     return [replace(c, name=name or c.name) for c, name in zip(columns, names, strict=True)]
@@ -128,16 +136,20 @@ class Runner:
         with self.refusing(sql):
             run = _Run(self._library.planned(self.person, query.sql, database))
         plan, (name, tool, secret) = run.planned.plan, astuple(self.person)
+        if not plan.relations:
+            # Such as SELECT NOW(), by which a tool tries its connection.
+            with self.refusing(sql), self._session(run, {}) as session:
+                yield self._streamed(run, session.run(plan.sql), query)
+            return
         with (
             self._recorder.query(plan, query.sql, name, tool, signed_in=bool(secret)) as record,
             self._session(run, self._library.graph_rows(run.planned)) as session,
         ):
-            try:
-                reader = record.run(session, ())
-                columns = columns_of(reader.schema, query.names)
-                yield Result(columns, self._while_allowed(run, reader), run)
-            finally:
-                record.rows += run.rows
+            run.record = record
+            yield self._streamed(run, record.run(session), query)
+
+    def _streamed(self, run: _Run, reader: pa.RecordBatchReader, query: Query) -> Result:
+        return Result(columns_of(reader.schema, query.names), self._while_allowed(run, reader), run)
 
     def _while_allowed(self, run: _Run, reader: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
         for batch in reader:
@@ -149,8 +161,8 @@ class Runner:
     def described(self, query: Query, database: str | None) -> list[Column]:
         planned = self._library.planned(self.person, query.sql, database)
         with self._session(_Run(planned), self._library.graph_rows(planned, is_empty=True)) as s:
-            empty = s.run(f"SELECT * FROM (\n{planned.plan.sql}\n) LIMIT 0").read_all()
-        return columns_of(empty.schema, query.names)
+            described = s.describe(planned.plan.sql)
+        return _named([mysql_type(kind).column(name) for name, kind in described], query.names)
 
     def evaluate(self, sql: str, tables: Mapping[str, pa.Table]) -> pa.Table:
         """A query of the catalog. It is the client's SQL, and so runs where any other does."""

@@ -107,7 +107,7 @@ class Gateway:
             for connection in self._present():
                 try:
                     self._look_at(connection)
-                except Exception:
+                except Exception:  # noqa: BLE001
                     _LOG.exception("A connection could not be checked, and was ended.")
                     connection.wire.interrupt()
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from lineal.connections.listening import is_loopback
 from lineal.model.errors import LinealError
 from lineal.model.names import DEFAULT_SPACE
-from lineal.virtual.engine.running import Limits
+from lineal.sources.virtual.settings import Limits
 
 
 @dataclass(frozen=True, slots=True)
