@@ -1,0 +1,1 @@
+"""What makes the gateway look like MySQL 8: its variables, catalog and SHOW statements."""
