@@ -35,6 +35,7 @@ CALLS = {
     "usage": {"name": "visits"},
     "sql_lineage": {"sql": "SELECT * FROM report"},
     "tagged": {"tag": "pii"},
+    "who_saw": {"name": "visits", "record": "7"},
 }
 PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
 
@@ -144,6 +145,7 @@ def test_what_the_tools_answer(agent, said):
     assert (said["trust"]["verdict"], said["trust"]["marks"][0]["mark"]) == ("caution", "certified")
     assert (said["why"]["suspects"], "Too few profiles" in said["why"]["gaps"][0]) == ([], True)
     assert said["usage"]["users"][0]["name"] == "ana"
+    assert [(r["name"], r["saw"]) for r in said["who_saw"]["readers"]] == [("ana", "possibly")]
     assert "4711" not in json.dumps(said["usage"])
     assert [node["name"] for node in said["tagged"]["nodes"]][-1] == "mart.report"
     assert not any(each["truncated"] for each in said.values())

@@ -6,6 +6,7 @@ import msgspec
 
 from lineal.api.alerting import deliver
 from lineal.governance.exposure.notices import opening
+from lineal.governance.exposure.one_record import Key
 from lineal.governance.exposure.records import Exposure, ExposureNotice
 from lineal.model.alerts import AlertKind
 from lineal.model.errors import LinealError
@@ -28,6 +29,7 @@ def notify_exposure(
     since: str | None = None,
     until: str | None = None,
     send: bool = False,
+    record: Key | None = None,
 ) -> Exposure:
     """The exposure, with each notice's channels. Without `send` it is a preview.
 
@@ -37,7 +39,7 @@ def notify_exposure(
         problem = f"The message is longer than {_LONGEST_MESSAGE:,} characters."
         raise LinealError(problem, "Shorten it, and link to the rest.")
     channels = Channels(working_project())
-    result: Exposure = lineal.exposure(name, since=since, until=until)
+    result: Exposure = lineal.exposure(name, since=since, until=until, record=record)
     title, first = opening(result)
     preface = f"{checked_text(message)}\n\n".lstrip()
     for notice in result.notices:

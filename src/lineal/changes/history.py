@@ -6,6 +6,7 @@ from datetime import timedelta
 from functools import lru_cache
 from itertools import islice
 
+from lineal.changes.history_access import access_changes
 from lineal.changes.history_curation import curation_changes
 from lineal.changes.history_jobs import job_changes, source_changes, whole_sources
 from lineal.changes.history_records import History, HistoryChange, HistoryEntry, SqlChange
@@ -110,7 +111,7 @@ def _of_all(step: Step) -> tuple[list[HistoryChange], list[int]]:
     if whole and not origins and (not step.before.revision or len(step.keys) > _MOST_SHARED):
         return changes, []
     found = [*dataset_changes(step, None), *job_changes(step, origins)]
-    found += curation_changes(step, step.keys)
+    found += [*curation_changes(step, step.keys), *access_changes(step)]
     if whole and not origins:
         kept = {key.uuid for key in step.old.keys() & step.new.keys()}
         found = [each for each in found if each.id in kept or each.breaks]
@@ -123,6 +124,7 @@ def _of_scope(step: Step, scope: Scope) -> tuple[list[HistoryChange], list[int]]
     graded = None if step.size <= _MOST_GRADED_WHOLE else keys & step.old.keys()
     found = [*dataset_changes(step, graded), *curation_changes(step, keys)]
     found += passed_down(step, keys, found)
+    found += access_changes(step, columns)
     changes = [c for c in found if scope.keeps(c, columns) or scope.is_broken_by(c, step)]
     made = {n: {each.key.uuid for each in own} for n, own in step.outputs(step.origins).items()}
     origins = [n for n in made if scope.jobs or not made[n].isdisjoint(columns)]

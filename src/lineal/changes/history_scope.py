@@ -55,7 +55,8 @@ class Scope:
 
     def revisions(self) -> set[int]:
         timeline = self._timeline
-        return timeline.touching(self.names, self.origins) | timeline.losses(self.names)
+        access = timeline.bounds(schema.rules, "name_id", self.names)
+        return timeline.touching(self.names, self.origins) | timeline.losses(self.names) | access
 
     def columns(self, step: Step) -> dict[str, set[str]]:
         """By the id of each dataset that counts in this step."""

@@ -22,6 +22,12 @@ def exposure(
     until: Annotated[
         str | None, typer.Option("--until", metavar="TIME", help="When it ended. Default: not yet.")
     ] = None,
+    record: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--record", metavar="KEY", help="Who saw this row? Repeat it for each key column."
+        ),
+    ] = None,
     notify: Annotated[
         bool, typer.Option("--notify", help="Send the notices. Default: only show them.")
     ] = False,
@@ -43,9 +49,11 @@ def exposure(
     since, until = since and pinned_when(since, start=True), until and pinned_when(until)
     with common.store_as_of(store, space, as_of) as lineal:
         if notify or message:
-            result = lineal.notify_exposure(name, message, since=since, until=until, send=notify)
+            result = lineal.notify_exposure(
+                name, message, since=since, until=until, record=record or None, send=notify
+            )
         else:
-            result = lineal.exposure(name, since=since, until=until)
+            result = lineal.exposure(name, since=since, until=until, record=record or None)
         reporting.emit_report(lineal, "exposure", result, output, file)
     if any(not each.sent for notice in result.notices for each in notice.deliveries):
         raise LinealError("Not every message was sent.", "`lineal monitor` tries them again.")

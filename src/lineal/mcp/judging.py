@@ -81,3 +81,30 @@ def usage(
         "writers": rows(found.writers, "name queries last"),
     }
     return Draft(body, "users", limit, offset)
+
+
+def who_saw(
+    lineal: Lineal,
+    name: Name,
+    record: Annotated[
+        str, Field(description="The row's key. Join several values by commas.", max_length=2_000)
+    ],
+    since: Since = None,
+    limit: Limit = 20,
+    offset: Offset = 0,
+) -> Draft:
+    """Who saw one row of a dataset whose rows are tracked, such as a customer's record.
+
+    `saw` is certainly, or possibly with the `doubts`. Those who certainly did not are left out.
+    """
+    found = lineal.exposure(name, since=since, record=record)
+    assert found.record
+    readers = [
+        {"saw": saw} | fields(each, "name system signed_in reads first last tools doubts")
+        for saw, own in (("certainly", found.record.certain), ("possibly", found.record.possible))
+        for each in own
+    ]
+    body = fields(found, "name column") | fields(found.record, "columns ruled_out")
+    return Draft(
+        body | {"readers": readers, "gaps": gap_rows(found.gaps)}, "readers", limit, offset
+    )

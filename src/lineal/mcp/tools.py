@@ -11,6 +11,7 @@ _MOST_ITEMS = 500
 _EVERY: tuple[Callable[..., Draft], ...] = (
     *(finding.search, finding.show, following.impact, following.trace),
     *(judging.trust, judging.why, judging.usage, following.sql_lineage, finding.tagged),
+    judging.who_saw,
 )
 TOOLS = {tool.__name__: tool for tool in _EVERY}
 

@@ -10,10 +10,14 @@ from lineal.governance.exposure.periods import LATEST
 from lineal.governance.exposure.records import ExposedReader, ExposureAccess, Revocation
 from lineal.governance.exposure.revoking import revocations
 from lineal.governance.exposure.rights import Rights
+from lineal.governance.exposure.shares import UNSHARED_READERS, shared_access, unsharing
 from lineal.governance.exposure.spreading import Place, Places
+from lineal.governance.exposure.timeline import Stay
 from lineal.governance.gaps import Gap
 from lineal.graph.readership import Readership
+from lineal.model.names import DatasetKey
 from lineal.model.phrases import some_of
+from lineal.model.virtual import NAMESPACE
 from lineal.store.snapshot import Snapshot
 
 _UNREAD_PARTS = ("grants", "roles", "system privileges")
@@ -27,9 +31,12 @@ class Access(NamedTuple):
     gaps: list[Gap]
 
 
-def access_to(snapshot: Snapshot, places: Places, jobs: list[ExposedReader]) -> Access:
+def access_to(
+    snapshot: Snapshot, places: Places, stays: dict[DatasetKey, Stay], jobs: list[ExposedReader]
+) -> Access:
     """A place is left out if it no longer exists, or never had more than a say in its rows."""
     holding = {key: place for key, place in places.items() if _can_be_read(place)}
+    virtual = {key: holding.pop(key) for key in list(holding) if key.namespace == NAMESPACE}
     tables = sorted(filter(_has_grants, catalogued(snapshot, holding)), key=lambda each: each[:2])
     known, pipelines = Rights(), Readership(snapshot, (), None)
     rights = [right for table in tables for right in known.on(table, places[table.key])]
@@ -42,10 +49,11 @@ def access_to(snapshot: Snapshot, places: Places, jobs: list[ExposedReader]) -> 
         listed = pipelines.groups_of("pipeline", user) if user else []
         return sorted({*running[system, user and user.lower()], *listed})
 
+    unshared = [UNSHARED_READERS] if virtual else []
     return Access(
-        known.access(rights, places),
-        revocations(rights, known, places, jobs_of),
-        [*_unread(holding, tables), *_partly_read(snapshot, tables)],
+        [*known.access(rights, places), *shared_access(snapshot, places, stays)],
+        [*revocations(rights, known, places, jobs_of), *unsharing(snapshot, virtual)],
+        [*_unread(holding, tables), *_partly_read(snapshot, tables), *unshared],
     )
 
 

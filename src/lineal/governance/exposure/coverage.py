@@ -2,19 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from itertools import pairwise
 
 from lineal.governance.exposure.activity import Activity
 from lineal.governance.exposure.periods import Period, hull, minute
 from lineal.governance.gaps import Gap
-from lineal.model.runs import time_of
+from lineal.model.runs import microseconds, time_of
+from lineal.model.served import SERVED_SOURCES
+from lineal.model.virtual import NAMESPACE
 from lineal.store.snapshot import Snapshot
 
 
 def history_by_system(snapshot: Snapshot, activity: Activity) -> dict[str, list[Period]]:
-    """The stretches of the logs that tell of each system, oldest first, none overlapping."""
+    """The stretches of the logs that tell of each system, oldest first, none overlapping.
+
+    Lineal's own record is whole, and tells of no system but its virtual datasets.
+    """
     log = snapshot.queries
-    callers = log.callers()
+    callers = {n: each for n, each in log.callers().items() if each.source not in SERVED_SOURCES}
     periods: dict[str, list[Period]] = defaultdict(list)
     systems: dict[str, set[str]] = defaultdict(set)
     samples: dict[int, int] = {}
@@ -31,6 +37,9 @@ def history_by_system(snapshot: Snapshot, activity: Activity) -> dict[str, list[
     for period, source in sorted((hull(own), source) for source, own in periods.items()):
         for own in (found[system] for system in systems[source]):
             own.append(hull([own.pop(), period]) if own and own[-1].meets(period) else period)
+    if first := snapshot.revision and snapshot.revision_record(1):
+        now = snapshot.moment or microseconds(datetime.now(UTC))
+        found[NAMESPACE] = [Period(microseconds(first.learnt_at), now)]
     return found
 
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from lineal.governance.exposure.activity import Activity
+from lineal.governance.exposure.one_record import IN_LOG, IN_RUN, OneRecord
 from lineal.governance.exposure.periods import EARLIEST, LATEST, SECOND, Period
 from lineal.governance.exposure.records import Arrives, ExposedRead, ExposedReader
 from lineal.governance.exposure.spreading import Places, strongest
@@ -17,9 +18,12 @@ from lineal.model.jobs import ANY_COLUMN
 from lineal.model.names import DatasetKey
 from lineal.model.queries import Basis, Tally, Touch, TouchRole
 from lineal.model.runs import time_of
+from lineal.model.served import CLAIMED, SIGNED_IN
+from lineal.model.virtual import NAMESPACE
 from lineal.store.snapshot import Snapshot
 
 Group = Literal["readers", "indirect", "jobs", "failed"]
+_SIGNED_IN = {SIGNED_IN: True, CLAIMED: False}
 
 
 class Reading(NamedTuple):
@@ -38,10 +42,17 @@ class Reading(NamedTuple):
     tool: str = ""
     job: str = ""
     basis: str = ""
+    signed_in: bool | None = None
+    # Why it is not known whether they drew on the record that was asked for.
+    doubt: str = ""
 
 
 def logged_readings(
-    snapshot: Snapshot, places: Places, stays: dict[DatasetKey, Stay], activity: Activity
+    snapshot: Snapshot,
+    places: Places,
+    stays: dict[DatasetKey, Stay],
+    activity: Activity,
+    record: OneRecord | None = None,
 ) -> Iterator[Reading]:
     touched = {
         number: own
@@ -50,23 +61,26 @@ def logged_readings(
     }
     callers, shapes = snapshot.queries.callers(), snapshot.queries.shapes(touched)
     counted = {n for n, caller in callers.items() if caller.basis is Basis.COUNTED}
-    found = [*_tallies(snapshot, touched, stays, callers.keys() - counted)]
+    found = [*_tallies(snapshot, touched, stays, callers.keys() - counted, record)]
     if counted:
         later = _up_to_next(stays, snapshot.queries.times_of(counted))
-        found += _tallies(snapshot, touched, later, counted)
+        totals = _tallies(snapshot, touched, later, counted)
+        found += [(*each[:3], IN_LOG if record else "") for each in totals]
     authorship, writes = Authorship(snapshot), _writes(snapshot, touched)
-    for tally, keys, sure in (each for each in found if each[0].shape_id in shapes):
+    for tally, keys, sure, doubt in (each for each in found if each[0].shape_id in shapes):
         number, caller = tally.shape_id, callers[tally.caller_id]
         job = authorship.job_of(number, shapes[number], caller, writes[number], tally.first)
         columns = {key: touched[number][key] for key in keys}
         is_known = (key for key in sure if places[key].effect_on(columns[key]) != "unknown")
-        is_sure = any(is_known) and not shapes[number].unconfirmed
+        is_sure = any(is_known) and not (shapes[number].unconfirmed or doubt)
+        signed_in = _SIGNED_IN.get(caller.source)
+        origin = "queries" if signed_in is None else "gateway"
         for count, is_failure in ((ran(tally), False), (tally.failed, True)):
-            if count:
+            if count and not (record and is_failure):
                 yield Reading(
-                    *(caller.user or UNKNOWN, "queries", columns, count),
+                    *(caller.user or UNKNOWN, origin, columns, count),
                     *(_times(tally, is_failure), is_sure, is_failure),
-                    *(caller.application, job or "", caller.basis),
+                    *(caller.application, job or "", caller.basis, signed_in, doubt),
                 )
 
 
@@ -101,10 +115,12 @@ def _tallies(
     touched: dict[int, dict[DatasetKey, set[str]]],
     stays: dict[DatasetKey, Stay],
     callers: Collection[int],
-) -> Iterator[tuple[Tally, list[DatasetKey], list[DatasetKey]]]:
+    record: OneRecord | None = None,
+) -> Iterator[tuple[Tally, list[DatasetKey], list[DatasetKey], str]]:
     """Each shape's time is cut where one of its places changes, so no query counts twice.
 
-    A tally comes with the places that may have held the data then, and those that did.
+    A tally comes with the places that may have held the data then, those that did, and the doubt
+    whether it drew on the `record`.
     """
     pieces: dict[Period, dict[int, list[DatasetKey]]] = defaultdict(dict)
     for number, read in touched.items():
@@ -115,15 +131,19 @@ def _tallies(
                 pieces[piece][number] = keys
     undated = snapshot.queries.undated(touched)
     for piece, shapes in pieces.items():
-        tallies = snapshot.queries.tallies(shapes, *piece.bounds)
+        if record:
+            tallies = [*record.tallies(shapes, *piece.bounds)]
+        else:
+            tallies = [(each, "") for each in snapshot.queries.tallies(shapes, *piece.bounds)]
         if piece.start != EARLIEST:
-            tallies += [
+            own = (
                 t for t in undated if t.shape_id in shapes and piece.start <= t.last <= piece.end
-            ]
-        for tally in tallies:
+            )
+            tallies += [(each, IN_LOG if record else "") for each in own]
+        for tally, doubt in tallies:
             if tally.caller_id in callers:
                 keys = shapes[tally.shape_id]
-                yield tally, keys, [key for key in keys if _meets(stays[key].sure, piece)]
+                yield tally, keys, [key for key in keys if _meets(stays[key].sure, piece)], doubt
 
 
 def _meets(period: Period | None, other: Period) -> bool:
@@ -131,9 +151,10 @@ def _meets(period: Period | None, other: Period) -> bool:
 
 
 def run_readings(
-    places: Places, stays: dict[DatasetKey, Stay], activity: Activity
+    places: Places, stays: dict[DatasetKey, Stay], activity: Activity, of_record: bool = False
 ) -> Iterator[Reading]:
-    """A run does not say which columns it read."""
+    """A run does not say which columns or rows it read."""
+    doubt = IN_RUN if of_record else ""
     for run, written in activity.runs:
         if keys := [key for key in run.reads or () if _meets(stays[key].maybe, run.period)]:
             began = Period(run.period.start, run.period.start)
@@ -141,20 +162,23 @@ def run_readings(
             sure = (key for key in keys if is_traced or places[key].effects.get("") == "values")
             is_sure = run.done and any(_meets(stays[key].sure, began) for key in sure)
             columns = {key: {ANY_COLUMN} for key in keys}
-            yield Reading(run.by, "runs", columns, 1, began, is_sure, job=run.by)
+            yield Reading(
+                run.by, "runs", columns, 1, began, is_sure and not doubt, job=run.by, doubt=doubt
+            )
 
 
 def readers_of(
     snapshot: Snapshot, places: Places, readings: Iterable[Reading]
 ) -> dict[Group, list[ExposedReader]]:
-    grouped: dict[tuple[Group, str, str, str], list[Reading]] = defaultdict(list)
+    grouped: dict[tuple[Group, str, str, str, bool | None], list[Reading]] = defaultdict(list)
     for each in readings:
         people: Group = "indirect" if _effect(places, each) == "rows" else "readers"
         group: Group = "failed" if each.is_failure else "jobs" if each.job else people
-        grouped[group, each.name, min(each.columns).namespace, each.origin].append(each)
+        system = NAMESPACE if each.origin == "gateway" else min(each.columns).namespace
+        grouped[group, each.name, system, each.origin, each.signed_in].append(each)
     teams = Readership(snapshot, (), None)
     found: dict[Group, list[ExposedReader]] = defaultdict(list)
-    for (group, name, system, origin), own in grouped.items():
+    for (group, name, system, origin, signed_in), own in grouped.items():
         counted = _fullest(own)
         reader = ExposedReader(
             *(name, system, origin, strongest(_effect(places, each) for each in own)),
@@ -166,6 +190,8 @@ def readers_of(
             teams=teams.groups_of("team", name),
             tools=sorted({each.tool for each in own} - {""}),
             jobs=sorted({each.job for each in own} - {""}),
+            signed_in=signed_in,
+            doubts=sorted({each.doubt for each in own} - {""}),
         )
         found[group].append(reader)
     for readers in found.values():

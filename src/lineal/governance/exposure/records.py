@@ -81,9 +81,11 @@ class ExposedRead:
 
 @dataclass(slots=True)
 class ExposedReader:
-    """`origin` is the record that shows it: queries or runs, and there may be others.
+    """`origin` is the record that shows it: a database's queries, runs, or the gateway.
 
     Its `confirmed` reads fell in a time when the place is known to have held the data.
+    The gateway, which stands for previews and exports too, knows whether it had `signed_in`.
+    `doubts` say why it is not known whether it saw the record that was asked for.
     """
 
     name: str
@@ -98,27 +100,46 @@ class ExposedReader:
     teams: list[str]
     tools: list[str]
     jobs: list[str]
+    signed_in: bool | None = None
+    doubts: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class ExposedRecord:
+    """Who saw the row whose `columns` have the values of `key`. Nobody is in both lists.
+
+    `ruled_out` counts the queries that are known not to have drawn on it.
+    """
+
+    key: list[str]
+    columns: list[str]
+    certain: list[ExposedReader]
+    possible: list[ExposedReader]
+    ruled_out: int
 
 
 @dataclass(slots=True)
 class ExposureAccess:
-    """One way in which an account or role can read. `origin` is grants, and there may be others.
+    """One way in which an account, role or team can read. `origin` is grants or share.
 
     `through` are the roles from its own to the one that holds the `privilege`, which is `on` a
     schema, database or server, or with a null on the `datasets` themselves. With `set_role` it
     must first switch to one of them. It `lacks` what would also be needed, such as USAGE.
+    A share held from `since` to `until`, which is null if it still does.
     """
 
     name: str
     system: str
     origin: str
-    kind: Literal["account", "role", "everyone"]
+    kind: Literal["account", "role", "team", "everyone"]
     privilege: str
     on: str | None
     through: list[str]
     set_role: bool
     lacks: str | None
     datasets: list[str]
+    since: datetime | None = None
+    until: datetime | None = None
 
 
 @dataclass(slots=True)
@@ -126,6 +147,7 @@ class Revocation:
     """Run them in their order, and `undo` in the reverse. With no `sql` no REVOKE can do it.
 
     `database` is the one to connect to. It `affects` the grantee and those who have its role.
+    For a virtual dataset the `dialect` is shell, and `sql` a command of Lineal's.
     """
 
     system: str
@@ -155,7 +177,8 @@ class Exposure:
     """`systems` begin with the source's own, whose places have the depth 0.
 
     `readers` are people, and `jobs` pipelines. The `indirect` people read only what the source
-    filtered, joined or counted. `failed` are attempts that returned nothing.
+    filtered, joined or counted. `failed` are attempts that returned nothing. With a `record`
+    they leave out the reads that cannot have drawn on it, and only certain ones are confirmed.
     """
 
     name: str
@@ -174,3 +197,4 @@ class Exposure:
     gaps: list[Gap]
     revision: int
     made: datetime
+    record: ExposedRecord | None = None

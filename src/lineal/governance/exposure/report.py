@@ -1,7 +1,7 @@
 """Who received, read or can read the data of a source that was compromised or wrong."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -10,18 +10,26 @@ from lineal.governance.exposure.activity import Activity
 from lineal.governance.exposure.coverage import history_by_system, history_gaps
 from lineal.governance.exposure.describing import described
 from lineal.governance.exposure.notices import notices_for
+from lineal.governance.exposure.one_record import Key, OneRecord
 from lineal.governance.exposure.periods import Period, hull, period_given
-from lineal.governance.exposure.readers import logged_readings, readers_of, run_readings
-from lineal.governance.exposure.records import ExposedPlace, ExposedSystem, Exposure
+from lineal.governance.exposure.readers import Reading, logged_readings, readers_of, run_readings
+from lineal.governance.exposure.records import (
+    ExposedPlace,
+    ExposedReader,
+    ExposedRecord,
+    ExposedSystem,
+    Exposure,
+)
 from lineal.governance.exposure.spreading import Place, Places, spread
 from lineal.governance.exposure.timeline import Stay, stays
 from lineal.governance.gaps import Gap, cut_short, gaps_around, reading_functions
 from lineal.graph.lookup import find
 from lineal.graph.walk import DEFAULT_LIMIT, Spot
 from lineal.model.edges import Effect
-from lineal.model.errors import NameLookupError
+from lineal.model.errors import LinealError, NameLookupError
 from lineal.model.names import DatasetKey, nested_name
 from lineal.model.phrases import some_of
+from lineal.model.virtual import NAMESPACE
 from lineal.store.snapshot import Snapshot
 
 
@@ -39,23 +47,28 @@ def exposure(
     since: str | None = None,
     until: str | None = None,
     limit: int = DEFAULT_LIMIT,
+    record: Key | None = None,
 ) -> Exposure:
     """Which systems received a source's data, who read any of it, and who is able to.
 
     `name` is a dataset, a column, a namespace or a scanned source, which was compromised or wrong
     from `since` to `until`: ISO 8601, a revision, or how long ago. Nothing is sent or revoked.
+    `record` is the key of one row of a tracked dataset, to ask who saw that row.
     """
     subject, period = _subject(snapshot, name), period_given(snapshot, since, until)
     places, is_cut = spread(snapshot, subject.starts, period, limit)
     activity = Activity(snapshot, places, period)
     history = history_by_system(snapshot, activity)
     held = stays(places, activity, period, history)
-    readings = logged_readings(snapshot, places, held, activity)
-    readers = readers_of(snapshot, places, [*readings, *run_readings(places, held, activity)])
-    access = access_to(snapshot, places, readers["jobs"])
+    one = None if record is None else OneRecord(snapshot, places, _one_dataset(subject), record)
+    readings = [*logged_readings(snapshot, places, held, activity, one)]
+    readings += run_readings(places, held, activity, one is not None)
+    readers = readers_of(snapshot, places, readings)
+    access = access_to(snapshot, places, held, readers["jobs"])
     records = described(snapshot, places, held)
     gaps = [
         *([cut_short(limit)] if is_cut else []),
+        *(one.gaps() if one else ()),
         *_history_gaps(places, held, history),
         *_unscanned(snapshot, period),
         *_undated(records),
@@ -73,9 +86,28 @@ def exposure(
         gaps=gaps,
         revision=snapshot.revision,
         made=datetime.now(UTC),
+        record=_who_saw(snapshot, places, one, readings) if one else None,
     )
     result.notices = notices_for(result)
     return result
+
+
+def _one_dataset(subject: _Subject) -> DatasetKey:
+    if subject.id is None:
+        raise LinealError("A record is a row of one dataset.", "Name that dataset.")
+    return subject.starts[0].dataset
+
+
+def _who_saw(
+    snapshot: Snapshot, places: Places, record: OneRecord, readings: list[Reading]
+) -> ExposedRecord:
+    def readers(own: Iterable[Reading]) -> list[ExposedReader]:
+        return [each for group in readers_of(snapshot, places, own).values() for each in group]
+
+    certain = readers(each for each in readings if not each.doubt)
+    known = {(each.name, each.signed_in) for each in certain}
+    possible = readers(each for each in readings if (each.name, each.signed_in) not in known)
+    return ExposedRecord(record.key, record.columns, certain, possible, record.ruled_out)
 
 
 def _gives(place: Place, column: str) -> bool:
@@ -122,6 +154,8 @@ def _history_gaps(
     for key, stay in held.items():
         if stay.maybe and places[key].dataset.attributes.get("materialized") != "ephemeral":
             periods[key.namespace].append(stay.maybe)
+    # Every query of a virtual dataset is recorded.
+    periods.pop(NAMESPACE, None)
     for system, own in sorted(periods.items()):
         yield from history_gaps(system, hull(own), history.get(system, []))
 

@@ -16,6 +16,7 @@ from lineal.governance.exposure.records import (
     Revocation,
 )
 from lineal.model.phrases import counted, some_of
+from lineal.render.documents.exposed_record import record_name, record_sections, record_summary, who
 from lineal.render.documents.gaps import gaps_section
 from lineal.render.documents.parts import Cell, Document, Section, Tone, facts, listing
 
@@ -35,22 +36,26 @@ _CERTAINTY = (
 
 
 def document(result: Exposure) -> Document:
+    record = result.record
     about = facts(
+        ("Record", record_name(record) if record else ""),
         ("Period", in_words(result.since, result.until)),
         ("Personal data", ", ".join(sorted(_personal(result)))),
         ("Made", f"{minute(result.made)} UTC"),
         ("Revision", result.revision),
     )
     sections = [
+        *(record_sections(record) if record else ()),
         Section("Which systems received it", paragraphs=[_CERTAINTY]),
         *map(_system, result.systems),
-        *_readers(result),
+        *(() if record else _readers(result)),
         _able(result.able),
         *_revocations(result.revocations),
         *_notices(result.notices),
         gaps_section(result.gaps),
     ]
-    return Document("Exposure", subject_of(result), _summary(result), about, sections)
+    summary = record_summary(record) if record else _summary(result)
+    return Document("Exposure", subject_of(result), summary, about, sections)
 
 
 def _places(result: Exposure) -> list[ExposedPlace]:
@@ -82,7 +87,8 @@ def _summary(result: Exposure) -> Cell:
     if only_rows := len(below) - len(reached):
         first += f" It had a say in only the rows or counts of {counted(only_rows, 'place')}."
     readers = len({each.name for each in result.readers})
-    able = len({each.name for each in result.able if each.kind == "account"})
+    now = {(each.kind, each.name) for each in result.able if not each.until}
+    able, teams = (sum(kind == each for kind, _ in now) for each in ("account", "team"))
     doubted = readers - len({each.name for each in result.readers if each.confirmed})
     second = f"Query history shows {counted(readers, 'reader')}"
     second += f" ({doubted:,} unconfirmed)" if doubted else ""
@@ -90,6 +96,9 @@ def _summary(result: Exposure) -> Cell:
         second = "No query history says who read it"
     if any(each.kind == "everyone" for each in result.able):
         third = "a grant opens some of it to everyone who can sign in"
+    elif any(each.origin == "share" and not each.until for each in result.able):
+        some = [counted(n, noun) for n, noun in ((able, "account"), (teams, "team")) if n]
+        third = f"grants and shares let {' and '.join(some)} read it"
     else:
         third = f"grants let {counted(able, 'account')} read it" if able else "no grant is known"
     gaps = f" {counted(len(result.gaps), 'gap')} could hide more." if result.gaps else ""
@@ -173,11 +182,6 @@ def _reading(title: str, readers: list[ExposedReader], intro: str = "", empty: s
         effect = f"{EFFECTS[reader.effect]}: " if reader.effect in ("hashed", "unknown") else ""
         return effect + some_of(names, _MOST_NAMED)
 
-    def who(reader: ExposedReader) -> str:
-        about = dict.fromkeys((*reader.teams, *reader.tools, *reader.jobs))
-        others = [each for each in about if each != reader.name]
-        return f"{reader.name} ({some_of(others)})" if others else reader.name
-
     rows = [
         (who(r), r.system, r.reads, r.confirmed, minute(r.first), minute(r.last), what(r))
         for r in readers
@@ -192,7 +196,8 @@ def _able(able: list[ExposureAccess]) -> Section:
         notes = ["after SET ROLE"] * access.set_role + [f"lacks {access.lacks}"] * bool(
             access.lacks
         )
-        return ", ".join([own, *notes])
+        when = f" {in_words(access.since, access.until)}" if access.since else ""
+        return ", ".join([own + when, *notes])
 
     alike = defaultdict(list)
     for e in able:
@@ -207,7 +212,7 @@ def _able(able: list[ExposureAccess]) -> Section:
         ("Who", "System", "Through roles", "Privilege", "What"),
         rows,
         "No grant on these places is known. That does not mean that there is none: see the gaps.",
-        "By the grants of each system's last scan.",
+        "By the grants of each system's last scan, and the shares of virtual datasets.",
     )
 
 

@@ -15,6 +15,7 @@ from lineal.model.served import MOST_KEYS, Drawing, Rule, RuleKind
 from lineal.virtual.plans import Plan
 from lineal.virtual.recording.keeping import Terms
 
+_MOST_BYTES_WAITING = 64 * 2**20
 _UNTRACED = "Its rows were not traced."
 _TOO_MANY = f"It drew on more than {MOST_KEYS:,} keys."
 
@@ -37,6 +38,8 @@ class _Tally:
             if len(rest := lists[sent - first :]):
                 self.waiting.appendleft((sent, rest))
             self._add(lists[: sent - first].flatten().drop_null().unique())
+        if sum(lists.nbytes for _, lists in self.waiting) > _MOST_BYTES_WAITING:
+            self.doubt = self.doubt or _UNTRACED
         if self.doubt:
             self.waiting.clear()
 
