@@ -1,21 +1,43 @@
-"""The text in a column of CSV or Excel as values of one type, with none lost or rounded."""
+"""The text in a column of CSV, Excel or JSON as values of one type, with none lost or rounded."""
 
+import re
 from collections.abc import Sequence
 
+from lineal.model.profiles import ValueKind
 from lineal.sources.data.live import LiveColumn
-from lineal.sources.databases.shared.quoting import string
+from lineal.sources.databases.shared.quoting import quoted, string
 
 _WHOLE = "[-+\u2212]?(0|[1-9][0-9]*)"
 # An id with zeros in front, or more digits than a DOUBLE keeps.
 _NO_QUANTITY = "^[-+]?(0[0-9]|[0-9]{16,}$)"
 _CLEAR_FRACTION = "[.,]([0-9]{1,2}|[0-9]{4,})$"
 _ALL_BUT_LAST_MARK = "[.,' \xa0\u202f]([0-9]{3})\\b"
+_GUESSED = re.compile(r"(?<![^ ])(DATE|TIME(STAMP)?( WITH TIME ZONE)?|UUID)(?=[,)\[]|$)")
+
+
+def as_it_is(name: str) -> LiveColumn:
+    return LiveColumn(name, name, "", ValueKind.OTHER, quoted(name), quoted(name))
+
+
+def as_in_json(type_name: str) -> str:
+    """With text for what DuckDB made of text, since it takes 01-02-03 for a date."""
+    return _GUESSED.sub("VARCHAR", type_name)
+
+
+def from_json(name: str, guess: str) -> LiveColumn:
+    """Only dates that begin with their year are taken for dates."""
+    column = as_it_is(name)
+    if not (kind := re.fullmatch("(DATE|TIMESTAMP)( WITH TIME ZONE)?", guess)):
+        return column
+    is_iso = f"regexp_matches({column.sql}, '^[0-9]{{4}}-')"
+    value = f"CASE WHEN {is_iso} THEN TRY_CAST({column.sql} AS TIMESTAMP{'TZ' * bool(kind[2])}) END"
+    return column._replace(type=kind[1].lower(), value=value)
 
 
 class TypedColumn:
     """It has the first of its forms that every value fits, and else stays text.
 
-    So does one that can be read in two ways. A `is_key` one comes from the names of folders.
+    So does one that can be read in two ways. With `is_key`, it comes from the names of folders.
     """
 
     def __init__(self, column: LiveColumn, is_key: bool) -> None:

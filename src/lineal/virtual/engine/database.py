@@ -122,7 +122,7 @@ class Database:
         from lineal.sql.virtual.needs import optimized
 
         schemas = {
-            name: self._connection.execute(f"FROM {name} LIMIT 0").to_arrow_table().schema
+            name: self._connection.sql(f"FROM {name} LIMIT 0").to_arrow_table().schema
             for name in self._views.keys() - views.keys()
         }
         schemas |= {name: rows.schema for name, rows in self._registered.items()}
@@ -130,8 +130,10 @@ class Database:
 
     @contextmanager
     def result(self, sql: str, parameters: Any) -> Iterator[pa.RecordBatchReader]:
-        with self._connection.execute(sql, parameters).to_arrow_reader(BATCH_ROWS) as reader:
-            if (names := self._own(reader.schema.names)) == reader.schema.names:
+        # The reader of `execute` would hold the whole result.
+        relation = self._connection.sql(sql, params=parameters or None)
+        with relation.to_arrow_reader(BATCH_ROWS) as reader:
+            if (names := self._own(relation.columns)) == reader.schema.names:
                 yield reader
             else:
                 schema = pa.schema(map(pa.Field.with_name, reader.schema, names))

@@ -1,18 +1,16 @@
-"""The rows of databases on their way to the child. One thread at a time uses these."""
+"""Rows that Lineal reads, on their way to the child. One thread at a time uses these."""
 
 import os
 import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from lineal.model.needs import Need
-from lineal.sources.data.arrow import Streams
-from lineal.sources.data.live import DataPlace
+from lineal.model.needs import Filter, Need
 from lineal.sources.virtual.settings import Limits
 from lineal.virtual.engine.channel import packed
 from lineal.virtual.engine.failures import QueryMemoryError
@@ -41,19 +39,19 @@ class _Spool:
                 yield body
 
 
+class Source(NamedTuple):
+    """`schema` takes the columns whose types must be exact, and `read` columns and filters."""
+
+    schema: Callable[[Collection[str] | None], pa.Schema]
+    read: Callable[[Sequence[str], Sequence[Filter]], Any]
+
+
 class Feeds:
     """With `is_stable`, a relation is read once for the whole session."""
 
-    def __init__(
-        self,
-        streams: Streams,
-        places: Mapping[str, DataPlace],
-        scratch: Path,
-        limits: Limits,
-        is_stable: bool,
-    ) -> None:
-        self.streams, self._places, self._is_stable = streams, places, is_stable
-        self._scratch, self._limits = scratch, limits
+    def __init__(self, scratch: Path, limits: Limits, is_stable: bool) -> None:
+        self.sources: dict[str, Source] = {}
+        self._scratch, self._limits, self._is_stable = scratch, limits, is_stable
         self._open = ExitStack()
         self._needs: Mapping[str, Need] = {}
         self._spools: dict[str, _Spool] = {}
@@ -63,10 +61,8 @@ class Feeds:
     def schemas(self, needs: Mapping[str, Need] | None) -> dict[str, pa.Schema]:
         """The types of columns that are not needed may be rough."""
         return {
-            name: self.streams.schema(
-                place, None if self._is_stable else needs[name].columns if needs else ()
-            )
-            for name, place in self._places.items()
+            name: source.schema(None if self._is_stable else needs[name].columns if needs else ())
+            for name, source in self.sources.items()
         }
 
     def begin(self, needs: Mapping[str, Need]) -> None:
@@ -89,8 +85,8 @@ class Feeds:
 
     def _read(self, name: str) -> Iterator[Any]:
         need = self._needs[name]
-        reader = self.streams.read(self._places[name], need.columns, need.filters)
-        return map(packed, self._open.enter_context(reader))
+        reader = self.sources[name].read(need.columns, need.filters)
+        return map(packed, self._open.enter_context(closing(reader)))
 
     def new_file(self) -> Any:
         return self._open.enter_context(tempfile.TemporaryFile(dir=self._scratch))
@@ -102,5 +98,4 @@ class Feeds:
 
     def close(self) -> None:
         self._scans, self._spools = {}, {}
-        with self.streams:
-            self._open.close()
+        self._open.close()

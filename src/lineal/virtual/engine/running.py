@@ -14,7 +14,8 @@ from lineal.virtual.plans import Plan
 
 try:
     from lineal.virtual.engine.file_views import FileViews
-    from lineal.virtual.engine.session import Session, Shared
+    from lineal.virtual.engine.relations import Shared
+    from lineal.virtual.engine.session import Session
     from lineal.virtual.engine.workers import TICK_S, Pool
 except ModuleNotFoundError as error:
     if error.name not in ("pyarrow", "psutil"):
