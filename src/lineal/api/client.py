@@ -15,6 +15,7 @@ from lineal.api.calls.audit import AuditCalls
 from lineal.api.calls.audit_log import AuditLogCalls
 from lineal.api.calls.causes import CauseCalls
 from lineal.api.calls.contracts import ContractCalls
+from lineal.api.calls.curation import CurationCalls
 from lineal.api.calls.erasure import ErasureCalls
 from lineal.api.calls.exposure import ExposureCalls
 from lineal.api.calls.history import HistoryCalls
@@ -63,6 +64,7 @@ class Lineal(
     ModelCalls,
     TrustCalls,
     ViewCalls,
+    CurationCalls,
     SharingCalls,
     RowCalls,
 ):
