@@ -139,7 +139,7 @@ _EVERY = (
         at="When it ran",
         shape_id="`query_shapes.id`",
         **_CALLER,
-        outcome="`succeeded`, `failed`, `rolled_back`, or `open` while its transaction is",
+        outcome="`succeeded`, `failed`, `interrupted`, `rolled_back`, or `open` until it ends",
         calls="integer: 1, unless the system gives only totals. Sum it to count queries",
         duration="real: In seconds, for all of its calls",
         row_count="integer: Rows returned or changed",
