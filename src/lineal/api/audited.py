@@ -13,6 +13,7 @@ _TASKS = {
     "_queue_notice": "notify",
     "_queue_exposure_notices": "notify_exposure",
     "_record_causes": "monitor",
+    "_save_view": "create_view",
     "_record_profiles": "profile",
     "_record_contract_check": "check_contracts",
 }
@@ -20,7 +21,11 @@ _MEASURING = {"_record_profiles", "_record_contract_check"}
 _SUBJECTS = ("name", "names", "source", "namespace", "user", "id", "revision")
 _LABELS = {"id": "incident ", "revision": "revision "}
 # Events and an internal step's JSON are bulk, and may hold data.
-_KEPT = {"ingest": ("source",), "_queue_notice": ("name", "about")}
+_KEPT = {
+    "_save_view": ("name", "replace", "force"),
+    "ingest": ("source",),
+    "_queue_notice": ("name", "about"),
+}
 _UNSAID = ("apply", "if_revision", "timeout")
 
 

@@ -54,6 +54,8 @@ def _keep_commits(writer: Writer, report: ScanReport, known: Mapping[str, Source
 class LocalDoor:
     """`caller` is who signed in, where a server acts for them."""
 
+    is_remote = False
+
     def __init__(
         self,
         location: str,
@@ -68,6 +70,11 @@ class LocalDoor:
         self._actor = actor
         self._on_wait = on_wait
         self._caller = caller
+
+    @property
+    def standing(self) -> tuple[Store, str, Caller | None]:
+        """For a `StoreTask`: the store, its space, and who asks."""
+        return self._store, self._space, self._caller
 
     def close(self) -> None:
         self._store.close()

@@ -112,3 +112,13 @@ class Task(Operation[_Request, _Result]):
     def _perform(self, client: Any, arguments: Mapping[str, Any]) -> _Result:
         function: Callable[..., _Result] = self.function
         return function(client, **arguments)
+
+
+class StoreTask(Task[_Request, _Result]):
+    """A task that needs the store at hand, and so runs on the server if the store is one."""
+
+    def _perform(self, client: Any, arguments: Mapping[str, Any]) -> _Result:
+        if not client._door.is_remote:
+            return super()._perform(client, arguments)
+        result: _Result = client._door.call(self, arguments)
+        return result

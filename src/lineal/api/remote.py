@@ -7,6 +7,7 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 from urllib.parse import quote
 
@@ -31,6 +32,7 @@ FORMAT_HEADER = "x-lineal-format"
 _TIMEOUT = httpx.Timeout(None, connect=10)
 _WORTH_COMPRESSING = 2**14
 _ERRORS = {"forbidden": errors.ForbiddenError, "empty-space": errors.EmptySpaceError}
+_LISTING_ERRORS = {"unknown-name": NameLookupError, "breaking": errors.BreakingChangeError}
 _PROXY_HINTS = {
     413: "Raise the limit on request bodies of the proxy in front of it.",
     429: "A proxy in front of it limits requests. Try again later.",
@@ -47,6 +49,8 @@ class _Refusal(msgspec.Struct):
 
 
 class RemoteDoor:
+    is_remote = True
+
     def __init__(self, url: str, space: str | None, token: str | None, actor: str) -> None:
         self._actor = actor
         headers = {ACTOR_HEADER: quote(actor, errors="replace")}
@@ -75,6 +79,23 @@ class RemoteDoor:
             return self._ask(operation.path, result, given | whole)
         when = {"as_of": given.pop("as_of")} if "as_of" in given else {}
         return self._ask(operation.path, result, when, given)
+
+    def download(self, path: str, body: object, file: Path) -> Mapping[str, str]:
+        """Writes the reply as it arrives, and gives its headers."""
+        content, headers = _encoded(body)
+        asking = self._http.stream(
+            "POST", path, params=self._space, content=content, headers=headers
+        )
+        try:
+            with asking as reply:
+                if not reply.is_success:
+                    reply.read()
+                    raise self._refusal(reply)
+                with file.open("wb") as out:
+                    out.writelines(reply.iter_bytes())
+                return reply.headers
+        except httpx.HTTPError as error:
+            raise self._unanswered(error) from None
 
     def scan(self, collect: Collect, jobs: int | None, progress: Progress | None) -> ScanReport:
         from lineal.api.scans import ScanReport
@@ -126,16 +147,22 @@ class RemoteDoor:
             raise LinealError(f"That cannot be put in a URL: {error}.", hint) from None
         except httpx.HTTPError as error:
             raise self._unanswered(error) from None
+        if not reply.is_success:
+            raise self._refusal(reply)
         try:
-            if reply.is_success:
-                return msgspec.json.decode(reply.content, type=result)
-            refusal = msgspec.json.decode(reply.content, type=_Refusal)
+            return msgspec.json.decode(reply.content, type=result)
         except msgspec.DecodeError:
             raise self._foreign(reply) from None
-        if refusal.error == "unknown-name":
-            raise NameLookupError(refusal.message, refusal.hint, refusal.candidates)
+
+    def _refusal(self, reply: httpx.Response) -> LinealError:
+        try:
+            refusal = msgspec.json.decode(reply.content, type=_Refusal)
+        except msgspec.DecodeError:
+            return self._foreign(reply)
+        if listing := _LISTING_ERRORS.get(refusal.error):
+            return listing(refusal.message, refusal.hint, refusal.candidates)
         kind = StoreUnavailableError if reply.status_code == 503 else LinealError
-        raise _ERRORS.get(refusal.error, kind)(refusal.message, refusal.hint)
+        return _ERRORS.get(refusal.error, kind)(refusal.message, refusal.hint)
 
     def _unanswered(self, error: httpx.HTTPError) -> LinealError:
         cause = str(error).rstrip(".") or type(error).__name__

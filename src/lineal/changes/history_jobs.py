@@ -8,7 +8,7 @@ from lineal.changes.history_records import HistoryChange
 from lineal.changes.history_records import HistoryKind as Kind
 from lineal.changes.history_step import Step
 from lineal.changes.sides import Side
-from lineal.model.facts import EVENTS_SOURCE, MANUAL_SOURCE
+from lineal.model.facts import EVENTS_SOURCE, MANUAL_SOURCE, VIRTUAL_SOURCE
 from lineal.model.names import OriginId
 from lineal.model.queries import QUERIES_SOURCE
 from lineal.sql.limits import with_deep_stack
@@ -22,7 +22,7 @@ def whole_sources(step: Step) -> dict[str, Kind]:
     """Those that were scanned for the first time, or forgotten."""
     names = {origin.source for origin in step.origins.values()}
     found = {}
-    for name in sorted(names - {MANUAL_SOURCE, EVENTS_SOURCE, QUERIES_SOURCE}):
+    for name in sorted(names - {MANUAL_SOURCE, EVENTS_SOURCE, QUERIES_SOURCE, VIRTUAL_SOURCE}):
         was, is_now = (Timeline(side).has_origins(name) for side in (step.before, step.after))
         if was != is_now:
             found[name] = Kind.SOURCE_ADDED if is_now else Kind.SOURCE_REMOVED

@@ -12,7 +12,7 @@ from lineal.changes.lost_sources import source_of
 from lineal.changes.migrating_back import migration_back
 from lineal.changes.rollback_records import FileRestore, RollbackKind, ViewRestore
 from lineal.changes.timeline import Part, State, Timeline
-from lineal.model.facts import Definition
+from lineal.model.facts import VIRTUAL_SOURCE, Definition
 from lineal.model.names import OriginId
 from lineal.sql.ordering import guess_order
 
@@ -38,7 +38,9 @@ def way_in_code(timeline: Timeline, now: State, then: State) -> Way:
     way = Way()
     for origin, current, old in _pairs(now, then):
         definition = timeline.definition(origin)
-        if origin.key.endswith("/"):
+        if origin.source == VIRTUAL_SOURCE:
+            way.kind, way.changes[origin] = "virtual", old.definition if old else None
+        elif origin.key.endswith("/"):
             _in_migrations(way, timeline, origin, old, then.revision)
         elif (old or current).definition.reader == "dbt":  # type: ignore[union-attr]
             _in_dbt(way, timeline, origin, definition, old)

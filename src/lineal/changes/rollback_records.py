@@ -7,7 +7,7 @@ from typing import Any, Literal
 from lineal.changes.records import Diff
 
 Side = Literal["code", "catalog"]
-RollbackKind = Literal["files", "migration", "view", "table"]
+RollbackKind = Literal["files", "migration", "view", "table", "virtual"]
 
 
 @dataclass(slots=True)

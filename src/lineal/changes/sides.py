@@ -21,7 +21,7 @@ from lineal.sql.logic.study import Logic, logic_of
 from lineal.sql.session import Session
 from lineal.store.snapshot import Snapshot
 
-CODE_READERS = ("sql", "dbt")
+CODE_READERS = ("sql", "dbt", "virtual")
 _WITH_SQL = (*CODE_READERS, "database")
 
 Place = tuple[DatasetKey, str]

@@ -112,6 +112,8 @@ class Timeline:
         content = definition.content
         if definition.reader == "sql":
             return self._in_sql(origin, definition, makes_it)
+        if definition.reader == "virtual":
+            return Part(origin, definition, content["texts"][0][1]) if makes_it else None
         if definition.reader == "dbt" and "code" in content and content["resource"] != "test":
             template = content["code"].get("template", "").strip()
             return Part(origin, definition, template, (content["file"],)) if template else None

@@ -8,7 +8,7 @@ from lineal.changes.trials import Definitions, check_allowed, check_unmoved, imp
 from lineal.changes.versions import revision_record
 from lineal.graph.editor import Editor
 from lineal.model.errors import LinealError
-from lineal.model.facts import EVENTS_SOURCE, MANUAL_SOURCE
+from lineal.model.facts import EVENTS_SOURCE, MANUAL_SOURCE, VIRTUAL_SOURCE
 from lineal.model.names import OriginId
 from lineal.model.queries import QUERIES_SOURCE
 from lineal.model.severities import Severity
@@ -18,6 +18,8 @@ from lineal.store.snapshot import Snapshot
 
 # These origins are made again from the stored events and queries whenever more arrive.
 _DERIVED = {EVENTS_SOURCE, QUERIES_SOURCE}
+# These live in the store alone.
+_UNSCANNED = {MANUAL_SOURCE, VIRTUAL_SOURCE}
 _DERIVED_HINT = (
     "To remove their lineage use `lineal forget SOURCE` or `lineal retire-job`; "
     "to get forgotten ones back, scan them again."
@@ -97,12 +99,12 @@ def _undone(
 
 def _lost_sources(snapshot: Snapshot, changes: Definitions) -> set[str]:
     named = {origin.source for origin, definition in changes.items() if definition}
-    return named - snapshot.sources().keys() - {MANUAL_SOURCE}
+    return named - snapshot.sources().keys() - _UNSCANNED
 
 
 def _notes(snapshot: Snapshot, changes: Definitions, sources: set[str]) -> Iterator[str]:
     lost = _lost_sources(snapshot, changes)
-    if {origin.source for origin in changes} - lost - {MANUAL_SOURCE}:
+    if {origin.source for origin in changes} - lost - _UNSCANNED:
         yield (
             "Only the store changes. The next scan brings the change back unless the files or "
             "databases are mended too: see `lineal rollback`."

@@ -3,13 +3,14 @@
 import difflib
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from lineal.model.datasets import Column, Dataset
 from lineal.model.errors import NameLookupError
 from lineal.model.names import DatasetKey, best_matches, has_suffix, leaf_of, path_steps
 from lineal.model.namespaces import system_of
+from lineal.model.virtual import NAMESPACE, virtual_key
 from lineal.store.snapshot import Snapshot
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -33,7 +34,8 @@ class Found(NamedTuple):
 def find(snapshot: Snapshot, name: str) -> Found:
     """`name in namespace` picks among equal names; so does a dataset's id."""
     typed = name.strip()
-    found = _candidates(snapshot, typed) or _candidates(snapshot, re.sub(r'["`\[\]]', "", typed))
+    bare = re.sub(r'["`\[\]]', "", typed)
+    found = _candidates(snapshot, typed, _typed) or _candidates(snapshot, bare, _typed)
     if not found and " in " in typed:
         typed, _, namespace = typed.rpartition(" in ")
         found = _in_namespace(snapshot, typed, system_of(namespace).namespace)
@@ -67,16 +69,29 @@ def _in_namespace(snapshot: Snapshot, name: str, namespace: str) -> list[Found]:
 
 
 def datasets_named(snapshot: Snapshot, name: str) -> list[DatasetKey]:
+    """A virtual dataset never takes over a name that a contract or a rule gives a table."""
     if _UUID.fullmatch(name):
         return snapshot.with_uuid(name)
-    return best_matches(name, snapshot.spellings(leaf_of(name)))
+    spellings = snapshot.spellings(leaf_of(name))
+    scanned = {key: names for key, names in spellings.items() if key.namespace != NAMESPACE}
+    return best_matches(name, scanned) or best_matches(name, spellings)
 
 
-def _candidates(snapshot: Snapshot, name: str) -> list[Found]:
-    if keys := datasets_named(snapshot, name):
+def _typed(snapshot: Snapshot, name: str) -> list[DatasetKey]:
+    """A virtual dataset has no longer name, so a person means it by its own."""
+    key, keys = virtual_key(name), datasets_named(snapshot, name)
+    return [key] if keys and keys != [key] and snapshot.datasets([key]) else keys
+
+
+def _candidates(
+    snapshot: Snapshot,
+    name: str,
+    keys_of: Callable[[Snapshot, str], list[DatasetKey]] = datasets_named,
+) -> list[Found]:
+    if keys := keys_of(snapshot, name):
         return [Found(dataset) for dataset in snapshot.datasets(keys, columns=True).values()]
     for table, column in _splits(name):
-        for keys in (datasets_named(snapshot, table), _with_suffix(snapshot, table)):
+        for keys in (keys_of(snapshot, table), _with_suffix(snapshot, table)):
             named = _columns_named(snapshot.datasets(keys, columns=True).values(), column)
             if found := [each for each in named if _has_field(snapshot, each)]:
                 return found

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from lineal.connections.address import Address, is_url
 from lineal.graph.editor import Editor
 from lineal.model.errors import LinealError, NameLookupError
-from lineal.model.facts import EVENTS_SOURCE
+from lineal.model.facts import EVENTS_SOURCE, VIRTUAL_SOURCE
 from lineal.model.queries import QUERIES_SOURCE
 from lineal.model.runs import microseconds, time_of
 from lineal.model.sources import Source
@@ -15,7 +15,11 @@ from lineal.scan.leases import LEASE
 from lineal.store.scans import ScanRow, Scans
 from lineal.store.snapshot import Snapshot
 
-_GATHERED = {EVENTS_SOURCE: "openlineage", QUERIES_SOURCE: "query history"}
+_GATHERED = {
+    EVENTS_SOURCE: "openlineage",
+    QUERIES_SOURCE: "query history",
+    VIRTUAL_SOURCE: "virtual datasets",
+}
 _KINDS = {"history": "query history", "unreadable": ""}
 
 

@@ -23,8 +23,8 @@ def _rebuilt(kind: type[LinealError], args: tuple[object, ...]) -> LinealError:
     return kind.__new__(kind, *args)
 
 
-class NameLookupError(LinealError):
-    """A name matched no dataset or column, or several."""
+class _ListingError(LinealError):
+    """Its hint introduces a list."""
 
     def __init__(self, message: str, hint: str = "", candidates: Sequence[str] = ()) -> None:
         super().__init__(message, hint)
@@ -32,6 +32,14 @@ class NameLookupError(LinealError):
 
     def __str__(self) -> str:
         return "\n  ".join([super().__str__(), *self.candidates])
+
+
+class NameLookupError(_ListingError):
+    """A name matched no dataset or column, or several."""
+
+
+class BreakingChangeError(_ListingError):
+    """The change needs force. `candidates` are what it would break, each with the reason."""
 
 
 class EmptySpaceError(LinealError):

@@ -8,11 +8,12 @@ NAMESPACE = "lineal"
 
 
 class Pin(Struct, frozen=True):
-    """What a name in the SQL meant when it was saved."""
+    """What a name in the SQL meant when it was saved, and the columns that this had."""
 
     parts: tuple[str, ...]
     key: DatasetKey
     name: str
+    columns: tuple[str, ...] = ()
 
 
 class ResultColumn(Struct, frozen=True):
@@ -23,13 +24,18 @@ class ResultColumn(Struct, frozen=True):
 
 
 class VirtualDataset(Struct, frozen=True):
-    """`columns` are as the engine found them when it was saved."""
+    """`columns` are as the engine found them when it was saved.
+
+    `pinned_sql` is `sql` with each table as the `pin_id` of its place in `tables`, so that its
+    lineage can be resolved again without the engine.
+    """
 
     name: str
     sql: str
     tables: tuple[Pin, ...] = ()
     columns: tuple[ResultColumn, ...] = ()
     description: str = ""
+    pinned_sql: str = ""
 
     @property
     def key(self) -> DatasetKey:
@@ -38,3 +44,7 @@ class VirtualDataset(Struct, frozen=True):
 
 def virtual_key(name: str) -> DatasetKey:
     return DatasetKey(NAMESPACE, name.lower())
+
+
+def pin_id(number: int) -> str:
+    return f"lineal_pin{number}"

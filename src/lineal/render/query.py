@@ -32,19 +32,25 @@ def result_csv(result: QueryResult) -> str:
 
 
 def result_lines(result: QueryResult) -> Iterator[RenderableType]:
-    """Laid out here: a Rich table takes a millisecond a row, and drops empty columns."""
-    cells = [[*map(_shown, row)] for row in _with_head(result)]
-    widths = [min(max(map(cell_len, column)), _WIDEST) for column in zip(*cells, strict=True)]
     numeric = [
         bool(result.rows) and not any(isinstance(row[at], str) for row in result.rows)
-        for at in range(len(widths))
+        for at in range(len(result.columns))
     ]
+    return grid_lines(result.columns, result.rows, numeric)
+
+
+def grid_lines(
+    names: Sequence[str], rows: Sequence[Sequence[object]], numeric: Sequence[bool]
+) -> Iterator[RenderableType]:
+    """Laid out here: a Rich table takes a millisecond a row, and drops empty columns."""
+    cells = [[*map(_shown, row)] for row in (names, *rows)]
+    widths = [min(max(map(cell_len, column)), _WIDEST) for column in zip(*cells, strict=True)]
     for number, row in enumerate(cells):
         gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
         padded = zip(row, gaps, numeric, strict=True)
         line = "  ".join(gap + cell if is_right else cell + gap for cell, gap, is_right in padded)
         yield text((line.rstrip(), "" if number else "bold"))
-    yield text((counted(len(result.rows), "row"), "dim"))
+    yield text((counted(len(rows), "row"), "dim"))
 
 
 def _shown(value: object) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from lineal.model.errors import LinealError
-from lineal.model.facts import Definition
+from lineal.model.facts import VIRTUAL_SOURCE, Definition
 from lineal.model.names import OriginId
 from lineal.model.runs import Event, time_of
 from lineal.scan.collecting import Delivery, Holdings
@@ -28,6 +28,12 @@ def deliver(writer: Writer, update: Update, delivery: Delivery, actor: str) -> S
     changes: dict[OriginId, Definition | None] = dict.fromkeys(delivery.retired)
     for source, definitions in delivery.definitions.items():
         changes |= {OriginId(source, definition.key): definition for definition in definitions}
+    if any(
+        origin.source == VIRTUAL_SOURCE or (each and each.reader == "virtual")
+        for origin, each in changes.items()
+    ):
+        hint = "Use `lineal view create`, and give this source another name."
+        raise LinealError("A scan cannot define or replace virtual datasets.", hint)
     origins, new_events = len(changes) - len(delivery.retired), 0
     if delivery.events:
         from lineal.scan.projecting import Projection
@@ -68,6 +74,11 @@ def absorb(writer: Writer, events: Iterable[Event], actor: str) -> tuple[int, in
 
 def forget_source(writer: Writer, name: str, actor: str) -> Applied:
     known = writer.snapshot().sources()
+    if name == VIRTUAL_SOURCE:
+        hint = "Drop each with `lineal view drop NAME`."
+        raise LinealError(
+            "Virtual datasets are not forgotten, since no scan brings them back.", hint
+        )
     if name not in known:
         hint = f"The sources are: {', '.join(sorted(known)) or 'none'}."
         raise LinealError(f"No source is named {name!r}.", hint)

@@ -11,6 +11,7 @@ from lineal.model.errors import LinealError
 _RETRY_SECONDS = 2
 _KINDS: dict[type[LinealError], tuple[int, str]] = {
     errors.NameLookupError: (404, "unknown-name"),
+    errors.BreakingChangeError: (400, "breaking"),
     errors.EmptySpaceError: (404, "empty-space"),
     errors.ForbiddenError: (403, "forbidden"),
     errors.StoreUnavailableError: (503, "unavailable"),
@@ -48,7 +49,7 @@ def refusal(error: LinealError, headers: dict[str, str] | None = None) -> Respon
     status, kind = (
         (error.status, error.kind)
         if isinstance(error, HttpError)
-        else _KINDS.get(type(error), (400, "bad-request"))
+        else next((_KINDS[k] for k in type(error).__mro__ if k in _KINDS), (400, "bad-request"))
     )
     message = error.message.encode(errors="replace").decode()
     body = Refusal(kind, message, error.hint, getattr(error, "candidates", []))

@@ -1,8 +1,9 @@
-"""Makes a report in a worker process, which then need not load the routes."""
+"""Makes a report or an export in a worker process, which then need not load the routes."""
 
 from collections.abc import Mapping
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
@@ -11,9 +12,11 @@ from lineal.access.callers import Caller
 from lineal.api.client import operations
 from lineal.api.questions import Task
 from lineal.api.reports import exported
+from lineal.api.view_exports import written
 from lineal.render.documents.files import FileFormat, Kind, document_of
 from lineal.render.documents.legible import legible
 from lineal.server.workers import acting_as, door_for
+from lineal.virtual.views.records import FileFormat as RowsFormat
 
 
 def make_report(
@@ -35,3 +38,10 @@ def make_report(
         return msgspec.json.encode(legible(document_of(kind, result)))
     with closing(door_for(caller, location, space)) as door:
         return exported(door.record_report, kind, result, format)
+
+
+def write_view_file(
+    location: str, space: str, caller: Caller, name: str, file: Path, format: RowsFormat
+) -> int:
+    with acting_as(caller, location, space) as lineal:
+        return written(lineal, name, file, format)

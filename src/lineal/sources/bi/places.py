@@ -9,6 +9,7 @@ from lineal.model.names import DEFAULT_NAMESPACE, DatasetKey, has_suffix
 from lineal.model.namespaces import system_of
 from lineal.model.problems import Code, Problem
 from lineal.model.sources import SourceSettings
+from lineal.model.virtual import NAMESPACE, virtual_key
 from lineal.schemas.view import SchemaView
 from lineal.sources.bi.model import Connection, File, Table
 from lineal.sql.cursor import Part
@@ -58,6 +59,10 @@ class Places:
         """One server is often written in two ways: `localhost`, or with and without its domain."""
         if "://" not in key.namespace or self._schemas.shape(key) is not None:
             return key
+        served = virtual_key(key.name.removeprefix(f"{NAMESPACE}."))
+        is_gateway = key.namespace.startswith("mysql://") and key.name.startswith(f"{NAMESPACE}.")
+        if is_gateway and self._schemas.shape(served):
+            return served
         alike = [
             home
             for home in self._schemas.homes(key.leaf)

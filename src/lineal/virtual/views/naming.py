@@ -1,9 +1,10 @@
 """Finds the table that a name in a query means."""
 
+import difflib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from pathlib import PurePosixPath
+from functools import cache
 
 from lineal.graph.lookup import datasets_named, matches, suggestions
 from lineal.graph.places import data_places, places_of
@@ -11,15 +12,23 @@ from lineal.model.datasets import Dataset
 from lineal.model.errors import LinealError, NameLookupError
 from lineal.model.names import DatasetKey, has_suffix, leaf_of
 from lineal.model.virtual import NAMESPACE
+from lineal.sources.databases.shared.quoting import quoted
+from lineal.sources.files.names import Format
 from lineal.store.snapshot import Snapshot
 from lineal.virtual.views.stored import view_named
 
 _CANDIDATES_SHOWN = 30
-_ENDINGS = re.compile(r"(\.[a-z][a-z0-9]*)?(\.(gz|zst|bz2|xz))?$")
+_LIKENESS = 0.75
+_EXTENSIONS = re.compile(r"(\.[a-z][a-z0-9]*)?(\.(gz|zst|bz2|xz))?$")
+_GLOB = re.compile(r"[-_.]?\*.*")
 
 
 def table_named(
-    snapshot: Snapshot, parts: Sequence[str], other_than: DatasetKey | None = None
+    snapshot: Snapshot,
+    parts: Sequence[str],
+    other_than: DatasetKey | None = None,
+    *,
+    suggests: bool = True,
 ) -> DatasetKey:
     """One that has rows beats one that has none, and then a whole name beats a part of one.
 
@@ -32,13 +41,13 @@ def table_named(
     known: list[DatasetKey] = []
     for keys in _candidates(snapshot, name):
         known += (keys := [key for key in keys if key.namespace != NAMESPACE])
-        if readable := list(places_of(snapshot, keys)):
+        if readable := list(places_of(snapshot, keys, streamed=True)):
             return _only(snapshot, name, readable)
     if other_than and (view or name.lower() == other_than.name):
         return other_than
     if known:
         raise without_rows(snapshot, known[0])
-    close = suggestions(snapshot, name) or _files_like(snapshot, name)
+    close = _names_like(snapshot, name) if suggests else []
     hint = "Did you mean:" if close else "Scan it first, or try `lineal search`."
     raise NameLookupError(
         f"No scanned table, file or virtual dataset is named {name}.", hint, close
@@ -59,7 +68,7 @@ def _candidates(snapshot: Snapshot, name: str) -> Iterator[list[DatasetKey]]:
     files = _files(snapshot).get(_plain(name), [])
     ending = [k for k, names in spellings.items() if any(has_suffix(n, name) for n in names)]
     yield [k for k in best if k not in spellings or name.lower() in map(str.lower, spellings[k])]
-    yield [*(key for key in best if key not in files), *files]
+    yield [*dict.fromkeys((*best, *files))]
     yield ending
     bare, has_namespace, namespace = name.rpartition(" in ")
     if has_namespace:
@@ -80,7 +89,16 @@ def _only(snapshot: Snapshot, name: str, keys: Collection[DatasetKey]) -> Datase
 def as_written(name: str) -> str:
     """As a query must spell it."""
     is_plain = re.fullmatch(r"[^\W\d]\w*(\.[^\W\d]\w*){0,2}", name)
-    return name if is_plain else '"' + name.replace('"', '""') + '"'
+    return name if is_plain and _reserved().isdisjoint(name.lower().split(".")) else quoted(name)
+
+
+@cache
+def _reserved() -> frozenset[str]:
+    import duckdb
+
+    sql = "SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category <> 'unreserved'"
+    with duckdb.connect() as connection:
+        return frozenset(word for (word,) in connection.execute(sql).fetchall())
 
 
 def _files(snapshot: Snapshot) -> dict[str, list[DatasetKey]]:
@@ -94,12 +112,28 @@ def _files(snapshot: Snapshot) -> dict[str, list[DatasetKey]]:
     return snapshot.remembered("names of files", index)
 
 
+def stem_of(dataset: Dataset) -> str:
+    if dataset.kind != "file":
+        return dataset.name.rpartition(".")[2]
+    last = re.split("[/#]", _GLOB.sub("", dataset.name).rstrip("/"))[-1]
+    return last.partition(".")[0]
+
+
 def _file_names(file: Dataset) -> set[str]:
-    return {_plain(file.name), _ENDINGS.sub("", PurePosixPath(file.name.lower()).name)}
+    """Each ending of its path, with and without its extension. A sheet also goes by its own."""
+    path, sheet = _plain(file.name), ""
+    if file.attributes.get("format") == Format.EXCEL and "#" in path:
+        path, _, sheet = path.rpartition("#")
+    steps = _plain(_GLOB.sub("", path)).split("/")
+    endings = ["/".join(steps[start:]) for start in range(len(steps))]
+    books = {*endings, *(_EXTENSIONS.sub("", each) for each in endings)}
+    sheets = {f"{book}{mark}{sheet}" for book in books for mark in "#."} | {sheet}
+    return {_plain(file.name), *books, *(sheets if sheet else ())} - {""}
 
 
-def _files_like(snapshot: Snapshot, name: str) -> list[str]:
-    return []
+def _names_like(snapshot: Snapshot, name: str) -> list[str]:
+    files = difflib.get_close_matches(_plain(name), _files(snapshot), 1, _LIKENESS)
+    return [*map(as_written, dict.fromkeys((*files, *suggestions(snapshot, name))))]
 
 
 def _plain(name: str) -> str:

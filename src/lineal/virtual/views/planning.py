@@ -1,19 +1,19 @@
 """Turns SQL into a plan: checks it, looks its tables up, and expands virtual datasets."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
 from lineal.graph.places import places_of
-from lineal.model.datasets import Standing
 from lineal.model.errors import LinealError
 from lineal.model.names import DatasetKey
 from lineal.model.virtual import VirtualDataset
+from lineal.sources.databases.shared.quoting import quoted
 from lineal.sql.virtual.guard import checked
 from lineal.store.snapshot import Snapshot
 from lineal.virtual.plans import Plan, Relation
 from lineal.virtual.views.naming import table_named, without_rows
-from lineal.virtual.views.stored import virtual_datasets
+from lineal.virtual.views.stored import declared, virtual_datasets
 
 Lookup = Callable[[tuple[str, ...]], DatasetKey | Relation]
 MOST_NESTED = 100
@@ -27,19 +27,15 @@ def plan_query(snapshot: Snapshot, sql: str, lookup: Lookup | None = None) -> Pl
 
 def plan_dataset(snapshot: Snapshot, key: DatasetKey) -> Plan:
     """All the rows of a virtual dataset or a scanned table. Its relation is the last."""
-    return _whole(_Planner(snapshot, virtual_datasets(snapshot)), key)
-
-
-def plan_draft(snapshot: Snapshot, view: VirtualDataset) -> Plan:
-    """The query of one that is not saved yet, which must not come back to itself."""
-    planner = _Planner(snapshot, {**virtual_datasets(snapshot), view.key: view})
-    return Plan(planner.body(view), planner.relations)
-
-
-def _whole(planner: "_Planner", key: DatasetKey) -> Plan:
+    planner = _Planner(snapshot, virtual_datasets(snapshot))
     relation = planner.relation(key)
-    alias = relation.name.replace('"', '""')
-    return Plan(f'SELECT * FROM {relation.id} AS "{alias}"', planner.relations)
+    return Plan(f"SELECT * FROM {relation.id} AS {quoted(relation.name)}", planner.relations)
+
+
+def plan_draft(snapshot: Snapshot, view: VirtualDataset, drafts: Iterable[VirtualDataset]) -> Plan:
+    """The query of `view`, as it would be once the `drafts` are saved."""
+    planner = _Planner(snapshot, virtual_datasets(snapshot) | {each.key: each for each in drafts})
+    return Plan(planner.body(view), planner.relations)
 
 
 class _Planner:
@@ -78,16 +74,13 @@ class _Planner:
 
     def _made(self, key: DatasetKey) -> Relation:
         view = self._views[key]
-        return Relation("", view.name, *key, self._columns(key), sql=self.body(view))
+        return Relation("", view.name, *key, [c.name for c in view.columns], sql=self.body(view))
 
     def _stored(self, key: DatasetKey) -> Relation:
-        if (place := places_of(self._snapshot, [key]).get(key)) is None:
+        if (place := places_of(self._snapshot, [key], streamed=True).get(key)) is None:
             raise self._lost(key)
-        return Relation("", place.name, *key, self._columns(key), place)
-
-    def _columns(self, key: DatasetKey) -> list[str]:
-        datasets = self._snapshot.datasets([key], columns=True).values()
-        return [c.name for d in datasets for c in d.columns if c.standing is Standing.DECLARED]
+        dataset = self._snapshot.datasets([key], columns=True)[key]
+        return Relation("", place.name, *key, [c.name for c in declared(dataset)], place)
 
     def _lost(self, key: DatasetKey) -> LinealError:
         if not self._within:
