@@ -17,7 +17,7 @@ def cells_of(batch: pa.RecordBatch) -> list[list[Cell]]:
     with converter() as connection:
         relation = connection.from_arrow(numbered(batch))
         rows = relation.project(", ".join(_shown(relation))).fetchall()
-    return [[*map(_cell, row)] for row in rows]
+    return [[*map(json_cell, row)] for row in rows]
 
 
 def converter() -> duckdb.DuckDBPyConnection:
@@ -43,7 +43,7 @@ def _shown(relation: duckdb.DuckDBPyRelation) -> Iterator[str]:
         yield column if is_plain else as_text(column, type)
 
 
-def _cell(value: Cell) -> Cell:
+def json_cell(value: Cell) -> Cell:
     if isinstance(value, float):
         return value if math.isfinite(value) else str(value)
     return str(value) if isinstance(value, int) and abs(value) > _EXACT else value
