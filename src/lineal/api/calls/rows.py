@@ -1,5 +1,8 @@
 """Row-level lineage."""
 
+from lineal.api.questions import StoreTask
+from lineal.virtual import rows as tracing
+
 
 class RowCalls:
-    pass
+    rows = StoreTask(lambda: tracing.asking.rows, "editor")

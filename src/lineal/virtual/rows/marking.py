@@ -27,7 +27,11 @@ class Marked:
 
 
 def marked(
-    plan: Plan, marks: Mapping[str, str], purpose: Purpose, describe: Describe, alias: str = "marked"
+    plan: Plan,
+    marks: Mapping[str, str],
+    purpose: Purpose,
+    describe: Describe,
+    alias: str = "marked",
 ) -> Marked:
     """`marks` has SQL for the list of marks that a relation's row, called `alias`, starts with."""
     columns = describe(plan.sql)

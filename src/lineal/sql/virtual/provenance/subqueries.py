@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from lineal.sql.virtual.provenance.marks import (
+    MARKS,
     Scope,
     Tracing,
     collected,
@@ -13,6 +14,7 @@ from lineal.sql.virtual.provenance.marks import (
     verbatim,
     written,
 )
+from lineal.sql.virtual.provenance.obstacles import is_aggregate
 
 
 def subqueries_in(clause: exp.Expr) -> Iterator[exp.Expr]:
@@ -38,7 +40,7 @@ def witnesses(tracing: Tracing, subquery: exp.Expr, scope: Scope) -> str | None:
     if known is is_all or not tracing.draws_on(subquery, scope):
         return None
     traced = tracing.query(subquery.copy(), scope)
-    marks = tracing.purpose.shared(collected())
+    marks = tracing.purpose.shared(MARKS if _is_one_row(subquery) else collected())
     if test is None or not is_compared(subquery):
         return f"(SELECT {marks} FROM ({traced}))"
     left = test.this.expressions if isinstance(test.this, exp.Tuple) else [test.this]
@@ -50,6 +52,15 @@ def witnesses(tracing: Tracing, subquery: exp.Expr, scope: Scope) -> str | None:
         return deciding
     unknown = f"({rows} WHERE ({comparison}) IS NULL)"
     return f"CASE WHEN ({written(test)}) IS NULL THEN {unknown} ELSE {deciding} END"
+
+
+def _is_one_row(subquery: exp.Expr) -> bool:
+    """DuckDB fails on an aggregate of a correlated aggregate that has no groups."""
+    query = subquery.unnest()
+    is_total = isinstance(query, exp.Select) and not query.args.get("group")
+    is_total = is_total and any(map(is_aggregate, own_nodes(query))) and not query.find(exp.Explode)
+    is_many = is_compared(subquery) or isinstance(subquery.parent, exp.Exists | exp.Array)
+    return is_total or not (is_many or is_query(subquery))
 
 
 def _comparison(test: exp.Expr, left: list[exp.Expr], names: list[str]) -> str:

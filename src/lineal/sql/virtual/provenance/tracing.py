@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import sqlglot
-from sqlglot import exp
+from sqlglot import TokenType, exp
 from sqlglot.errors import SqlglotError
 
 from lineal.sql.virtual.provenance.marks import (
@@ -61,7 +61,9 @@ def traced(sql: str, inputs: Mapping[str, Input], purpose: Purpose) -> Traced:
 
 
 def untraced(sql: str, inputs: Mapping[str, Input], purpose: Purpose) -> Traced:
-    doubts = {name: "SQL that Lineal cannot rewrite" for name, given in inputs.items() if given.marks}
+    doubts = {
+        name: "SQL that Lineal cannot rewrite" for name, given in inputs.items() if given.marks
+    }
     return Traced(f"SELECT *, {purpose.no_marks} AS {MARKS} FROM ({sql}\n)", doubts)
 
 
@@ -81,7 +83,7 @@ class _Tracer:
         return f"{HIDDEN}{next(self._numbers)}"
 
     def parsed(self, sql: str) -> exp.Expr:
-        tree = sqlglot.parse_one(sql, "duckdb")
+        tree = sqlglot.parse_one(_numbered(sql), "duckdb")
         self._every_column |= {alias.alias.lower() for alias in tree.find_all(exp.Alias)}
         for alias in tree.find_all(exp.TableAlias):
             self._every_column |= {column.name.lower() for column in alias.columns}
@@ -189,3 +191,13 @@ class _Tracer:
 
 def _is_join(node: exp.Expr) -> bool:
     return isinstance(node, exp.Join)
+
+
+def _numbered(sql: str) -> str:
+    """A `?` would take another parameter's value once it is copied or moved."""
+    tokens = sqlglot.tokenize(sql, "duckdb") if "?" in sql else []
+    places = [token.start for token in tokens if token.token_type is TokenType.PLACEHOLDER]
+    for number, at in reversed(list(enumerate(places, 1))):
+        own = "" if sql[at + 1 : at + 2].isdecimal() else f"{number} "
+        sql = f"{sql[:at]} ${own}{sql[at + 1 :]}"
+    return sql

@@ -26,11 +26,12 @@ class Text(NamedTuple):
     stubs: Sequence[str] = ()
 
 
-def translated(text: Text, name: str, columns: Sequence[str], *, is_bare: bool) -> str:
+def translated(text: Text, name: str, columns: Sequence[str]) -> str:
     """What the text puts in the table whose name ends like `name`, or else its last query."""
+    rules = rules_for(text.dialect)
     try:
-        statements = sqlglot.parse(text.sql, rules_for(text.dialect).name or None)
-        filling = list(_filling([*filter(None, statements)], name, columns, is_bare))
+        statements = sqlglot.parse(text.sql, rules.parser or rules.name or None)
+        filling = list(_filling([*filter(None, statements)], name, columns))
         queries = [_in_duckdb(query, text, text.columns or names) for query, names in filling]
     except (SqlglotError, RecursionError) as error:
         cause = str(error).partition("\n")[0][:200]
@@ -41,10 +42,10 @@ def translated(text: Text, name: str, columns: Sequence[str], *, is_bare: bool) 
 
 
 def _filling(
-    statements: list[exp.Expr], name: str, columns: Sequence[str], is_bare: bool
+    statements: list[exp.Expr], name: str, columns: Sequence[str]
 ) -> Iterator[tuple[exp.Expr, Sequence[str]]]:
     own = [each for each in statements if _is_written(each, name)]
-    if is_bare or not own:
+    if not own:
         yield from [(each, ()) for each in statements if isinstance(each, exp.Query)][-1:]
         return
     created = max((at for at, each in enumerate(own) if isinstance(each, exp.Create)), default=0)
