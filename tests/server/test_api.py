@@ -108,7 +108,6 @@ UNCOMPARED = {
     *("exposure", "notify_exposure", "_queue_exposure_notices"),
     *("audit_log", "verify_audit_log", "_record_export", "_record_task"),
     *("share_view", "unshare_view", "suspend_view", "resume_view", "track_rows", "view_access"),
-    *("_query_terms", "_record_query"),
 }
 
 
