@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from lineal.model.errors import LinealError, NameLookupError
+from lineal.model.errors import BreakingChangeError, LinealError, NameLookupError
 
 if TYPE_CHECKING:
     from lineal.api.checking import check_contract
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from lineal.render.pictures import to_picture
 
 __all__ = [
+    "BreakingChangeError",
     "ContractViolationError",
     "Lineal",
     "LinealError",

@@ -52,6 +52,8 @@ CALLS = [
     ("problems", [], {}),
     ("query", ["SELECT *, 0.5 FROM column_edges ORDER BY 2, 3, 5, 6, 8"], {"limit": 9}),
     ("query_tables", [], {}),
+    ("views", [], {}),
+    ("readable_tables", ["orders"], {"limit": 5}),
     ("usage", ["shop.public.visits"], {"limit": 3}),
     ("unused_fields", [], {}),
     ("usage_overview", [], {"days": 7}),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+import re
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,6 +13,7 @@ from lineal.cli import common
 from lineal.cli.common import Format, open_store
 from lineal.model.errors import LinealError
 
+_QUERY_START = re.compile(r"\s*(\(|--|/\*|(select|from|with)\s)", re.IGNORECASE)
 ViewName = Annotated[str, typer.Argument(metavar="NAME", help="A virtual dataset.")]
 Sql = Annotated[
     str,
@@ -142,12 +143,11 @@ def view_drop(
 
 
 def _text(given: str) -> str:
-    """A query can end in `.sql` too, but only in a comment or after a space."""
     from lineal.sources.text_files import decode
 
     if given == "-":
         return decode(sys.stdin.buffer.read(), "standard input")
-    if not given.lower().endswith(".sql") or (" " in given and not os.path.isfile(given)):
+    if not given.lower().endswith(".sql") or _QUERY_START.match(given):
         return given
     try:
         return decode(Path(given).read_bytes(), given)

@@ -47,7 +47,8 @@ def rollback_outcome(plan: Rollback, told: Iterable[str] = ()) -> Iterator[Rende
     """`told` are the notes that its preview has shown."""
     yield BLANK
     if plan.applied:
-        scanned = f" The scan is revision {plan.new_revision}." if plan.new_revision else ""
+        which = "Revision" if plan.kind == "virtual" else "The scan is revision"
+        scanned = f" {which} {plan.new_revision}." if plan.new_revision else ""
         yield text((f"Restored {plan.name}.", "bold green"), scanned)
         yield from (text((note, "yellow")) for note in plan.notes if note not in told)
     elif plan.obstacle:

@@ -75,10 +75,8 @@ def absorb(writer: Writer, events: Iterable[Event], actor: str) -> tuple[int, in
 def forget_source(writer: Writer, name: str, actor: str) -> Applied:
     known = writer.snapshot().sources()
     if name == VIRTUAL_SOURCE:
-        hint = "Drop each with `lineal view drop NAME`."
-        raise LinealError(
-            "Virtual datasets are not forgotten, since no scan brings them back.", hint
-        )
+        message = "Virtual datasets are not forgotten, since no scan brings them back."
+        raise LinealError(message, "Drop each with `lineal view drop NAME`.")
     if name not in known:
         hint = f"The sources are: {', '.join(sorted(known)) or 'none'}."
         raise LinealError(f"No source is named {name!r}.", hint)

@@ -13,10 +13,11 @@ from lineal.model.errors import LinealError
 from lineal.model.facts import Definition, Facts
 from lineal.model.identity import Tie
 from lineal.model.merging import as_one_claim
-from lineal.model.names import DEFAULT_NAMESPACE, DatasetKey, best_matches
+from lineal.model.names import DEFAULT_NAMESPACE, DatasetKey, best_matches, has_suffix, leaf_of
 from lineal.model.namespaces import NamespaceRule, system_of
 from lineal.model.problems import Code, Problem
 from lineal.model.tags import RULES_KEY
+from lineal.model.virtual import NAMESPACE
 from lineal.model.zones import zone_named
 from lineal.schemas.view import Match, SchemaView, ShapeColumn
 from lineal.sources.base_reader import BaseReader
@@ -287,8 +288,17 @@ class _Resolver:
                 Problem(Code.UNKNOWN_NAME, message, hint, dataset=pinned.key)
             )
 
+    def _tables_first(self, name: str) -> list[Match]:
+        """A virtual dataset does not take over what was said of a table with the same ending."""
+        found = [*self._schemas.matches(name)]
+        tables = [match for match in found if match.key.namespace != NAMESPACE]
+        for home in self._schemas.homes(leaf_of(name)) if found and not tables else ():
+            if home.namespace != NAMESPACE and has_suffix(home.name, name):
+                tables += (each for each in self._schemas.matches(home.name) if each.key == home)
+        return tables or found
+
     def _matches(self, name: str) -> list[Match]:
-        matches = {match.key: match for match in self._schemas.matches(name)}
+        matches = {match.key: match for match in self._tables_first(name)}
         own = best_matches(name, {key: [str(dataset.name)] for key, dataset in self._added.items()})
         for key in own:
             names = [c if isinstance(c, str) else c.name for c in self._added[key].columns]

@@ -9,7 +9,6 @@ if TYPE_CHECKING:
     from lineal.virtual.views import listing as listing
     from lineal.virtual.views import reading as reading
     from lineal.virtual.views import saving as saving
-    from lineal.virtual.views import tables as tables
     from lineal.virtual.views import trying as trying
 else:
     __getattr__ = modules_of(__name__)
