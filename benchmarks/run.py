@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks import bi_files, contracts, diffs, drawing, logs, serving, tags
+from benchmarks import bi_files, contracts, diffs, drawing, gateway, logs, serving, tags
 from benchmarks.faults import report
 from benchmarks.measuring import (
     LARGEST_SAMPLE,
@@ -144,6 +144,7 @@ BENCHMARKS: list[Callable[[Path], Iterator[Figure]]] = [
     serving.ingest_during_a_scan,
     serving.reads,
     drawing.first_views,
+    gateway.gateway,
     report.faults,
 ]
 

@@ -199,7 +199,8 @@ def test_a_suspension_ends_a_streaming_result(lineal, gateway):
         assert code_of(rows_of, client, "SELECT * FROM numbers") == 1142
         lineal.resume_view("numbers")
         assert rows_of(client, "SELECT i FROM numbers LIMIT 1") == [(0,)]
-    assert [each[1] for each in records(lineal, "stream")] == ["failed", "failed", "succeeded"]
+    outcomes = [each[1] for each in records(lineal, "stream")]
+    assert outcomes == ["interrupted", "failed", "succeeded"]
 
 
 def test_kill_query_cancels_it_while_others_are_served(gateway):

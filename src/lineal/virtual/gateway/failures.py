@@ -17,7 +17,11 @@ _CLASSES = (
 # Each is matched against DuckDB's kind of error, a colon, and the message.
 _WORDINGS = (
     (r"Parser:|.*syntax error", 1064, "42000"),
-    (r"Binder:.*(column .*not found|not have a column|Referenced table)", 1054, "42S22"),
+    (
+        r"Binder:.*(column .*not found|not have a column|Referenced table|referenced that)",
+        1054,
+        "42S22",
+    ),
     (r"Binder:Ambiguous reference", 1052, "23000"),
     (r"Binder:.*must appear in the GROUP BY", 1055, "42000"),
     (r"Binder:", 1210, "42000"),

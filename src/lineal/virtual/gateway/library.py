@@ -28,7 +28,10 @@ _LONGEST_KEPT = 20_000
 _TYPES = {"text": "VARCHAR", "integer": "BIGINT", "real": "DOUBLE"}
 _ARROW_TYPES = {"text": pa.string(), "integer": pa.int64(), "real": pa.float64()}
 _GRAPH = tuple(
-    Table(GRAPH_DATABASE, t.name, tuple((c.name, _TYPES[c.type]) for c in t.columns), t.description)
+    Table(
+        *(GRAPH_DATABASE, t.name, tuple((c.name, _TYPES[c.type]) for c in t.columns)),
+        *(t.description, tuple((c.name, c.description) for c in t.columns)),
+    )
     for t in TABLES.values()
 )
 
@@ -91,11 +94,8 @@ class Library:
     def catalog(self, person: Person) -> Catalog:
         with self._reading(person) as (snapshot, caller):
             sight = self._sight(snapshot, caller)
-            views = (v for key, v in virtual_datasets(snapshot).items() if key in sight.datasets)
-            tables = [
-                Table(DATABASE, v.name, tuple((c.name, c.type) for c in v.columns), v.description)
-                for v in views
-            ]
+            every = snapshot.remembered("gateway tables", lambda: _tables(snapshot))
+        tables = (table for key, table in every.items() if key in sight.datasets)
         return _catalog((*tables, *(_GRAPH if sight.has_graph else ())))
 
     def planned(self, person: Person, sql: str, database: str | None) -> Planned:
@@ -158,6 +158,17 @@ class _Naming:
                 return Relation("", name, NAMESPACE, f"{GRAPH_DATABASE}.{name}", columns)
         hint = "The gateway serves virtual datasets and the graph's tables: see SHOW TABLES."
         raise SqlError(f"Table '{'.'.join(parts)}' doesn't exist. {hint}", 1146, "42S02")
+
+
+def _tables(snapshot: Snapshot) -> dict[DatasetKey, Table]:
+    views, tables = virtual_datasets(snapshot), {}
+    in_graph = snapshot.datasets(views, columns=True)
+    for key, view in views.items():
+        described = in_graph[key].columns if key in in_graph else ()
+        comments = tuple((c.name, c.description) for c in described if c.description)
+        columns = tuple((c.name, c.type) for c in view.columns)
+        tables[key] = Table(DATABASE, view.name, columns, view.description, comments)
+    return tables
 
 
 @lru_cache(maxsize=64)

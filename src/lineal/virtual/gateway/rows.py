@@ -17,10 +17,11 @@ _UNUSED_BITS = 2
 
 
 def text_rows(batch: pa.RecordBatch, columns: Sequence[Column], codec: str) -> pa.Array:
-    parts = []
-    for values, column in zip(batch.columns, columns, strict=True):
-        texts = as_text(plain(values, column), column, codec)
-        parts += [_lengths(texts).fill_null(_NULL), texts]
+    pairs = zip(batch.columns, columns, strict=True)
+    texts = [as_text(plain(values, column), column, codec) for values, column in pairs]
+    lengths, parts = _lengths(*texts).fill_null(_NULL), []
+    for place, each in enumerate(texts):
+        parts += [lengths.slice(place * len(batch), len(batch)), each]
     return joined(*parts, nulls="replace")
 
 
@@ -43,8 +44,9 @@ def _null_bitmap(columns: Sequence[pa.Array]) -> list[pa.Array]:
     return [unsigned(reduce(pc.add, each), 1) for each in bits.values()]
 
 
-def _lengths(texts: pa.Array) -> pa.Array:
-    lengths = pc.binary_length(texts)
+def _lengths(*texts: pa.Array) -> pa.Array:
+    """Of several columns at once, since a short result's cost is the number of calls."""
+    lengths = pc.binary_length(pa.chunked_array(texts)).combine_chunks()
     encoded, longest = unsigned(lengths, 1), pc.max(lengths).as_py() or 0
     for least, mark, width in ((251, b"\xfc", 2), (2**16, b"\xfd", 3), (2**24, b"\xfe", 8)):
         if longest >= least:

@@ -19,7 +19,7 @@ from lineal.virtual.plans import Plan, Relation
 from lineal.virtual.recording.query import RecordedQuery
 from lineal.virtual.recording.recorder import QueryRecorder
 
-_CHECK_SECONDS = 0.02
+_CHECK_SECONDS = 0.15
 _BATCH_BYTES = 2**20
 _LARGEST_ANSWER = 64 * 2**20
 
@@ -109,11 +109,13 @@ class Runner:
             run.stop(reason)
 
     def check(self) -> None:
-        """Stops each query that the person may no longer run."""
+        """Stops each query that the person may no longer run, unless it was just checked."""
         for run in [*self._runs]:
             self._check(run)
 
     def _check(self, run: _Run) -> None:
+        if run.stopped_by or time.monotonic() < run.checked_at + _CHECK_SECONDS:
+            return
         try:
             self._library.check(self.person, run.planned)
         except LinealError as error:
@@ -153,8 +155,7 @@ class Runner:
 
     def _while_allowed(self, run: _Run, reader: pa.RecordBatchReader) -> Iterator[pa.RecordBatch]:
         for batch in reader:
-            if time.monotonic() > run.checked_at + _CHECK_SECONDS:
-                self._check(run)
+            self._check(run)
             yield batch
         run.go_on()
 
@@ -167,6 +168,8 @@ class Runner:
     def evaluate(self, sql: str, tables: Mapping[str, pa.Table]) -> pa.Table:
         """A query of the catalog. It is the client's SQL, and so runs where any other does."""
         query = checked(sql)
+        if unknown := [parts for parts in query.tables if parts[-1].lower() not in tables]:
+            raise SqlError(f"Table '{'.'.join(unknown[0])}' doesn't exist.", 1146, "42S02")
         renamed = query.renamed({parts: parts[-1].lower() for parts in query.tables})
         relations = [Relation(n, n, DATABASE, n, rows.column_names) for n, rows in tables.items()]
         with self._session(_Run(Planned(Plan(renamed, relations), ())), tables) as session:

@@ -27,12 +27,13 @@ class SqlError(LinealError):
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """`columns` are names with DuckDB's types."""
+    """`columns` are names with DuckDB's types, and `comments` names with descriptions."""
 
     database: str
     name: str
     columns: tuple[tuple[str, str], ...]
     description: str = ""
+    comments: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
