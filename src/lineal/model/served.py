@@ -2,9 +2,9 @@
 
 import re
 from enum import StrEnum
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
-from msgspec import Meta, Struct, structs
+from msgspec import Struct
 
 from lineal.model.names import DatasetKey
 from lineal.model.queries import Caller, Outcome, QueryShape, TouchRole, digest_number
@@ -15,8 +15,6 @@ SIGNED_IN = "(lineal, signed in)"
 CLAIMED = "(lineal, name claimed)"
 SERVED_SOURCES = (SIGNED_IN, CLAIMED)
 MOST_KEYS = 100_000
-
-_Number = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -44,6 +42,10 @@ class Rule(NamedTuple):
         return self.kind in (RuleKind.USER, RuleKind.TEAM)
 
 
+# The suspensions and trackings under which a query runs.
+Terms = list[tuple[DatasetKey, Rule]]
+
+
 class ServedTouch(NamedTuple):
     dataset: DatasetKey
     column: str
@@ -64,14 +66,14 @@ class Drawing(Struct, frozen=True):
 class ServedQuery(Struct, frozen=True):
     """One report on a query. Its start and its end have the same `mark`, which is even."""
 
-    mark: _Number
-    at: Annotated[int, Meta(ge=0, le=2**57)]
+    mark: int
+    at: int
     caller: Caller
     text: str
     touches: tuple[ServedTouch, ...] = ()
     outcome: Outcome = Outcome.OPEN
-    duration: _Number | None = None
-    rows: _Number | None = None
+    duration: int | None = None
+    rows: int | None = None
     drawings: tuple[Drawing, ...] = ()
 
     @property
@@ -86,21 +88,3 @@ class ServedQuery(Struct, frozen=True):
     def shape_id(self) -> int:
         """A text that has come to read something else is another shape."""
         return digest_number((SERVED_SOURCES, self.text, self.touches))
-
-    def told_by(self, caller: Caller) -> "ServedQuery":
-        """Made fit to keep, and unable to complete another caller's record."""
-        mark = digest_number((self.mark, caller)) & ~1
-        touches = [
-            ServedTouch(_storable_key(key), storable(column), role, storable(detail))
-            for key, column, role, detail in self.touches
-        ]
-        drawings = [
-            Drawing(_storable_key(d.dataset), storable(d.salt), d.digests, storable(d.doubt))
-            for d in self.drawings
-        ]
-        texts = {"text": storable(self.text), "touches": (*touches,), "drawings": (*drawings,)}
-        return structs.replace(self, mark=mark, caller=caller, **texts)
-
-
-def _storable_key(key: DatasetKey) -> DatasetKey:
-    return DatasetKey(*map(storable, key))

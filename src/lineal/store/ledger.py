@@ -6,8 +6,9 @@ from contextlib import suppress
 
 from lineal.model.errors import StoreUnavailableError
 from lineal.model.queries import Outcome
-from lineal.model.served import ServedQuery
+from lineal.model.served import ServedQuery, Terms
 from lineal.store.journal import AT_ONCE
+from lineal.store.rules import rules
 from lineal.store.served_writer import add_served
 from lineal.store.store import Store
 
@@ -28,6 +29,11 @@ class Ledger:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._journal = store.journal
+
+    def terms(self) -> Terms:
+        with self._store.read() as snapshot:
+            every = rules(snapshot).items()
+            return [(key, rule) for key, own in every for rule in own if not rule.is_share]
 
     def keep(self, report: ServedQuery) -> None:
         """It is durable once this returns. A start is left for its end to apply."""

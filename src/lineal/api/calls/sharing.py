@@ -1,7 +1,7 @@
 """Sharing virtual datasets, and tracking rows."""
 
-from lineal.api.questions import LogOperation, Operation
-from lineal.virtual import recording, sharing
+from lineal.api.questions import Operation
+from lineal.virtual import sharing
 
 
 class SharingCalls:
@@ -11,6 +11,3 @@ class SharingCalls:
     resume_view = Operation(lambda: sharing.editing.resume_view, "editor")
     track_rows = Operation(lambda: sharing.editing.track_rows, "editor")
     view_access = Operation(lambda: sharing.listing.view_access)
-
-    _query_terms = LogOperation(lambda: recording.keeping.query_terms)
-    _record_query = LogOperation(lambda: recording.keeping.record_query, runs_sql=True)

@@ -11,12 +11,12 @@ import pyarrow as pa
 from lineal.model.errors import LinealError
 from lineal.model.names import DatasetKey
 from lineal.model.row_keys import key_digest
-from lineal.model.served import MOST_KEYS, Drawing, Rule, RuleKind
+from lineal.model.served import MOST_KEYS, Drawing, Rule, RuleKind, Terms
 from lineal.virtual.plans import Plan
-from lineal.virtual.recording.keeping import Terms
 
 _MOST_BYTES_WAITING = 64 * 2**20
 _UNTRACED = "Its rows were not traced."
+_NOT_CARRIED = "A join or subquery drew on too many keys to carry."
 _TOO_MANY = f"It drew on more than {MOST_KEYS:,} keys."
 
 
@@ -37,14 +37,16 @@ class _Tally:
             first, lists = self.waiting.popleft()
             if len(rest := lists[sent - first :]):
                 self.waiting.appendleft((sent, rest))
-            self._add(lists[: sent - first].flatten().drop_null().unique())
+            self._add(lists[: sent - first].flatten().unique())
         if sum(lists.nbytes for _, lists in self.waiting) > _MOST_BYTES_WAITING:
             self.doubt = self.doubt or _UNTRACED
         if self.doubt:
             self.waiting.clear()
 
     def _add(self, keys: pa.Array) -> None:
-        self.keys.update(keys[: MOST_KEYS + 1].to_pylist())
+        if keys.null_count:
+            self.doubt = _NOT_CARRIED
+        self.keys.update(keys.drop_null()[: MOST_KEYS + 1].to_pylist())
         while len(self.keys) > MOST_KEYS:
             self.keys.pop()
             self.doubt = _TOO_MANY

@@ -11,10 +11,11 @@ from typing import Any, Self
 import pyarrow as pa
 from msgspec import structs
 
+from lineal.access.deeds import safe_text
 from lineal.model.queries import Caller, Outcome
-from lineal.model.served import RuleKind, ServedQuery
+from lineal.model.served import CLAIMED, SIGNED_IN, RuleKind, ServedQuery, Terms
+from lineal.store.ledger import Ledger
 from lineal.virtual.plans import Plan
-from lineal.virtual.recording.keeping import Keeper, Terms
 from lineal.virtual.recording.keys import KeyTaker
 from lineal.virtual.recording.shapes import touches_of
 from lineal.virtual.sharing.rights import suspension
@@ -22,21 +23,22 @@ from lineal.virtual.sharing.rights import suspension
 _SECONDS_BETWEEN_CHECKS = 0.5
 
 
-def begun(caller: Caller, text: str) -> ServedQuery:
+def begun(user: str, application: str, signed_in: bool, text: str) -> ServedQuery:
+    caller = Caller(SIGNED_IN if signed_in else CLAIMED, safe_text(user), safe_text(application))
     return ServedQuery(secrets.randbits(62) << 1, time.time_ns() // 1_000, caller, text)
 
 
 class RecordedQuery:
     """Add to `rows` before sending them. Leaving the block makes the record durable, or raises."""
 
-    def __init__(self, keeper: Keeper, plan: Plan, start: ServedQuery) -> None:
-        self._keeper, self._plan, self._start = keeper, plan, start
+    def __init__(self, ledger: Ledger, plan: Plan, start: ServedQuery) -> None:
+        self._ledger, self._plan, self._start = ledger, plan, start
         self._began = self._checked = time.monotonic()
         self.rows = 0
 
     def __enter__(self) -> Self:
         """Its shape is resolved, and its start is noted, while the engine works."""
-        terms = self._keeper.terms()
+        terms = self._ledger.terms()
         self._keys = KeyTaker(self._plan, terms)
         aside = ThreadPoolExecutor(1, "recording")
         self._noted = aside.submit(self._note_start)
@@ -54,7 +56,7 @@ class RecordedQuery:
         outcome = failed if failure else Outcome.SUCCEEDED
         drawings = () if outcome is Outcome.FAILED else self._keys.drawings(self.rows)
         ending = {"outcome": outcome, "duration": duration, "rows": self.rows, "drawings": drawings}
-        self._keeper.keep(structs.replace(self._noted.result(), **ending))
+        self._ledger.keep(structs.replace(self._noted.result(), **ending))
 
     def run(self, session: Any, parameters: Sequence[object] = ()) -> pa.RecordBatchReader:
         """The plan's result. It fails midway if one of its datasets is suspended meanwhile."""
@@ -65,12 +67,12 @@ class RecordedQuery:
         for batch in batches:
             self._noted.result()
             if time.monotonic() - self._checked > _SECONDS_BETWEEN_CHECKS:
-                self._check(self._keeper.terms())
+                self._check(self._ledger.terms())
             yield batch
 
     def _note_start(self) -> ServedQuery:
         start = structs.replace(self._start, touches=touches_of(self._plan))
-        self._keeper.keep(start)
+        self._ledger.keep(start)
         return start
 
     def _check(self, terms: Terms) -> None:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, Self
 
 from msgspec import structs
@@ -12,9 +10,9 @@ from lineal.access.masking import without_literals
 from lineal.model.names import DEFAULT_SPACE
 from lineal.model.queries import Outcome, TouchRole
 from lineal.model.served import ServedTouch
+from lineal.store.ledger import Ledger
 from lineal.store.store import Store
 from lineal.virtual.plans import Plan
-from lineal.virtual.recording.keeping import ClientKeeper, StoreKeeper, caller_of
 from lineal.virtual.recording.query import RecordedQuery, begun
 from lineal.virtual.recording.shapes import LONGEST_TEXT, text_of
 from lineal.virtual.sharing.rights import WithheldError
@@ -25,8 +23,8 @@ class QueryRecorder:
 
     def __init__(self, location: str, space: str = DEFAULT_SPACE) -> None:
         self._store = Store(location, space)
-        self._keeper = StoreKeeper(self._store)
-        self._keeper.catch_up()
+        self._ledger = Ledger(self._store)
+        self._ledger.catch_up()
 
     def __enter__(self) -> Self:
         return self
@@ -39,7 +37,7 @@ class QueryRecorder:
 
     def catch_up(self) -> None:
         """Applies the records that waited for a scan, if that has ended."""
-        self._keeper.catch_up()
+        self._ledger.catch_up()
 
     def query(
         self,
@@ -52,8 +50,8 @@ class QueryRecorder:
         dialect: str = "duckdb",
     ) -> RecordedQuery:
         """`sql` is what the history shows, less its values. Its `dialect` says which those are."""
-        start = begun(caller_of(user, application, signed_in), text_of(sql, dialect))
-        return RecordedQuery(self._keeper, plan, start)
+        start = begun(user, application, signed_in, text_of(sql, dialect))
+        return RecordedQuery(self._ledger, plan, start)
 
     def refused(
         self,
@@ -68,13 +66,12 @@ class QueryRecorder:
         text = text_of(without_literals(sql[: 2 * LONGEST_TEXT]))
         keys = [error.key] if isinstance(error, WithheldError) else []
         touches = tuple(ServedTouch(key, "", TouchRole.READ) for key in keys)
-        start = begun(caller_of(user, application, signed_in), text)
-        self._keeper.keep(structs.replace(start, touches=touches, outcome=Outcome.FAILED, rows=0))
+        start = begun(user, application, signed_in, text)
+        self._ledger.keep(structs.replace(start, touches=touches, outcome=Outcome.FAILED, rows=0))
 
 
-@contextmanager
-def recorded(lineal: Any, plan: Plan, sql: str, application: str) -> Iterator[RecordedQuery]:
-    """For a task. Its store, which may be a server, says who the user is."""
-    start = begun(caller_of("", application, False), text_of(sql))
-    with RecordedQuery(ClientKeeper(lineal), plan, start) as query:
-        yield query
+def recorded(lineal: Any, plan: Plan, sql: str, application: str) -> RecordedQuery:
+    """For a task that runs where the store is."""
+    store, _, caller = lineal._door.standing
+    user, signed_in = (caller.name, bool(caller.token)) if caller else (lineal._door._actor, False)
+    return RecordedQuery(Ledger(store), plan, begun(user, application, signed_in, text_of(sql)))
