@@ -12,6 +12,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
+from pymongo import MongoClient
+
 from tests.projects import REPOSITORY
 from tests.servers import HOST, TIMEOUT_S, free_port, require
 
@@ -35,6 +37,16 @@ def mongo_server():
         options = ["--dbpath", folder, "--bind_ip", HOST, "--port", str(port), "--nounixsocket"]
         with _running([program, *options, "--auth"], port):
             yield f"{HOST}:{port}"
+
+
+@contextmanager
+def mongo_client():
+    """Yield the client of a new server, signed in as root with the password root-secret."""
+    with mongo_server() as host:
+        with MongoClient(host) as first:
+            first.admin.command("createUser", "root", pwd="root-secret", roles=["root"])
+        with MongoClient(f"mongodb://root:root-secret@{host}") as client:
+            yield client
 
 
 @contextmanager

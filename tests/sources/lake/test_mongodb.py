@@ -3,13 +3,12 @@ import uuid
 from datetime import datetime
 
 import pytest
-from pymongo import MongoClient
 
 from lineal import Lineal, LinealError
 from tests.projects import codes, dotted
 from tests.servers import HOST, free_port
 from tests.sources.lake.samples import names, sizes, stored, types
-from tests.sources.lake.servers import mongo_server
+from tests.sources.lake.servers import mongo_client
 
 ORDERS = [
     {
@@ -112,11 +111,8 @@ CASES = {
 
 @pytest.fixture(scope="module")
 def mongo():
-    with mongo_server() as host:
-        with MongoClient(host) as first:
-            first.admin.command("createUser", "root", pwd="root-secret", roles=["root"])
-        with MongoClient(f"mongodb://root:root-secret@{host}") as client:
-            yield client
+    with mongo_client() as client:
+        yield client
 
 
 def url(database, account="root:root-secret"):

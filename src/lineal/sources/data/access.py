@@ -58,7 +58,7 @@ class DataAccess:
         """In a database, given as a path, a URL, or a connection of lineal.yml."""
         if target in self._project.config.connections or is_url(target):
             site = self._given_site(target)
-            dialect = DIALECTS.get(site.address.system, site.address.system)
+            dialect = DIALECTS.get(site.address.system, "")
             query = self._site_session(dialect, site, ())
         else:
             file = absolute(Path(target).expanduser())
@@ -80,35 +80,15 @@ class DataAccess:
     def _session(self, place: DataPlace) -> Query:
         if is_url(place.source.location):
             return self._site_session(place.dialect, self._locator.site(place.source), place.parts)
-        # The file's name and the table's can both hold the mark between them.
-        dotted = ".".join(f'"{part}"' if "." in part else part for part in place.parts)
-        inner = place.origin.removesuffix(f"#{dotted}")
-        return self._file_session(
-            place.dialect, self._locator.folder(place.source, inner)[0] / inner
-        )
+        return self._file_session(place.dialect, self._locator.database_file(place))
 
     def _site_session(self, dialect: str, site: Site, parts: Sequence[str]) -> Query:
-        address = site.address
-        if DIALECTS.get(address.system) != dialect:
-            hint = "docs/profiles.md lists the systems whose rows it reads."
-            raise LinealError(f"Lineal cannot query the data in {address.shown}.", hint)
-        if self._only_listed and (site.excludes(*parts) or _is_elsewhere(dialect, address, parts)):
-            hint = "Scan that database as a source of the server's own."
-            raise LinealError(f"{'.'.join(parts)} is not part of {address.shown}.", hint)
+        address = self._locator.checked(site, dialect, parts).address
         if dialect in _EMBEDDED:
-            return self._file_session(dialect, self._file_at(address))
+            return self._file_session(dialect, self._locator.file_at(address))
         catalog = parts[0] if parts and dialect in ("postgres", "tsql") else ""
         connect = partial(server_session, dialect, site, catalog, self._seconds)
         return self._kept((address.shown, catalog), connect)
-
-    def _file_at(self, address: Address) -> Path:
-        # It imports the SQL parser, which checking a file does without.
-        from lineal.sources.databases.embedded.database_file import file_at
-
-        try:
-            return file_at(address, self._project.root)
-        except LinealError:
-            return file_at(address, Path.cwd())
 
     def _file_session(self, dialect: str, file: Path) -> Query:
         connect = partial(file_session, dialect, file, self._project.root, self._seconds)
@@ -155,10 +135,3 @@ def _reaching() -> Iterator[None]:
         yield
     except LinealError as error:
         raise NoAccessError(error.message, error.hint) from None
-
-
-def _is_elsewhere(dialect: str, address: Address, parts: Sequence[str]) -> bool:
-    """Whether the address names a database, and the table is in another."""
-    named = address.path.partition("/")[0].lower()
-    is_first_part = dialect in ("postgres", "mysql", "tsql", "snowflake", "databricks", "trino")
-    return bool(is_first_part and named and parts) and parts[0].lower() != named

@@ -8,13 +8,14 @@ from lineal.connections.file_systems import Entry
 from lineal.model.errors import LinealError
 from lineal.model.sources import SourceSettings
 from lineal.sources.config import CONFIG_NAME, Project, SourceEntry, absolute
-from lineal.sources.data.live import MONGODB, DataPlace, DataSource, NoAccessError
+from lineal.sources.data.live import ICEBERG, MONGODB, DataPlace, DataSource, NoAccessError
 from lineal.sources.data.sessions import DIALECTS
 from lineal.sources.files.layout import arrange
 from lineal.sources.files.names import format_of
 from lineal.sources.files.trees import Tree, is_excluded, local_tree
 from lineal.sources.protocol import Location, Site
 
+_SYSTEMS = DIALECTS | {MONGODB: MONGODB, ICEBERG: ICEBERG}
 _DATABASE_FIRST = ("postgres", "mysql", "tsql", "snowflake", "databricks", "trino", MONGODB)
 
 
@@ -42,7 +43,7 @@ class Locator:
     def checked(self, site: Site, dialect: str, parts: Sequence[str]) -> Site:
         """It refuses a system of another dialect, and on a server a table outside the source."""
         address = site.address
-        if DIALECTS.get(address.system, address.system) != dialect:
+        if _SYSTEMS.get(address.system) != dialect:
             hint = "docs/profiles.md lists the systems whose rows it reads."
             raise LinealError(f"Lineal cannot query the data in {address.shown}.", hint)
         if self.only_listed and (site.excludes(*parts) or _is_elsewhere(dialect, address, parts)):

@@ -36,15 +36,18 @@ class _DuckDb(Table):
             # DuckDB would take a name that it lacks for the path of a file.
             if not connection.execute(_EXISTS, self._parts[-2:]).fetchall():
                 return []
-            empty = connection.execute(f"FROM {self._relation} LIMIT 0").to_arrow_table()
+            empty = connection.sql(f"FROM {self._relation} LIMIT 0").to_arrow_table()
         return [_column(field) for field in empty.schema]
 
     def pages(self, columns: list[Column], tests: Tests, watch: Watch) -> Pages:
-        sql, values = select(self._relation, columns, tests, "?")
-        watch.sent(sql, values)
+        watch.sent(*select(self._relation, columns, tests, "?"))
+        # With parameters DuckDB would hold the whole result. With variables it streams.
+        sql, values = select(self._relation, columns, tests, "getvariable('p{}')")
         with self._connected(watch) as connection:
-            for batch in connection.execute(sql, values).to_arrow_reader(_BATCH_ROWS):
-                yield batch.columns
+            for number, value in enumerate(values):
+                connection.execute(f"SET VARIABLE p{number} = ?", [value]).fetchall()
+            with connection.sql(sql).to_arrow_reader(_BATCH_ROWS) as batches:
+                yield from (batch.columns for batch in batches)
 
     @contextmanager
     def _connected(self, watch: Watch) -> Iterator[Any]:

@@ -50,7 +50,7 @@ def column_of(name: str, declared: str, measures: list[int] | None = None) -> Co
     if base == "decimal" and int(sizes[0]) <= texts.MOST_DIGITS:
         return _compared(name, pyarrow.decimal128(int(sizes[0]), int(sizes[1])), sql)
     if base in ("decimal", "time"):
-        return _measured(name, sql, base, measures)
+        return _measured(name, sql, declared, measures)
     if base in _MOMENTS:
         decode = partial(_moments, _MOMENTS[base])
         return Column(name, _MOMENTS[base], sql, decode, partial(_moment_operand, sql))
@@ -61,9 +61,9 @@ def _compared(name: str, kind: pyarrow.DataType, sql: str) -> Column:
     return Column(name, kind, sql, texts.cast_to(kind), lambda _: sql)
 
 
-def _measured(name: str, sql: str, base: str, measures: list[int] | None) -> Column:
+def _measured(name: str, sql: str, declared: str, measures: list[int] | None) -> Column:
     first, second = measures or (0, 0)
-    if base == "decimal":
+    if declared.startswith("decimal"):
         kind = texts.number_type(first, second)
         decode = texts.long_numbers(kind)
     elif first or second:
@@ -72,7 +72,7 @@ def _measured(name: str, sql: str, base: str, measures: list[int] | None) -> Col
     else:
         kind, decode = TIME, texts.each_by(texts.microseconds, TIME)
     operand = "" if kind == TEXT else sql
-    return Column(name, kind, sql, decode, lambda _: operand, not measures, base)
+    return Column(name, kind, sql, decode, lambda _: operand, not measures, declared)
 
 
 def _other(name: str, sql: str, base: str) -> Column:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count, islice
 from typing import Any
 
 import pyarrow
@@ -64,29 +65,30 @@ def gone(place: DataPlace) -> LinealError:
 
 
 def select(relation: str, columns: list[Column], tests: Tests, mark: str) -> tuple[str, list[Any]]:
-    """The query and its parameters, which `mark` stands for."""
+    """The query and its parameters, which `mark` stands for, with `{}` for a number."""
+    marks = map(mark.format, count())
 
     def plain(sql: str) -> str:
         return sql.replace("%", "%%") if mark == "%s" else sql
 
-    conditions = [f"{plain(operand)} {_comparison(test, mark)}" for operand, test in tests]
+    conditions = [f"{plain(operand)} {_comparison(test, marks)}" for operand, test in tests]
     where = f" WHERE {' AND '.join(conditions)}" if tests else ""
     sql = plain(f"SELECT {', '.join(column.sql for column in columns)} FROM {relation}")
     return sql + where, [value for _, test in tests for value in test.values]
 
 
-def _comparison(test: Filter, mark: str) -> str:
-    marks = ", ".join([mark] * len(test.values))
+def _comparison(test: Filter, marks: Iterator[str]) -> str:
+    own = ", ".join(islice(marks, len(test.values)))
     if test.operator == "IN":
-        return f"IN ({marks})" if len(test.values) > 1 else f"= {mark}"
-    return f"{test.operator} {marks}".rstrip()
+        return f"IN ({own})" if len(test.values) > 1 else f"= {own}"
+    return f"{test.operator} {own}".rstrip()
 
 
 def paged(fetch: Callable[[int], Sequence[Sequence[Any]]]) -> Iterator[Page]:
     """`fetch` gives so many rows. Wide ones make short pages."""
-    count = _FIRST_ROWS
-    while rows := fetch(count):
+    wanted = _FIRST_ROWS
+    while rows := fetch(wanted):
         yield list(zip(*rows, strict=True))
         seen = rows[::_FIRST_ROWS]
         size = sum(len(v) + 50 if isinstance(v, str | bytes) else 40 for row in seen for v in row)
-        count = max(1, min(4 * count, _MOST_ROWS, PAGE_BYTES * len(seen) // size))
+        wanted = max(1, min(4 * wanted, _MOST_ROWS, PAGE_BYTES * len(seen) // size))

@@ -41,9 +41,11 @@ class _Warehouse(Table):
     def pages(self, columns: list[Column], tests: Tests, watch: Watch) -> Pages:
         listed = ", ".join(f"{column.sql} AS c{n}" for n, column in enumerate(columns))
         watch.sent(sql := f"SELECT {listed} FROM {self._relation}")
-        with warehouse(self._place.dialect, self._site, self._place.parts[0]) as rows:
-            with closing(tuple(row.values()) for row in rows(sql)) as found:
-                yield from paged(lambda count: list(islice(found, count)))
+        with (
+            warehouse(self._place.dialect, self._site, self._place.parts[0]) as rows,
+            closing(tuple(row.values()) for row in rows(sql)) as found,
+        ):
+            yield from paged(lambda count: list(islice(found, count)))
 
 
 def _column(live: LiveColumn, dialect: str) -> Column:
