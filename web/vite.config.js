@@ -2,6 +2,7 @@ import react from "@vitejs/plugin-react";
 import { defineConfig } from "vite";
 
 // One script and one style sheet with everything inlined, so that an export can be one file.
+// Only what needs a server may be imported lazily: the SQL editor.
 export default defineConfig({
   base: "./",
   plugins: [react()],
@@ -13,7 +14,6 @@ export default defineConfig({
     cssCodeSplit: false,
     modulePreload: false,
     rolldownOptions: {
-      output: { codeSplitting: false },
       // jsPDF loads these only to convert HTML and SVG, which the app never asks of it.
       external: ["canvg", "dompurify", "html2canvas"],
       // React Server Components' "use client" means nothing here.

@@ -1,4 +1,5 @@
 // The drawing as a file of its own: SVG, and from that PNG and PDF.
+import { jsPDF } from "jspdf";
 import type { World } from "../model/world";
 import { badgeOf, changeOf, PRESENCES } from "../past/marks";
 import { paintOf, WIRE_LOOKS, wireColour, type Colouring } from "./colouring";
@@ -146,7 +147,7 @@ export async function toPng({ svg, width, height }: Picture) {
 
 /** As an image, since a PDF's built-in fonts hold few of the letters that names can have. */
 export async function toPdf(picture: Picture) {
-  const [{ jsPDF }, png] = await Promise.all([import("jspdf"), toPng(picture)]);
+  const png = await toPng(picture);
   const scale = Math.min(0.75, 14_000 / Math.max(picture.width, picture.height));
   const [width, height] = [picture.width * scale, picture.height * scale];
   const pdf = new jsPDF({

@@ -7,6 +7,7 @@ import {
   FileCheck,
   HeartPulse,
   History,
+  Layers,
   Plug,
   ScrollText,
   SearchCheck,
@@ -41,6 +42,8 @@ import { ScratchPage } from "../pages/ScratchPage";
 import { SourcesPage } from "../pages/sources/SourcesPage";
 import { QueriesPage } from "../pages/usage/QueriesPage";
 import { UsagePage } from "../pages/usage/UsagePage";
+import { EditorPage } from "../virtual/editor/EditorPage";
+import { VirtualPage } from "../virtual/VirtualPage";
 
 interface Section {
   path: string;
@@ -73,6 +76,7 @@ const NEEDING_A_SERVER: Section[] = [
     One: GovernancePage,
   },
   { path: "reports", label: "Reports", Icon: FileCheck, All: ReportPage, One: ReportPage },
+  { path: "virtual", label: "Virtual datasets", Icon: Layers, All: VirtualPage, One: EditorPage },
   { path: "usage", label: "Usage", Icon: ChartColumn, All: UsagePage },
   { path: "queries", label: "Queries", Icon: ScrollText, All: QueriesPage },
   { path: "sources", label: "Sources", Icon: Plug, All: SourcesPage, standsAlone: true },

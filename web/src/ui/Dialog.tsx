@@ -18,7 +18,7 @@ export function Dialog({ label, header, isWide, onClose, children }: Props) {
       ref={dialog}
       className={isWide ? "wide" : undefined}
       aria-label={label}
-      onClose={onClose}
+      onClose={(event) => event.target === dialog.current && onClose()}
       onClick={(event) => event.target === dialog.current && close()}
     >
       {header && (

@@ -5,6 +5,8 @@ const ROW_HEIGHT = 38;
 
 export interface GridColumn<Row> {
   title: string;
+  /** Shown in place of the title. */
+  head?: ReactNode;
   /** A CSS grid track. */
   width?: string;
   isNumber?: boolean;
@@ -44,7 +46,7 @@ export function Grid<Row>({ label, rows, columns, maxHeight, minWidth }: Props<R
       <div className="grid-row grid-head" role="row" style={{ gridTemplateColumns, minWidth }}>
         {columns.map((column) => (
           <div key={column.title} role="columnheader" className={align(column)}>
-            {column.title}
+            {column.head ?? column.title}
           </div>
         ))}
       </div>

@@ -16,6 +16,17 @@ export function ReportForm({ kind, asked, onSubmit }: Props) {
       {kind.fields.map((field) => (
         <Field key={field.name} {...field} given={asked[field.name] ?? ""} />
       ))}
+      {kind.path === "exposure" && (
+        <label className="field">
+          A record's key
+          <input
+            className="input"
+            name="subject"
+            autoComplete="off"
+            placeholder="Optional: who saw it?"
+          />
+        </label>
+      )}
       {kind.path === "erasure" ? (
         <SubjectFields />
       ) : (

@@ -50,13 +50,14 @@ type Asked = Record<string, string>;
 function Report({ kind, asked }: { kind: ReportKind; asked: Asked }) {
   const { space, revision, canEdit } = usePlace();
   const isNotifying = useRoute().params.has("notices");
-  // The subject's value is personal data. It is kept out of the URL, and so out of the history.
+  // A subject's value or a record's key is personal data. It is kept out of the URL, and so out of the history.
   const [person, setPerson] = useState<{ key: string; subject: string; count: boolean }>();
   const [round, setRound] = useState(0);
   const { name } = asked;
   const erasing =
     person && person.key === name ? { ...person, count: person.count && canEdit } : { key: name };
-  const body = kind.path === "erasure" ? erasing : asked;
+  const record = kind.path === "exposure" && person?.key === name ? person?.subject : undefined;
+  const body = kind.path === "erasure" ? erasing : { ...asked, record };
   const route = [`reports/${kind.path}`, { space, revision }] as const;
   // Its key has no space first, so a new revision neither changes it nor counts rows again.
   const answer = useQuery({

@@ -132,7 +132,9 @@ export function ConsolePage() {
             )}
           </section>
         </div>
-        <Reference tables={described?.tables ?? []} onPick={insert} />
+        <Reference tables={described?.tables ?? []} onPick={insert}>
+          Times are ISO 8601 in UTC. What is not known is null.
+        </Reference>
       </div>
     </Page>
   );

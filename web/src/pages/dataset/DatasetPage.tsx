@@ -22,6 +22,11 @@ import { KindIcon } from "../../ui/kinds";
 import { Loaded, Notice, Waiting } from "../../ui/Notice";
 import { Page } from "../../ui/Page";
 import { Chip, StateChip } from "../../ui/states";
+import { Definition } from "../../virtual/dataset/Definition";
+import { RowsTab } from "../../virtual/dataset/RowsTab";
+import { SharingTab } from "../../virtual/dataset/SharingTab";
+import { VirtualChips, VirtualMenu } from "../../virtual/dataset/VirtualMenu";
+import { isVirtual, useReadable } from "../../virtual/tables";
 import { DatasetRuns } from "../runs/DatasetRuns";
 import { UsageTab } from "../usage/UsageTab";
 import { ColumnsTab } from "./ColumnsTab";
@@ -31,6 +36,8 @@ import { OverviewTab } from "./OverviewTab";
 const TABS = [
   "overview",
   "columns",
+  "rows",
+  "sharing",
   "trust",
   "quality",
   "runs",
@@ -39,9 +46,9 @@ const TABS = [
   "history",
   "similar",
 ];
-const NEEDING_A_SERVER = ["trust", "quality", "usage", "history", "similar"];
+const NEEDING_A_SERVER = ["rows", "sharing", "trust", "quality", "usage", "history", "similar"];
 const ID = /^[\da-f-]{36}$/;
-const ONLY_NOW = ["quality", "runs", "usage", "similar"];
+const ONLY_NOW = ["rows", "sharing", "quality", "runs", "usage", "similar"];
 
 /** `id` may also be a name, or an id from before a merge. */
 export function DatasetPage({ id: given }: { id: string }) {
@@ -49,13 +56,17 @@ export function DatasetPage({ id: given }: { id: string }) {
   const { revision } = usePlace();
   const { isSliding } = useMoment();
   const hidden = isOffline ? NEEDING_A_SERVER : revision === undefined ? [] : ONLY_NOW;
-  const tabs = TABS.filter((each) => !hidden.includes(each));
   const asked = useRoute().params.get("tab");
-  const tab = tabs.find((each) => each === asked) ?? "overview";
   // The time slider passes revisions that lack it, and the server need not be asked about those.
   const isAbsent = isSliding && ID.test(given) && !atlas.datasets.has(given);
   const query = { name: given, revision: revision === undefined ? undefined : drawn };
   const answer = useAnswer("show", query, { steady: true, enabled: !isAbsent });
+  const { table, isLoading } = useReadable(answer.data?.dataset);
+  const isOwn = answer.data !== undefined && isVirtual(answer.data.dataset);
+  const lacking = [...hidden, !table && "rows", !isOwn && "sharing"];
+  const tabs = TABS.filter((each) => !lacking.includes(each));
+  const tab = tabs.find((each) => each === asked) ?? "overview";
+  if (asked === "rows" && isLoading) return <Waiting />;
   if (isAbsent && drawn !== (revision ?? drawn)) return <Waiting />;
   if (isAbsent) return <Notice title="This revision does not have the dataset" />;
   return (
@@ -65,7 +76,7 @@ export function DatasetPage({ id: given }: { id: string }) {
         const state = stateOf(atlas, statuses, id);
         const marks = (
           <>
-            <Chip>{spoken(kind)}</Chip>
+            {isOwn ? <VirtualChips id={id} /> : <Chip>{spoken(kind)}</Chip>}
             {state && <StateChip state={state} />}
             <MarkChips id={id} />
             <FlagChip id={id} />
@@ -82,10 +93,11 @@ export function DatasetPage({ id: given }: { id: string }) {
             actions={
               <>
                 <TimeButton />
+                {table && <VirtualMenu table={table} />}
                 <ReportsMenu id={id} />
                 <WhyButton of={id} />
                 <NotifyButton of={id} />
-                <RerunButton of={id} />
+                {!isOwn && <RerunButton of={id} />}
                 <ImpactButton of={id} isPrimary />
               </>
             }
@@ -109,6 +121,10 @@ export function DatasetPage({ id: given }: { id: string }) {
               <div className="page-body">
                 {tab === "columns" ? (
                   <ColumnsTab dataset={details.dataset} />
+                ) : tab === "rows" && table ? (
+                  <RowsTab table={table} />
+                ) : tab === "sharing" ? (
+                  <SharingTab id={id} />
                 ) : tab === "trust" ? (
                   <TrustTab id={id} />
                 ) : tab === "quality" ? (
@@ -122,7 +138,10 @@ export function DatasetPage({ id: given }: { id: string }) {
                 ) : tab === "usage" ? (
                   <UsageTab id={id} columns={details.dataset.columns.map((each) => each.name)} />
                 ) : (
-                  <OverviewTab details={details} />
+                  <>
+                    {isOwn && table && <Definition id={id} />}
+                    <OverviewTab details={details} />
+                  </>
                 )}
               </div>
             )}
