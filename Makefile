@@ -29,6 +29,8 @@ example: .venv/ready $(SHOP)/dbt/target/catalog.json
 	$(BIN)/python $(SHOP)/simulate_runs.py
 	$(BIN)/python $(SHOP)/simulate_queries.py
 	cd $(SHOP) && $(BIN)/lineal scan . dbt/shop.duckdb
+	cd $(SHOP) && for name in customer_value support_by_country; do \
+		$(BIN)/lineal view create $$name views/$$name.sql --replace || exit; done
 	$(BIN)/python $(SHOP)/simulate_incident.py
 	cd $(SHOP) && $(BIN)/lineal trace daily_revenue.revenue
 	cd $(SHOP) && $(BIN)/lineal impact raw.payments.amount_cents

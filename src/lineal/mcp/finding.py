@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -14,11 +15,15 @@ from lineal.graph.tags.carrying import Carried
 from lineal.mcp.bounds import Draft, Json
 from lineal.mcp.parts import Limit, Name, Offset, brief, dotted, fields, formula, gap_rows, rows
 from lineal.model.datasets import Dataset
+from lineal.model.errors import NameLookupError
 from lineal.model.marks import marks_of
 from lineal.model.names import DatasetKey
+from lineal.model.virtual import NAMESPACE
+from lineal.render.diffs import shortened
 
 _NOTES = ("purpose", "classification", "update_frequency", "handling", "reason", "formula", "url")
 _FURTHER = "`trace` and `impact` list all that is upstream and downstream."
+_LONGEST_SQL = 4_000
 _WORDS_TRIED, _MOST_HITS = 8, 2_000
 _WORD = re.compile(r"\w{3,}")
 _FILLER = re.compile(
@@ -92,7 +97,8 @@ def show(lineal: Lineal, name: Name, limit: Limit = 100, offset: Offset = 0) -> 
 
     Gives the description, owners, marks (certified, deprecated with its replacement, tier), the
     columns with their types and tags, such as pii inherited from upstream, the direct inputs and
-    readers, tests and the last run. For a column, the expressions that make it.
+    readers, tests and the last run. For a column, the expressions that make it. For a virtual
+    dataset, its SQL.
     """
     found = lineal.show(name)
     node, run = found.dataset, next(iter(found.runs), None)
@@ -115,10 +121,19 @@ def show(lineal: Lineal, name: Name, limit: Limit = 100, offset: Offset = 0) -> 
         body["column"] = _column(column, tags[column.name]) | {"description": column.description}
         body["column"] |= {note: _text(column.attributes, note) for note in _NOTES}
         return Draft(body | _column_neighbours(found), "upstream", limit, offset, _FURTHER)
+    if node.namespace == NAMESPACE:
+        body["virtual_sql"] = _virtual_sql(lineal, node.id)
     body["columns"] = [_column(each, tags[each.name]) for each in node.columns]
     body["upstream"] = list(dict.fromkeys(edge.source for edge in found.upstream))
     body["downstream"] = list(dict.fromkeys(edge.target for edge in found.downstream))
     return Draft(body, "columns", limit, offset, _FURTHER)
+
+
+def _virtual_sql(lineal: Lineal, id: str) -> str | None:
+    """A dropped one stays in the graph while another reads it."""
+    with suppress(NameLookupError):
+        return shortened(lineal.view(id).sql, _LONGEST_SQL)
+    return None
 
 
 def _text(attributes: dict[str, object], name: str) -> str:

@@ -24,7 +24,7 @@ _NAME = re.compile(r"\w+(?:[ -]\w+)*")
 
 def drafted(snapshot: Snapshot, name: str, sql: str, description: str) -> VirtualDataset:
     """A name in the SQL that the dataset's present definition has too keeps its meaning."""
-    _check_name(name)
+    check_name(name)
     query, key = checked(sql.replace("\r\n", "\n").strip()), virtual_key(name)
     if query.parameters:
         raise LinealError("A virtual dataset cannot have parameters.", "Write their values.")
@@ -57,7 +57,7 @@ def _is_there(snapshot: Snapshot, key: DatasetKey) -> bool:
     return key in virtual_datasets(snapshot) or bool(places_of(snapshot, [*keys], streamed=True))
 
 
-def _check_name(name: str) -> None:
+def check_name(name: str) -> None:
     if not _NAME.fullmatch(name) or len(name) > LONGEST_NAME or " in " in name.lower():
         hint = (
             f"Use up to {LONGEST_NAME} letters, digits and underscores. Single spaces or hyphens "

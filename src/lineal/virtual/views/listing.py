@@ -1,19 +1,17 @@
 """Lists virtual datasets, and the tables that they can read."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 
 from lineal.graph.paging import page
 from lineal.graph.records import Namer
 from lineal.model.datasets import Authority, Column, Dataset
-from lineal.model.errors import LinealError
 from lineal.model.facts import VIRTUAL_SOURCE
 from lineal.model.names import DatasetKey
 from lineal.model.problems import Code, Problem
 from lineal.model.virtual import ResultColumn, VirtualDataset
 from lineal.sql.redaction import redacted
 from lineal.store.snapshot import Snapshot
-from lineal.virtual.views.naming import as_written, stem_of, table_named
+from lineal.virtual.views.naming import as_written, stem_of, table_meant
 from lineal.virtual.views.records import (
     ReadableTable,
     ReadableTables,
@@ -77,7 +75,7 @@ def readable_tables(
     typed, own = search.lower().replace('"', "").strip(), virtual_datasets(snapshot)
     words = typed.split()
     fitting = [d for d in _readable(snapshot) if all(word in d.name.lower() for word in words)]
-    exact = _meant(snapshot, typed) if typed else None
+    exact = table_meant(snapshot, typed) if typed else None
     fitting = fitting or [*snapshot.datasets([exact] if exact else []).values()]
     fitting.sort(key=lambda each: (each.key != exact, each.key not in own, each.name.lower()))
     shown = [each.key for each in fitting[offset:][: min(limit or MOST_TABLES, MOST_TABLES)]]
@@ -100,15 +98,9 @@ def _readable(snapshot: Snapshot) -> list[Dataset]:
     return snapshot.remembered("nodes with rows", read)
 
 
-def _meant(snapshot: Snapshot, name: str) -> DatasetKey | None:
-    with suppress(LinealError):
-        return table_named(snapshot, [name], suggests=False)
-    return None
-
-
 def _table(snapshot: Snapshot, dataset: Dataset) -> ReadableTable:
     key, columns = dataset.key, declared(dataset)
-    is_clear = key in virtual_datasets(snapshot) or _meant(snapshot, dataset.name) == key
+    is_clear = key in virtual_datasets(snapshot) or table_meant(snapshot, dataset.name) == key
     name = dataset.name if is_clear else f"{dataset.name} in {key.namespace}"
     own = key.uuid, dataset.name, as_written(name), stem_of(dataset), dataset.kind, key.namespace
     shown = column_records(columns[:MOST_COLUMNS])

@@ -4,6 +4,7 @@ import difflib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 
 from lineal.graph.lookup import datasets_named, matches, suggestions
@@ -52,6 +53,12 @@ def table_named(
     raise NameLookupError(
         f"No scanned table, file or virtual dataset is named {name}.", hint, close
     )
+
+
+def table_meant(snapshot: Snapshot, name: str) -> DatasetKey | None:
+    with suppress(LinealError):
+        return table_named(snapshot, [name], suggests=False)
+    return None
 
 
 def without_rows(snapshot: Snapshot, key: DatasetKey) -> LinealError:

@@ -18,7 +18,7 @@ from lineal.virtual.recording.recorder import recorded
 from lineal.virtual.sharing.rights import may_query
 from lineal.virtual.views.cells import cells_of
 from lineal.virtual.views.desk import Desk, engine_for
-from lineal.virtual.views.naming import table_named
+from lineal.virtual.views.naming import table_meant, table_named
 from lineal.virtual.views.planning import plan_query
 from lineal.virtual.views.records import Preview, ViewColumn
 from lineal.virtual.views.stored import find_view, view_named
@@ -26,7 +26,7 @@ from lineal.virtual.views.stored import find_view, view_named
 MOST_ROWS = 100_000
 MOST_BYTES = 64 * 2**20
 _SQL = re.compile(
-    r"[\s\ufeff]*(\(|--|/\*|(select|from|with|values|table|pivot|unpivot)(?![\w./-]))|\S+\s+\S+",
+    r"[\s\ufeff]*(\(|--|/\*|(select|from|with|values|table|pivot|unpivot)(?![\w./-]))",
     re.IGNORECASE,
 )
 
@@ -83,11 +83,13 @@ def _running(
 
 
 def _query_for(snapshot: Snapshot, text: str) -> str:
-    view = view_named(snapshot, text)
-    is_placed = re.fullmatch(r"\S+ in \S+", text.strip())
-    if view is None and not is_placed and (_SQL.match(text.strip()) or not text.strip()):
+    """Several words that name nothing are taken for SQL, so that its error is the one shown."""
+    if view := view_named(snapshot, text):
+        return f"SELECT * FROM {quoted(view.name)}"
+    name = text.strip().replace('"', "").strip("'")
+    if _SQL.match(text) or (len(name.split()) != 1 and not table_meant(snapshot, name)):
         return text
-    return f"SELECT * FROM {quoted(view.name if view else text.strip().replace(chr(34), ''))}"
+    return f"SELECT * FROM {quoted(name)}"
 
 
 def _plan(desk: Desk, snapshot: Snapshot, sql: str) -> Plan:

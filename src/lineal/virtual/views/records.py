@@ -86,7 +86,7 @@ class ExportedView:
 
 @dataclass(slots=True)
 class ReadableTable:
-    """A query calls it `sql_name`, and `stem` suits as its alias. `more_columns` is how many are left out."""
+    """A query calls it `sql_name`, and `stem` suits as its alias. `more_columns` are left out."""
 
     id: str
     name: str

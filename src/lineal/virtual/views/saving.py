@@ -17,7 +17,9 @@ from lineal.model.virtual import VirtualDataset, virtual_key
 from lineal.scan.updating import Update
 from lineal.sources.virtual.definitions import definition_of, origin_of
 from lineal.sql.redaction import redacted
+from lineal.sql.virtual.guard import checked
 from lineal.store.snapshot import Snapshot
+from lineal.virtual.views.drafts import check_name
 from lineal.virtual.views.listing import column_records
 from lineal.virtual.views.records import ViewChange
 from lineal.virtual.views.stored import find_view, saved_views, virtual_datasets
@@ -83,7 +85,9 @@ def _decoded(tried: str, name: str) -> Tried:
         told = msgspec.json.decode(tried, type=Tried)
     except (msgspec.DecodeError, UnicodeError) as error:
         raise LinealError(f"That is no definition: {error}.", "Use `create_view`.") from None
-    if told.view.name != name:
+    check_name(name)
+    pinned = {pin.parts for pin in told.view.tables}
+    if told.view.name != name or pinned != set(checked(told.view.sql).tables):
         raise LinealError(f"That is no definition of {name}.", "Use `create_view`.")
     return told
 
