@@ -1,6 +1,7 @@
 """Turns a query in MySQL's dialect into one of DuckDB's that gives the same result."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextvars import copy_context
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
@@ -12,7 +13,7 @@ from lineal.sql.limits import with_deep_stack
 from lineal.sql.virtual import mysql_dates as dates
 from lineal.sql.virtual.mysql_functions import call
 from lineal.sql.virtual.mysql_operators import RULES
-from lineal.sql.virtual.mysql_parsing import WRITTEN, Variables, parsed
+from lineal.sql.virtual.mysql_parsing import Variables, parsed
 from lineal.sql.virtual.mysql_selects import adapt, is_dual
 from lineal.sql.virtual.mysql_values import (
     Kind,
@@ -70,7 +71,7 @@ class Translation:
 
 def translate(words: Words, context: Context) -> Translation:
     try:
-        return with_deep_stack(lambda: _Translator(context).translate(words))
+        return with_deep_stack(lambda: copy_context().run(_Translator(context).translate, words))
     except RecursionError:
         raise StatementError("The query is nested too deeply.") from None
 
@@ -139,8 +140,10 @@ class _Translator:
             return self._call(node.sql_name().lower(), [])
         if isinstance(node, exp.Column):
             return self._column(node)
-        if isinstance(node, exp.Alias):
-            self._learn(node.alias, kind_of(node.this))
+        if isinstance(node, exp.Select):
+            # Only now, since GROUP BY must come out as the selected expressions did.
+            for column in filter(lambda each: each.alias, node.expressions):
+                self._learn(column.alias, kind_of(column))
         elif isinstance(node, exp.TableAlias):
             for column in node.columns:
                 self._learn(column.name, Kind.UNKNOWN)
@@ -183,7 +186,7 @@ class _Translator:
 
 
 def _reading_order(node: exp.Expr) -> int:
-    return {"with_": 0, "from_": 1, "joins": 1, "where": 2}.get(node.arg_key or "", 3)
+    return {"with_": 0, "from_": 1, "joins": 1}.get(node.arg_key or "", 2)
 
 
 def _ignoring_case(node: exp.Expr) -> exp.Expr:
@@ -198,8 +201,8 @@ def _ignoring_case(node: exp.Expr) -> exp.Expr:
 def _names(tree: exp.Expr) -> tuple[str, ...]:
     """Nothing where only the engine knows them."""
     columns = tree.selects if isinstance(tree, exp.Query) else []
-    names = [each.alias or ("" if each.meta.get(WRITTEN) == "" else None) for each in columns]
-    return () if None in names else tuple(name or "" for name in names)
+    names = tuple(column.alias for column in columns)
+    return names if all(names) else ()
 
 
 def _constants(tree: exp.Expr) -> tuple[str | int | None, ...] | None:

@@ -43,6 +43,9 @@ _TEMPLATES = {
         " ELSE {0:text} END",
     },
     Kind.INTEGER: {
+        "json_length/1": "CASE json_type({0}) WHEN 'ARRAY' THEN json_array_length({0})"
+        " WHEN 'OBJECT' THEN len(json_keys({0})) ELSE sign(length({0:text})) END",
+        "count/1": "count({0})",
         "length/1 octet_length/1": "strlen({0:text})",
         "char_length/1 character_length/1": "length({0:text})",
         "locate/2": "instr({1:text}, {0:text})",
@@ -85,6 +88,10 @@ _TEMPLATES = {
         "mod/2": "({0:number} % nullif({1:number}, 0))",
         "truncate/2": "trunc({0:number}, CAST({1:whole} AS INTEGER))",
         "rand/0": "random()",
+        "sum/1": "sum({0:number})",
+        "abs/1": "abs({0:number})",
+        "round/1": "round({0:number})",
+        "round/2": "round({0:number}, CAST({1:whole} AS INTEGER))",
         "avg/1": "avg({0:number})",
         "std/1 stddev/1": "stddev_pop({0:number})",
         "variance/1": "var_pop({0:number})",

@@ -21,8 +21,14 @@ from lineal.sql.virtual.mysql_values import (
 )
 
 _Type = exp.DataType.Type
-_MAX_DIGITS = 38
+_MAX_DIGITS, _MOST_ROWS = 38, 2**61
 _COMPARISONS = (exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE, exp.NullSafeEQ)
+_BITWISE = {
+    exp.BitwiseAnd: "&",
+    exp.BitwiseOr: "|",
+    exp.BitwiseLeftShift: "<<",
+    exp.BitwiseRightShift: ">>",
+}
 _CASTS = {
     _Type.BIGINT: ("CAST({0:whole} AS BIGINT)", Kind.INTEGER),
     _Type.DOUBLE: ("CAST({0:number} AS DOUBLE)", Kind.NUMBER),
@@ -78,14 +84,22 @@ def _cast(node: exp.Cast) -> exp.Expr | None:
 
 
 def _compared(node: exp.Expr) -> None:
-    """DuckDB would cut a string down to the other side's type, and so move the bound."""
-    sides = list(node.iter_expressions())
-    kinds = set(map(kind_of, sides))
-    for side in (side for side in sides if side.is_string):
-        if Kind.DATE in kinds and ":" in side.name:
+    subject, *others = node.iter_expressions()
+    kind, other_kinds = kind_of(subject), set(map(kind_of, others))
+    for other in others:
+        _compare_with(other, {kind})
+    _compare_with(subject, other_kinds)
+
+
+def _compare_with(side: exp.Expr, kinds: set[Kind]) -> None:
+    """DuckDB would refuse text, or cut a literal down to the other type and so move the bound."""
+    kind, text = kind_of(side), side.name if side.is_string else None
+    if kind in (Kind.TEXT, *INTEGERS) and kinds <= {Kind.DATE, Kind.DATETIME}:
+        if not re.fullmatch(r"\d{4}-\d\d-\d\d", text or ""):
             side.replace(written("{0:moment}", side))
-        elif kinds & set(NUMBERS) and not re.fullmatch(r"-?\d+", side.name):
-            side.replace(written("{0:number}", side))
+    elif kind in (Kind.TEXT, Kind.BOOLEAN) and kinds <= set(NUMBERS):
+        is_whole = re.fullmatch(r"-?\d+", text or "")
+        side.replace(exp.Literal.number(side.name) if is_whole else written("{0:number}", side))
 
 
 def _like(node: exp.Like | exp.ILike) -> exp.Expr | None:
@@ -155,6 +169,12 @@ def _group_concat(node: exp.GroupConcat) -> exp.Expr:
     return known_as(node, Kind.TEXT)
 
 
+def _limit(node: exp.Limit) -> None:
+    """MySQL's manual writes `no limit` as the largest unsigned number."""
+    if node.expression and node.expression.is_int and node.expression.to_py() > _MOST_ROWS:
+        node.set("expression", exp.Literal.number(_MOST_ROWS))
+
+
 def _substring(node: exp.Substring) -> exp.Expr | None:
     bounds = filter(None, (node.args.get("start"), node.args.get("length")))
     return call("substring", [node.this, *bounds])
@@ -175,6 +195,10 @@ RULES: dict[type[exp.Expr], Callable[[Any], exp.Expr | None]] = {
     exp.Xor: partial(_binary, "(CAST({0} AS BOOLEAN) <> CAST({1} AS BOOLEAN))", Kind.BOOLEAN),
     exp.RegexpLike: lambda node: call("regexp_like", [node.this, node.expression]),
     exp.BitwiseXor: _caret,
+    **{
+        operator: partial(_binary, f"({{0:wide}} {sign} {{1:wide}})", Kind.INTEGER)
+        for operator, sign in _BITWISE.items()
+    },
     exp.Cast: _cast,
     **dict.fromkeys((*_COMPARISONS, exp.Between, exp.In), _compared),
     exp.Like: _like,
@@ -183,6 +207,7 @@ RULES: dict[type[exp.Expr], Callable[[Any], exp.Expr | None]] = {
     exp.If: _choice,
     exp.Extract: _extract,
     exp.Trim: _trim,
+    exp.Limit: _limit,
     exp.Collate: _collate,
     exp.Introducer: _introduced,
     exp.National: lambda node: exp.Literal.string(node.name),

@@ -16,6 +16,7 @@ from lineal.sql.virtual.mysql_words import (
     READ_ONLY,
     StatementError,
     Words,
+    keyword,
     syntax_error,
     value_tokens,
     with_depths,
@@ -28,7 +29,7 @@ _CLAUSES = {
     *("FROM", "WHERE", "GROUP BY", "HAVING", "ORDER BY", "LIMIT", "WINDOW", "QUALIFY", "FOR"),
     *("UNION", "EXCEPT", "INTERSECT"),
 }
-_MODIFIERS = ("ALL", "DISTINCT", "DISTINCTROW", *MySQL.parser_class.OPERATION_MODIFIERS)
+_HINTS = (*MySQL.parser_class.OPERATION_MODIFIERS, "SQL_CACHE")
 _ODBC_LITERALS = {"d": TokenType.DATE, "t": TokenType.TIME, "ts": TokenType.TIMESTAMPTZ}
 _SCOPES = ("SESSION .", "LOCAL .", "GLOBAL .")
 
@@ -45,6 +46,7 @@ def parsed(words: Words, variables: Variables, *, pipes_join: bool) -> exp.Expr:
     """Each selected expression's meta has its text, and the variables that it assigns."""
     if max(depth for depth, _ in with_depths(words.tokens)) > MAX_NESTING:
         raise StatementError(f"The query is nested more than {MAX_NESTING:,} levels deep.")
+    words = _without_hints(words)
     lists = _marked_selects(words, pipes_join)
     tokens = list(_plain(words, variables))
     try:
@@ -57,6 +59,15 @@ def parsed(words: Words, variables: Variables, *, pipes_join: bool) -> exp.Expr:
     for select in tree.find_all(exp.Select):
         _note_columns(select, lists)
     return tree
+
+
+def _without_hints(words: Words) -> Words:
+    kept: list[Token] = []
+    for token in words.tokens:
+        opens_select = kept and kept[-1].token_type in (TokenType.SELECT, TokenType.DISTINCT)
+        if not (opens_select and keyword(token) in _HINTS):
+            kept.append(token)
+    return Words(words.text, kept)
 
 
 def _marked_selects(words: Words, pipes_join: bool) -> list[list[Words]]:
@@ -77,13 +88,12 @@ def _marked_selects(words: Words, pipes_join: bool) -> list[list[Words]]:
 def _selected(words: Words, start: int) -> list[Words]:
     chosen, previous = Words(words.text, []), None
     for depth, token in with_depths(words.tokens[start:]):
-        ends = depth == 0 and Words("", [token]).peek() in _CLAUSES
+        ends = depth == 0 and keyword(token) in _CLAUSES
         if depth < 0 or (ends and previous not in (TokenType.DOT, TokenType.DISTINCT)):
             break
         chosen.tokens.append(token)
         previous = token.token_type
-    while chosen.take(*_MODIFIERS):
-        pass
+    chosen.take("ALL", "DISTINCT", "DISTINCTROW")
     return chosen.items()
 
 

@@ -3,9 +3,10 @@
 from sqlglot import exp
 
 from lineal.sql.virtual.mysql_parsing import ASSIGNS, WRITTEN
+from lineal.sql.virtual.mysql_values import spend
 from lineal.sql.virtual.mysql_words import NOT_SUPPORTED, StatementError
 
-_MAX_SPELLED_OUT_NODES = 10_000
+_CHARS_PER_NODE = 1_000
 _AGGREGATES = {
     *(name for f in exp.ALL_FUNCTIONS if issubclass(f, exp.AggFunc) for name in f.sql_names()),
     *("STD", "VAR_POP", "BIT_AND", "BIT_OR", "BIT_XOR", "JSON_ARRAYAGG", "LIST"),
@@ -13,8 +14,7 @@ _AGGREGATES = {
 
 
 def adapt(select: exp.Select, *, is_catalog: bool) -> None:
-    for hint in ("locks", "operation_modifiers", "hint"):
-        select.set(hint, None)
+    select.set("locks", None)
     source = select.args.get("from_")
     if source and is_dual(source.this):
         select.set("from_", None)
@@ -39,13 +39,16 @@ def _spell_out_variables(select: exp.Select, is_catalog: bool) -> None:
     values: dict[str, exp.Expr] = {}
     for column in select.expressions:
         for use in list(column.find_all(exp.Parameter)):
-            use.replace(exp.paren(values.get(use.name.lower(), exp.null())))
+            _put(values.get(use.name.lower(), exp.null()), use)
         for name in column.meta.get(ASSIGNS, ()):
             if not is_catalog:
                 raise StatementError("A query cannot assign a variable. Use SET.", NOT_SUPPORTED)
             values[name] = column.unalias()
-        if values and sum(1 for _ in column.walk()) > _MAX_SPELLED_OUT_NODES:
-            raise StatementError("The query's variables nest too deeply.", NOT_SUPPORTED)
+
+
+def _put(value: exp.Expr, use: exp.Expr) -> None:
+    spend(_CHARS_PER_NODE * sum(1 for _ in value.walk()))
+    use.replace(exp.paren(value))
 
 
 def _name_columns(select: exp.Select, is_catalog: bool) -> None:
@@ -80,7 +83,7 @@ def _filter_by_having(select: exp.Select) -> None:
     aliased = {each.alias.lower(): each.this for each in select.expressions if each.alias}
     for column in list(having.find_all(exp.Column)):
         if not column.table and column.parent_select is select and column.name.lower() in aliased:
-            column.replace(exp.paren(aliased[column.name.lower()]))
+            _put(aliased[column.name.lower()], column)
     select.set("having", None)
     select.where(having.this, copy=False)
 

@@ -1,13 +1,16 @@
 """What is known of an expression's type, and MySQL's silent conversions between types."""
 
 import re
+from contextvars import ContextVar
 from enum import Enum, auto
 
 from sqlglot import exp
 
 from lineal.sql.virtual.mysql_words import NOT_SUPPORTED, StatementError
 
-MAX_TRANSLATION_CHARS = 32 * 2**20
+# Rules repeat their arguments, so a short query could otherwise fill the memory.
+MAX_WRITTEN_CHARS = 64 * 2**20
+_written_chars = ContextVar("written_chars", default=0)
 _KIND = "kind"
 _LEADING_NUMBER = r"^\s*[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _DIGITS_DATE = re.compile(r"(\d{4})(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d))?")
@@ -28,6 +31,7 @@ class Kind(Enum):
 
 INTEGERS = (Kind.NARROW_INTEGER, Kind.INTEGER)
 NUMBERS = (*INTEGERS, Kind.QUOTIENT, Kind.NUMBER)
+_AS_DIGITS = {Kind.DATE: "%Y%m%d", Kind.DATETIME: "%Y%m%d%H%M%S"}
 _TYPES = {
     Kind.TEXT: "VARCHAR",
     Kind.BOOLEAN: "BOOLEAN",
@@ -50,6 +54,8 @@ def kind_of(node: exp.Expr) -> Kind:
         node = node.this
     if isinstance(node, exp.Literal):
         return Kind.TEXT if node.is_string else Kind.NARROW_INTEGER if node.is_int else Kind.NUMBER
+    if isinstance(node, exp.Any | exp.All):
+        return Kind.UNKNOWN
     if isinstance(node, exp.Predicate | exp.Connector | exp.Not | exp.Boolean | exp.Escape):
         return Kind.BOOLEAN
     kind: Kind = node.meta.get(_KIND, Kind.UNKNOWN)
@@ -67,10 +73,14 @@ def duckdb_sql(node: exp.Expr) -> str:
 
 def written(template: str, *arguments: exp.Expr, kind: Kind = Kind.UNKNOWN) -> exp.Expr:
     """Finished DuckDB text. After a colon, a field may name one of `_Argument`'s conversions."""
-    text = template.format(*map(_Argument, arguments))
-    if len(text) > MAX_TRANSLATION_CHARS:
+    return known_as(exp.Var(this=template.format(*map(_Argument, arguments))), kind)
+
+
+def spend(chars: int) -> None:
+    """Counts for the current context, of which each translation has its own."""
+    _written_chars.set(_written_chars.get() + chars)
+    if _written_chars.get() > MAX_WRITTEN_CHARS:
         raise StatementError("The query nests too many functions to translate.", NOT_SUPPORTED)
-    return known_as(exp.Var(this=text), kind)
 
 
 def constant(node: exp.Expr, what: str) -> str:
@@ -89,7 +99,9 @@ class _Argument:
         self.sql = f"({sql})" if is_open else sql
 
     def __format__(self, conversion: str) -> str:
-        return str(getattr(self, conversion)()) if conversion else self.sql
+        text = str(getattr(self, conversion)()) if conversion else self.sql
+        spend(len(text))
+        return text
 
     def text(self) -> str:
         if self.kind == Kind.TEXT:
@@ -97,6 +109,8 @@ class _Argument:
         return f"CAST({self.number() if self.kind == Kind.BOOLEAN else self.sql} AS VARCHAR)"
 
     def number(self) -> str:
+        if isinstance(self.node, exp.HexString):
+            return str(int(self.node.name[-16:] or "0", 16))
         if self.kind == Kind.TEXT:
             return f"CAST({self._leading(_LEADING_NUMBER)} AS DOUBLE)"
         return f"CAST({self.sql} AS BIGINT)" if self.kind == Kind.BOOLEAN else self.sql
@@ -106,6 +120,8 @@ class _Argument:
         return f"CAST({self.sql} AS BIGINT)" if self.kind == Kind.NARROW_INTEGER else self.number()
 
     def whole(self) -> str:
+        if self.kind in _AS_DIGITS:
+            return f"CAST(strftime({self.sql}, '{_AS_DIGITS[self.kind]}') AS BIGINT)"
         if self.kind == Kind.TEXT:
             return "CAST({} AS BIGINT)".format(self._leading(r"^\s*[-+]?\d+"))
         rounded = f"round({self.sql})" if self.kind == Kind.QUOTIENT else self.sql
@@ -120,7 +136,7 @@ class _Argument:
     def time(self) -> str:
         if self.kind == Kind.TIME:
             return self.sql
-        return f"coalesce(CAST({self.moment()} AS TIME), TRY_CAST({self.sql} AS TIME))"
+        return f"coalesce(CAST({self.moment()} AS TIME), TRY_CAST({self.text()} AS TIME))"
 
     def _leading(self, pattern: str) -> str:
         return f"coalesce(nullif(regexp_extract({self.sql}, '{pattern}'), ''), {self._zero()})"

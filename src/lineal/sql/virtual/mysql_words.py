@@ -16,6 +16,7 @@ from lineal.model.errors import LinealError
 
 VERSION_NUMBER = 80036
 SYNTAX, NOT_SUPPORTED, READ_ONLY = 1064, 1235, 1290
+MAX_WORDS = 300_000
 _QUOTED = (TokenType.STRING, TokenType.IDENTIFIER)
 _DEPTH = {
     **dict.fromkeys((TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE), 1),
@@ -47,13 +48,13 @@ class Words:
 
     def peek(self) -> str:
         """The next keyword in capitals, or nothing if it is quoted."""
-        return _keyword(self.tokens[0]) if self else ""
+        return keyword(self.tokens[0]) if self else ""
 
     def take(self, *phrases: str) -> str:
         """Takes and gives the first of the phrases that comes next."""
         for phrase in phrases:
             for count in range(1, phrase.count(" ") + 2):
-                if " ".join(map(_keyword, self.tokens[:count])) == phrase:
+                if " ".join(map(keyword, self.tokens[:count])) == phrase:
                     del self.tokens[:count]
                     return phrase
         return ""
@@ -116,6 +117,8 @@ def words_of(sql: str, modes: frozenset[str] = frozenset()) -> Words:
         tokens = _tokenizer("ANSI_QUOTES" in modes, escapes)(MySQL()).tokenize(text)
     except TokenError:
         raise StatementError("The SQL has a quote or a comment that is not closed.") from None
+    if len(tokens) > MAX_WORDS:
+        raise StatementError(f"A statement may have {MAX_WORDS:,} words and signs.", NOT_SUPPORTED)
     while tokens and tokens[-1].token_type == TokenType.SEMICOLON:
         tokens.pop()
     for token in tokens:
@@ -163,7 +166,7 @@ def _spelled(value: object) -> list[tuple[TokenType, str]]:
     return [(TokenType.NULL, "NULL")]
 
 
-def _keyword(token: Token) -> str:
+def keyword(token: Token) -> str:
     return "" if token.token_type in _QUOTED else token.text.upper()
 
 

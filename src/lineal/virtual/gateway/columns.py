@@ -67,9 +67,10 @@ _TEXT = MysqlType(
     f"varchar({_TEXT_CHARS})", ColumnType.VAR_STRING, _TEXT_CHARS * _BYTES_PER_CHAR, 0, is_text=True
 )
 # Patterns for DuckDB's names, then Arrow's. The first that fits counts.
+# JSON travels as long text, because MariaDB's ODBC driver does not know MySQL's code for it.
 _TYPES = {
     r"[A-Z].*\]|JSON|(STRUCT|MAP|UNION)\(.*|\w*(list|struct|map|union)\w*<.*": MysqlType(
-        "json", ColumnType.JSON, _LONGEST, Flag.BLOB_FLAG, is_text=True
+        "json", ColumnType.BLOB, _LONGEST, Flag.BLOB_FLAG, is_text=True
     ),
     "BOOLEAN|bool": MysqlType("tinyint(1)", ColumnType.TINY, 1, _NUMBER, precision=3),
     "TINYINT|int8": _integer("tinyint", ColumnType.TINY, 3),

@@ -20,6 +20,7 @@ from lineal.virtual.gateway.columns import mysql_type
 from lineal.virtual.gateway.dialect.catalog import (
     catalog_table,
     database_named,
+    duckdb_columns,
     find_table,
     own_tables,
 )
@@ -161,7 +162,9 @@ class Conversation:
 
     def _filtered(self, rows: pa.Table, words: Words, catalog: Catalogs) -> pa.Table:
         if words.peek() == "WHERE" and rows.num_rows:
-            query = self._translated(words.after(f"SELECT * FROM {CATALOG}.shown"), catalog)
+            query = self._translated(
+                words.after(f"SELECT * FROM {CATALOG}.shown"), catalog, shown=rows
+            )
             return self._answered(query.sql, {"shown": rows})
         if words.take("LIKE"):
             pattern = words.name()
@@ -177,8 +180,16 @@ class Conversation:
                 raise SqlError(f"This statement cannot read '{name}'.", 1142, "42000")
         return self._evaluate(sql, tables)
 
-    def _translated(self, words: Words, catalog: Catalogs, limit: int | None = None) -> Translation:
+    def _translated(
+        self,
+        words: Words,
+        catalog: Catalogs,
+        limit: int | None = None,
+        shown: pa.Table | None = None,
+    ) -> Translation:
         def columns(database: str, name: str) -> Sequence[tuple[str, str]]:
+            if shown is not None:
+                return duckdb_columns(shown.schema)
             place = database or (GRAPH_DATABASE if self.database == GRAPH_DATABASE else "")
             table = find_table(catalog(), place, name)
             return table.columns if table else ()

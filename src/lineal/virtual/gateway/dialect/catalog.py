@@ -40,13 +40,14 @@ def no_such_table(database: str, name: str) -> SqlError:
     return SqlError(f"Table '{database}.{name}' doesn't exist.", 1146, "42S02", chatter=True)
 
 
+def duckdb_columns(schema: pa.Schema) -> tuple[tuple[str, str], ...]:
+    types = {pa.string(): "VARCHAR", pa.int64(): "BIGINT", pa.timestamp("us"): "TIMESTAMP"}
+    return tuple((field.name, types[field.type]) for field in schema)
+
+
 @cache
 def own_tables() -> tuple[Table, ...]:
-    types = {pa.string(): "VARCHAR", pa.int64(): "BIGINT", pa.timestamp("us"): "TIMESTAMP"}
-    return tuple(
-        Table(CATALOG, name.upper(), tuple((f.name, types[f.type]) for f in schema_of(layout)))
-        for name, layout in LAYOUTS.items()
-    )
+    return tuple(Table(CATALOG, n.upper(), duckdb_columns(schema_of(LAYOUTS[n]))) for n in LAYOUTS)
 
 
 def catalog_table(name: str, tables: Iterable[Table] = ()) -> pa.Table:

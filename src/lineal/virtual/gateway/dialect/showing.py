@@ -102,7 +102,7 @@ class Showing:
 
     def _own_account(self, words: Words) -> pa.Table:
         if words.take("GRANTS"):
-            words.take("FOR CURRENT_USER ( )", "FOR CURRENT_USER")
+            _skip_account(words, self.user)
             to = f"TO {_quoted(self.user)}@`%`"
             names = [f"{t.database}.{_quoted(t.name)}" for t in self.catalog().tables]
             grants = [f"GRANT USAGE ON *.* {to}", *(f"GRANT SELECT ON {n} {to}" for n in names)]
@@ -160,6 +160,15 @@ def like(text: str, pattern: str) -> bool:
         return wildcards.get(found[0]) or re.sub(r"[*?[]", r"[\g<0>]", found[0][-1])
 
     return fnmatchcase(text.lower(), re.sub(r"(?s)\\?.", as_glob, pattern.lower()))
+
+
+def _skip_account(words: Words, user: str) -> None:
+    if words.take("FOR CURRENT_USER ( )", "FOR CURRENT_USER") or not words.take("FOR"):
+        return
+    if words.name() != user:
+        raise SqlError("Access denied: you can see only your own grants.", 1044, "42000")
+    if words.take("@"):
+        words.name()
 
 
 def _create_table(table: Table, quote: str) -> str:
