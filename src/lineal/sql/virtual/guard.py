@@ -1,18 +1,20 @@
 """Lets through one SELECT that reads nothing but the tables it names, and renames those."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import PurePosixPath
 
 from lineal.model.errors import LinealError
-from lineal.sql.virtual.guard_parsing import keywords_in, statement_of, with_plain_spaces
+from lineal.sql.virtual.guard_literals import literal_of
+from lineal.sql.virtual.guard_parsing import MAX_BYTES, keywords_in, statement_of, with_plain_spaces
 from lineal.sql.virtual.guard_walking import ColumnUse, Parts, TableUse, Uses, fold
 
 _GAP = rb"(?:\s|--[^\n]*|/\*.*?\*/)*+"
 _WORD = rb"""(?:"(?:[^"]|"")*+"|'(?:[^']|'')*+'|[\w$\x80-\xff]++)"""
 _BEFORE_NAME = re.compile(rb"(?:%b%b:%b)?" % (_WORD, _GAP, _GAP), re.DOTALL)
+_PARAMETER = re.compile(rb"\?\d*|\$\d+")
 _OWN_SCHEMAS = ("main", "lineal", "lineal_graph")
 
 _Edit = tuple[int, int, str]
@@ -31,13 +33,22 @@ class Checked:
         """The author's text, with each table as `id AS its_name`."""
         if taken := self._uses.ctes & {fold(each) for each in ids.values()}:
             raise LinealError(f"A CTE cannot be called {min(taken)}.", "Give it another name.")
-        text = self.sql.encode()
-        for start, end, new in sorted(set(self._edits(text, ids)), reverse=True):
-            text = text[:start] + new.encode() + text[end:]
-        result = checked(text.decode())
+        result = checked(_edited(text := self.sql.encode(), self._edits(text, ids)))
         if set(result.tables) != {(ids[parts],) for parts in self.tables}:
             raise _unplaced()
         return result.sql
+
+    def filled(self, values: Sequence[object]) -> str | None:
+        """With literals for its parameters, if all the values have one. Check it anew."""
+        text, edits = self.sql.encode(), []
+        literals = {str(number): literal_of(value) for number, value in enumerate(values, 1)}
+        for start, name in self._uses.parameters:
+            mark = None if start is None else _PARAMETER.match(text, start)
+            if not (mark and literals.get(name)):
+                return None
+            edits.append((mark.start(), mark.end(), f"({literals[name]})"))
+        sql = _edited(text, edits)
+        return sql if len(values) == self.parameters and len(sql.encode()) <= MAX_BYTES else None
 
     def _edits(self, text: bytes, ids: Mapping[Parts, str]) -> Iterator[_Edit]:
         for use in self._uses.tables:
@@ -60,6 +71,14 @@ def checked(sql: str) -> Checked:
         return checked(longer)
     tables = tuple(dict.fromkeys(use.parts for use in uses.tables))
     return Checked(sql, tables, len(statement.get("named_param_map", ())), uses)
+
+
+def _edited(text: bytes, edits: Iterable[_Edit]) -> str:
+    pieces, at = [], 0
+    for start, end, new in sorted(set(edits)):
+        pieces += [text[at:start].decode(errors="replace"), new]
+        at = end
+    return "".join([*pieces, text[at:].decode(errors="replace")])
 
 
 def _with_from(sql: str) -> str:

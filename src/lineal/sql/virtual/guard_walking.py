@@ -59,6 +59,7 @@ class Uses:
     def __init__(self, query: Node) -> None:
         self.tables: list[TableUse] = []
         self.columns: list[ColumnUse] = []
+        self.parameters: list[tuple[int | None, str]] = []
         self.ctes: set[str] = set()
         pending: list[tuple[Any, _Place]] = [(query, _Place())]
         while pending:
@@ -79,6 +80,8 @@ class Uses:
         elif kind == "COLUMN_REF" and len(parts := tuple(node["column_names"])) > 2:
             if (start := _start(node)) is not None:
                 self.columns.append(ColumnUse(parts, start, place.scopes))
+        elif kind == "VALUE_PARAMETER":
+            self.parameters.append((_start(node), node["identifier"]))
         elif _REFUSED_FUNCTIONS.fullmatch(name := fold(node.get("function_name", ""))):
             raise _refused(name)
         # A CTE sees only those before it.

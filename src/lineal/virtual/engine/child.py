@@ -14,7 +14,7 @@ from typing import Any
 import pyarrow as pa
 
 from lineal.virtual.engine.channel import packed, receive, send, unpacked
-from lineal.virtual.engine.database import Database
+from lineal.virtual.engine.database import Databases
 
 
 class _Child:
@@ -27,7 +27,7 @@ class _Child:
         self._requests: SimpleQueue[tuple[str, bytes]] = SimpleQueue()
         self._scans: dict[int, SimpleQueue[bytes | None]] = {}
         self._numbers = count()
-        self._database = Database(folder, memory, disk, self._scan)
+        self._databases = Databases(folder, memory, disk, self._scan)
 
     def serve(self) -> None:
         threading.Thread(target=self._listen, daemon=True).start()
@@ -40,12 +40,14 @@ class _Child:
             self._end_scans()
             self._send(answer)
             if name == "rest":
-                self._database.prepare_spare()
+                self._databases.spare()
 
     def _perform(self, name: str, arguments: tuple[Any, ...]) -> Any:
+        if name == "allow":
+            return self._databases.allow(*arguments)
         if name != "run":
-            return getattr(self._database, name)(*arguments)
-        with self._database.result(*arguments) as reader:
+            return getattr(self._databases.current, name)(*arguments)
+        with self._databases.current.result(*arguments) as reader:
             self._send(["schema"], reader.schema.serialize())
             try:
                 for batch in reader:
@@ -62,7 +64,7 @@ class _Child:
                 (kind, *details), body = receive(sys.stdin.buffer)
                 if kind == "stop":
                     self._stopped.set()
-                    self._database.interrupt()
+                    self._databases.current.interrupt()
                     self._end_scans()
                 elif kind == "call":
                     self._stopped.clear()

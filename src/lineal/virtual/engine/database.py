@@ -4,6 +4,7 @@ import glob
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import count
 from typing import Any
 
 import duckdb
@@ -12,6 +13,7 @@ import pyarrow as pa
 from lineal.sources.databases.shared.quoting import quoted, string
 
 BATCH_ROWS = 2**14
+_MOST_KEPT = 6
 # The rest is for what DuckDB does not count.
 _SHARE_OF_MEMORY = 0.8
 _OFF = (
@@ -45,41 +47,55 @@ class _Fed:
         return pa.RecordBatch.from_arrays(columns, schema=self.schema)
 
 
-class Database:
-    """A lock cannot be undone, so other files take another DuckDB. One stands ready."""
+class Databases:
+    """A lock cannot be undone, so each set of files takes a DuckDB of its own.
+
+    Starting one takes longer than a small query, so the last few stay, and one stands ready.
+    """
 
     def __init__(self, folder: str, memory: int, disk: int, scan: Scan) -> None:
+        self._spills = (f"{folder}/{number}" for number in count())
         self._scan = scan
         self._config: dict[str, Any] = dict.fromkeys(_OFF, False) | {
             "memory_limit": f"{memory * _SHARE_OF_MEMORY:.0f}MiB",
-            "temp_directory": f"{folder}/spill",
             "max_temp_directory_size": f"{disk}MiB",
         }
-        self._connection: Any = None
-        self._spare: Any = None
-        self._paths: Sequence[str] = ()
+        self._kept: dict[tuple[str, ...], Database] = {}
+        self._spare: Database | None = None
+        self.current = self.spare()
+
+    def spare(self) -> "Database":
+        if self._spare is None:
+            config = self._config | {"temp_directory": next(self._spills)}
+            self._spare = Database(config, self._scan)
+        return self._spare
+
+    def allow(self, paths: Sequence[str]) -> None:
+        if (found := self._kept.pop(tuple(paths), None)) is None:
+            found, self._spare = self.spare(), None
+            found.lock(paths)
+        self.current = self._kept[tuple(paths)] = found
+        if len(self._kept) > _MOST_KEPT:
+            self._kept.pop(next(iter(self._kept))).close()
+
+
+class Database:
+    def __init__(self, config: dict[str, Any], scan: Scan) -> None:
+        self._scan = scan
+        self._connection: Any = duckdb.connect(config=config)
+        self._connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
         self._registered: dict[str, Any] = {}
         self._views: dict[str, str] = {}
         self._defined: object = None
-        self.prepare_spare()
 
-    def prepare_spare(self) -> None:
-        if self._spare is None:
-            self._spare = duckdb.connect(config=self._config)
-            self._spare.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
-
-    def allow(self, paths: Sequence[str]) -> None:
-        if self._connection is not None and paths == self._paths:
-            return
-        self.prepare_spare()
-        old, self._connection, self._spare = self._connection, self._spare, None
-        self._paths, self._registered, self._views, self._defined = paths, {}, {}, None
-        if old is not None:
-            old.close()
-        allowed = [*paths, *map(glob.escape, paths)]
+    def lock(self, paths: Sequence[str]) -> None:
+        allowed = dict.fromkeys([*paths, *map(glob.escape, paths)])
         self._connection.execute(f"SET allowed_paths = [{', '.join(map(string, allowed))}]")
         self._connection.execute("SET enable_external_access = false")
         self._connection.execute("SET lock_configuration = true")
+
+    def close(self) -> None:
+        self._connection.close()
 
     def define(self, brought: dict[str, Any], views: dict[str, str], version: object) -> None:
         """`brought` are tables, or the schemas of rows that Lineal sends on demand."""
@@ -117,7 +133,7 @@ class Database:
     def rows(self, sql: str) -> Any:
         return self._connection.execute(sql).fetchall()
 
-    def optimized(self, sql: str, views: dict[str, str]) -> str:
+    def optimized(self, sql: str, views: dict[str, str], parameters: Any) -> str:
         """The plan from which Lineal tells what to ask of each database."""
         from lineal.sql.virtual.needs import optimized
 
@@ -126,7 +142,7 @@ class Database:
             for name in self._views.keys() - views.keys()
         }
         schemas |= {name: rows.schema for name, rows in self._registered.items()}
-        return optimized(sql, views, schemas)
+        return optimized(sql, views, schemas, parameters)
 
     @contextmanager
     def result(self, sql: str, parameters: Any) -> Iterator[pa.RecordBatchReader]:
@@ -141,7 +157,7 @@ class Database:
                 yield pa.RecordBatchReader.from_batches(schema, batches)
 
     def interrupt(self) -> None:
-        with suppress(duckdb.Error, AttributeError):
+        with suppress(duckdb.Error):
             self._connection.interrupt()
 
     def _own(self, names: Sequence[str]) -> list[str]:

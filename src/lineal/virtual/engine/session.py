@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from lineal.model.errors import LinealError
 from lineal.model.needs import Need
-from lineal.sql.virtual.guard import Checked
+from lineal.sql.virtual.guard import Checked, checked
 from lineal.sql.virtual.needs import needs_in
 from lineal.virtual.engine.channel import unpacked
 from lineal.virtual.engine.failures import QueryCancelledError, QueryError
@@ -19,7 +19,7 @@ from lineal.virtual.plans import Plan
 if TYPE_CHECKING:
     from lineal.sources.data.arrow import Sent
 
-Parameters = Sequence[Any] | Mapping[str, Any]
+Parameters = Sequence[Any]
 _RESULT = TypeVar("_RESULT")
 
 
@@ -44,10 +44,13 @@ class Session:
         return list(streams.sent) if (streams := self._relations.streams) else []
 
     def run(self, sql: str, parameters: Parameters = ()) -> pa.RecordBatchReader:
+        # DuckDB holds the whole result of a query with parameters.
+        if parameters and (filled := checked(sql).filled(parameters)):
+            sql, parameters = filled, ()
         query = self._begin(sql)
 
         def start() -> tuple[pa.Schema, bytes | None, Iterator[bytes]]:
-            self._prepare(query)
+            self._prepare(query, parameters)
             bodies = self.lease.stream(query.sql, parameters)
             return pa.ipc.read_schema(pa.py_buffer(next(bodies))), next(bodies, None), bodies
 
@@ -57,7 +60,7 @@ class Session:
     def describe(self, sql: str, parameters: Parameters = ()) -> list[tuple[str, str]]:
         """Parameters that are not given are null."""
         query = self._begin(sql)
-        self._adapting(lambda: self._prepare(query))
+        self._adapting(lambda: self._prepare(query, parameters))
         described = self.lease.call("describe", query.sql, parameters or [None] * query.parameters)
         return [(name, kind) for name, kind in described]
 
@@ -95,16 +98,16 @@ class Session:
             self._schemas = None
         return any(adapted)
 
-    def _prepare(self, query: Checked) -> None:
+    def _prepare(self, query: Checked, parameters: Parameters) -> None:
         feeds, aside = self._relations.feeds, self.lease.aside
         if self._schemas is None:
             self._open()
             self._define(aside(feeds.schemas, None) if feeds.sources else {})
         if feeds.sources:
-            needs = self._needs(query)
+            needs = self._needs(query, parameters)
             if (exact := aside(feeds.schemas, needs)) != self._schemas:
                 self._define(exact)
-                needs = self._needs(query)
+                needs = self._needs(query, parameters)
             aside(feeds.begin, needs)
 
     def _open(self) -> None:
@@ -122,12 +125,14 @@ class Session:
         self.lease.call("define", {**self._given, **schemas}, views, versions)
         self._schemas = schemas
 
-    def _needs(self, query: Checked) -> dict[str, Need]:
+    def _needs(self, query: Checked, parameters: Parameters) -> dict[str, Need]:
         schemas, relations = self._schemas or {}, self._relations
         if self._is_stable:
             return {name: Need(tuple(schema.names)) for name, schema in schemas.items()}
-        views = {id: sql for id, sql in relations.views(schemas).items() if id not in relations.files}
-        return needs_in(self.lease.call("optimized", query.sql, views), schemas)
+        views = {
+            id: sql for id, sql in relations.views(schemas).items() if id not in relations.files
+        }
+        return needs_in(self.lease.call("optimized", query.sql, views, parameters), schemas)
 
     def _let_go(self) -> None:
         if streams := self._relations.streams:
