@@ -132,6 +132,8 @@ def test_a_name_shared_with_a_table_leaves_what_yaml_says_with_the_table(shop):
 def test_it_follows_its_sources(shop):
     shop.create_view("every", "SELECT *, id + 1 FROM orders")
     shop.create_view("sums", "SELECT sum(amount) AS total FROM every")
+    shop.create_view("most", "SELECT (SELECT max(id) FROM orders)")
+    assert shop.preview("SELECT most.* FROM q2, most").rows == [[3]]
     shop.create_view("wide", "PIVOT customers ON country IN ('DE', 'FR') USING count(*)")
     assert names(shop, "wide") == ["Id", "Name", "Email", "DE", "FR"]
     alter("ALTER TABLE orders RENAME Amount TO paid")
@@ -190,6 +192,8 @@ def test_it_has_a_history_that_outlives_it(shop, cli):
         "2",
         "rows",
     ]
+    explained = cli("view", "preview", "FROM ids WHERE id = 2", "--explain").out
+    assert "orders: SELECT" in explained
     assert "Recent queries" in cli("view", "replace", "ids", "next.sql").out
     assert "Nothing changed" in cli("view", "replace", "ids", "next.sql").out
     assert cli("view", "replace", "other", "next.sql").status == 2
@@ -221,7 +225,7 @@ def test_exports_are_safe_whole_and_logged(shop):
         row = duckdb.sql(f"""SELECT "=n", list, big FROM '{file}'""").fetchall()
         assert row == [("=cmd()", [2], big)]
     assert shop.audit_log(action="export").entries[0].subject == "odd"
-    assert len(shop.queries("odd", application="lineal export").queries) >= 1
+    assert shop.queries("odd", application="lineal export").queries
     before = {each: each.read_bytes() for each in Path().glob("o.*")}
     shop.suspend_view("odd")
     with pytest.raises(LinealError, match="suspended"):

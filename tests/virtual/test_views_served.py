@@ -17,7 +17,7 @@ def test_a_server_gives_only_what_it_lists_and_a_viewer_only_what_is_shared(loca
     local.create_view("pay", "FROM wages")
     tokens = [local.create_token(role, role=role).token for role in ("editor", "viewer")]
     with (
-        serving(folder / ".lineal", cwd=folder) as server,
+        serving(folder / ".lineal", "--auth", cwd=folder) as server,
         Lineal(server.url, token=tokens[0]) as editor,
         Lineal(server.url, token=tokens[1]) as viewer,
     ):

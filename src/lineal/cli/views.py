@@ -98,6 +98,9 @@ def view_preview(
     limit: Annotated[
         int, typer.Option("--limit", min=0, help="The most rows; 0 is 100,000.")
     ] = 100,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Also show what each database was asked.")
+    ] = False,
     store: common.Store = None,
     space: common.Space = None,
     output: common.Output = Format.TEXT,
@@ -106,7 +109,8 @@ def view_preview(
     from lineal.render.views import preview_lines
 
     with open_store(store, space) as lineal:
-        common.emit(preview := lineal.preview(_text(what), limit=limit), output, preview_lines)
+        preview = lineal.preview(_text(what), limit=limit)
+    common.emit(preview, output, lambda each: preview_lines(each, explain))
     if preview.truncated:
         common.warn("There are more rows. Raise --limit, or use `lineal view export`.")
 

@@ -58,6 +58,9 @@ def change_of_view_lines(change: ViewChange) -> Iterator[RenderableType]:
     yield from (text((warning, "yellow")) for warning in change.warnings)
 
 
-def preview_lines(preview: Preview) -> Iterator[RenderableType]:
+def preview_lines(preview: Preview, explain: bool) -> Iterator[RenderableType]:
     numeric = [bool(_NUMBER.fullmatch(each.type)) for each in preview.columns]
-    return grid_lines([each.name for each in preview.columns], preview.rows, numeric)
+    yield from grid_lines([each.name for each in preview.columns], preview.rows, numeric)
+    if explain:
+        yield from heading("Sent to databases", len(preview.sent))
+        yield from (text("  ", name(each.name), f": {each.request}") for each in preview.sent)

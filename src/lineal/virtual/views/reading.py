@@ -20,7 +20,7 @@ from lineal.virtual.views.cells import cells_of
 from lineal.virtual.views.desk import Desk, engine_for
 from lineal.virtual.views.naming import table_meant, table_named
 from lineal.virtual.views.planning import plan_query
-from lineal.virtual.views.records import Preview, ViewColumn
+from lineal.virtual.views.records import Preview, SourceRequest, ViewColumn
 from lineal.virtual.views.stored import find_view, view_named
 
 MOST_ROWS = 100_000
@@ -53,6 +53,7 @@ def preview(lineal: Any, sql_or_name: str, *, limit: int = 100) -> Preview:
             if len(taken) < len(batch):
                 found.truncated = True
                 break
+        found.sent = [SourceRequest(each.name, each.request) for each in session.sent]
     return found
 
 

@@ -68,12 +68,21 @@ class ViewChange:
 
 
 @dataclass(slots=True)
+class SourceRequest:
+    """What a database was asked for one of its tables."""
+
+    name: str
+    request: str
+
+
+@dataclass(slots=True)
 class Preview:
     """Decimals, times and nested values are text. `truncated` says that there are more rows."""
 
     columns: list[ViewColumn]
     rows: list[list[Cell]]
     truncated: bool
+    sent: list[SourceRequest] = field(default_factory=list)
 
 
 @dataclass(slots=True)
