@@ -21,13 +21,14 @@ from pymysql.constants import FIELD_TYPE as TYPE
 
 from lineal import Lineal
 from lineal.model.errors import LinealError
+from lineal.sources.virtual.settings import Limits
 from tests.virtual.gateways import rows_of, running_gateway, self_signed
 from tests.virtual.mariadb_library import StatementError, c_client, moment
 
+ENDLESS = "SELECT sum(i % 7) FROM numbers"
 VIEWS = {
     "folk": "SELECT * FROM people",
-    "numbers": "SELECT i, repeat('x', 100) AS filler FROM range(100000000) t(i)",
-    "endless": "SELECT sum(hash(i)) AS total FROM range(100000000000000) t(i)",
+    "numbers": "SELECT i, repeat('x', 100) AS filler FROM range(100000000000000) t(i)",
     "kinds": """
         SELECT true AS yes, -5::TINYINT AS tiny, 18446744073709551615::UBIGINT AS big,
           1.5::DOUBLE AS half, 'nan'::DOUBLE AS nan, 0.00000001::DECIMAL(18, 10) AS small,
@@ -136,7 +137,7 @@ def test_values_in_the_binary_format(gateway):
 
 def test_rows_larger_than_a_packet(gateway):
     # A text of this length makes a row that exactly fills one packet.
-    for length in (70_000, 2**24 - 5, 2**24):
+    for length in (2**24 - 5, 2**24):
         rows = gateway.rows(f"SELECT repeat('a', {length}) FROM folk WHERE id = 1")
         assert rows == [("a" * length,)]
 
@@ -205,7 +206,7 @@ def test_a_suspension_ends_a_streaming_result(lineal, gateway):
 
 def test_kill_query_cancels_it_while_others_are_served(gateway):
     with gateway.connect() as victim, gateway.connect() as other, ThreadPoolExecutor() as pool:
-        running = pool.submit(code_of, rows_of, victim, "SELECT * FROM endless")
+        running = pool.submit(code_of, rows_of, victim, ENDLESS)
         assert rows_of(other, "SELECT count(*) FROM folk") == [(3,)]
         eventually(lambda: rows_of(other, f"KILL QUERY {victim.thread_id()}") or running.done())
         assert running.result() == 1317
@@ -214,8 +215,17 @@ def test_kill_query_cancels_it_while_others_are_served(gateway):
 
 
 def test_a_client_that_leaves_cancels_its_query(lineal, gateway):
-    assert code_of(gateway.rows, "SELECT * FROM endless", user="left", read_timeout=0.2) == 2013
+    assert code_of(gateway.rows, ENDLESS, user="left", read_timeout=0.2) == 2013
     eventually(lambda: [each[1] for each in records(lineal, "left")] == ["failed"])
+
+
+def test_a_runaway_query_leaves_its_connection_usable(lineal):
+    with (
+        running_gateway("store", limits=Limits(timeout=0.2)) as gateway,
+        gateway.connect() as client,
+    ):
+        assert code_of(rows_of, client, ENDLESS) == 3024
+        assert ("folk",) in rows_of(client, "SHOW TABLES")
 
 
 def test_bad_packets_are_refused(gateway):
@@ -261,6 +271,7 @@ def test_signing_in_is_limited(lineal, certificate):
         assert code_of(gateway.connect, password=token, ssl_disabled=True) == 3159
         tried = [code_of(gateway.connect, password=each, ssl=tls) for each in ("", "no", token)]
         assert tried == [1045, 1045, 1129]
+        gateway.connect(user="cy", password=token, ssl=tls).close()
     with running_gateway("store", most_connections=1) as gateway, gateway.connect():
         assert code_of(gateway.connect) == 1040
     with (

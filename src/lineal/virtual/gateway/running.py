@@ -19,7 +19,7 @@ from lineal.virtual.plans import Plan, Relation
 from lineal.virtual.recording.query import RecordedQuery
 from lineal.virtual.recording.recorder import QueryRecorder
 
-_CHECK_SECONDS = 0.15
+_CHECK_SECONDS = 0.1
 _BATCH_BYTES = 2**20
 _LARGEST_ANSWER = 64 * 2**20
 
@@ -108,13 +108,13 @@ class Runner:
         for run in [*self._runs]:
             run.stop(reason)
 
-    def check(self) -> None:
+    def check(self, trusted_seconds: float = _CHECK_SECONDS) -> None:
         """Stops each query that the person may no longer run, unless it was just checked."""
         for run in [*self._runs]:
-            self._check(run)
+            self._check(run, trusted_seconds)
 
-    def _check(self, run: _Run) -> None:
-        if run.stopped_by or time.monotonic() < run.checked_at + _CHECK_SECONDS:
+    def _check(self, run: _Run, trusted_seconds: float = _CHECK_SECONDS) -> None:
+        if run.stopped_by or time.monotonic() < run.checked_at + trusted_seconds:
             return
         try:
             self._library.check(self.person, run.planned)

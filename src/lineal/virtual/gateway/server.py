@@ -24,8 +24,10 @@ from lineal.virtual.gateway.signing_in import Doorkeeper
 from lineal.virtual.gateway.wire import GoneError, Wire
 from lineal.virtual.recording.recorder import QueryRecorder
 
-_TICK_SECONDS = 0.1
-_CATCH_UP_SECONDS = 2
+_TICK_SECONDS = 0.2
+# A query that gives rows is checked as it does. This is for one that gives none for long.
+_SILENT_SECONDS = 1
+_CATCH_UP_SECONDS = 5
 _GRACE_SECONDS = 10
 _LOG = logging.getLogger("lineal")
 
@@ -126,7 +128,7 @@ class Gateway:
             if connection.wire.has_hung_up():
                 talk.runner.stop(interrupted(str(GoneError())))
             else:
-                talk.runner.check()
+                talk.runner.check(_SILENT_SECONDS)
 
     def _kill(self, kill: Kill, by: Person) -> None:
         target, _ = self._connections.get(kill.connection_id, (None, None))

@@ -12,7 +12,7 @@ from lineal.sources.virtual.settings import Limits
 
 @dataclass(frozen=True, slots=True)
 class Settings:
-    """An address that fails `most_failures` sign-ins in `failure_seconds` has to wait."""
+    """A name at an address that fails `most_failures` sign-ins in `failure_seconds` has to wait."""
 
     location: str
     space: str = DEFAULT_SPACE
