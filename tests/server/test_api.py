@@ -110,6 +110,7 @@ UNCOMPARED = {
     *("_judge_tags", "erasure", "find_subject", "_erasure_draft", "audit", "model", "trust"),
     *("exposure", "notify_exposure", "_queue_exposure_notices"),
     *("audit_log", "verify_audit_log", "_record_export", "_record_task"),
+    "suggest_joins",
     *("share_view", "unshare_view", "suspend_view", "resume_view", "track_rows", "view_access"),
 }
 
