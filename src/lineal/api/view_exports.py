@@ -43,7 +43,9 @@ def written(lineal: Any, name: str, file: Path, format: FileFormat) -> int:
     from lineal.render.view_files import WRITERS
     from lineal.virtual.views.reading import write_view
 
-    name, rows = write_view(lineal, name, lambda *rows: WRITERS[format](*rows, file))
+    name, rows = write_view(
+        lineal, name, lambda schema, batches: WRITERS[format](schema, batches, file)
+    )
     with file.open("rb") as content:
         digest = file_digest(content, "sha256").hexdigest()
     lineal._door.record_report("virtual dataset", name, format, digest)

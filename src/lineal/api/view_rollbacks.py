@@ -1,18 +1,21 @@
 """Rolls a virtual dataset back in the store, where alone it lives."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
-from lineal.changes.rollback_records import Rollback
-from lineal.changes.trials import check_allowed, check_unmoved
-from lineal.model.facts import VIRTUAL_SOURCE
+if TYPE_CHECKING:
+    from lineal.changes.rollback_records import Rollback
 
 _Options = ParamSpec("_Options")
-_Rolling = Callable[Concatenate[Any, _Options], Rollback]
+_Rolling = Callable[Concatenate[Any, _Options], "Rollback"]
 
 
 def also_virtual(rollback: _Rolling[_Options]) -> _Rolling[_Options]:
+    from lineal.model.facts import VIRTUAL_SOURCE
+
     @wraps(rollback)
     def either(lineal: Any, /, *args: _Options.args, **kwargs: _Options.kwargs) -> Rollback:
         given: dict[str, Any] = dict(zip(["name"], args, strict=False)) | kwargs
@@ -31,6 +34,8 @@ def _rolled_back(
     if_revision: int | None = None,
     **which: Any,
 ) -> Rollback:
+    from lineal.changes.trials import check_allowed, check_unmoved
+
     result: Rollback = lineal.preview_rollback(**which)
     check_unmoved(result.revision, if_revision)
     if apply:
