@@ -39,8 +39,9 @@ from lineal.store.store import Store
 ledger, start = Ledger(Store(".lineal")), (10**15, Caller(CLAIMED, "ana"), "SELECT ?")
 ledger.keep(ServedQuery(2, *start))
 ledger.keep(ServedQuery(4, *start))
-Journal.remove = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
 ledger.keep(ServedQuery(4, *start, outcome=Outcome.SUCCEEDED, rows=3))
+Journal.remove = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+ledger.catch_up()
 """
 
 
@@ -120,7 +121,7 @@ def test_records_wait_out_a_scan_and_count_once(lineal, location, served_space, 
             assert lineal.usage("customers.csv").queries == 0
         with ThreadPoolExecutor(4) as pool:
             queries = [client.begin("bo", "SELECT id FROM customers") for _ in range(8)]
-            [*pool.map(lambda each: each.__enter__().__exit__(None), queries)]
+            [*pool.map(lambda each: each.__enter__().__exit__(None, None), queries)]
         assert {u.name: u.queries for u in lineal.usage("customers.csv").users} == {
             "ana": 1,
             "bo": 8,
@@ -131,13 +132,16 @@ def test_records_wait_out_a_scan_and_count_once(lineal, location, served_space, 
 
 def test_a_kill_loses_no_record_and_repeats_none(filled):
     assert subprocess.run([sys.executable, "-c", KILLED]).returncode == -signal.SIGKILL
-    assert len(Journal(".lineal", "default").oldest()) == 2
+    assert len(Journal(".lineal", "default").oldest()) == 3
     found = filled.queries().queries
     assert {(each.outcome, each.rows) for each in found} == {("open", None), ("succeeded", 3)}
     assert filled.query("SELECT sum(calls) FROM query_totals").rows[0][0] == 2
 
 
 def test_who_got_rows_before_a_failure_is_a_reader(filled, client):
+    filled.track_rows("people", "id")
+    with pytest.raises(LinealError):
+        client.ask("al", "SELECT nope FROM people")
     with suppress(ConnectionError):
         client.ask("ana", "SELECT * FROM people", then=hang_up)
     with pytest.raises(LinealError):
@@ -147,8 +151,11 @@ def test_who_got_rows_before_a_failure_is_a_reader(filled, client):
             next(iter(running.run(session)))
         report = filled.exposure("people")
     assert [(r.name, r.signed_in) for r in report.readers] == [("ana", False), ("cy", True)]
-    assert [each.name for each in report.failed] == ["bo"]
-    assert [q.outcome for q in filled.queries(failed=True).queries] == ["failed", "interrupted"]
+    assert [each.name for each in report.failed] == ["al", "bo"]
+    outcomes = [each.outcome for each in filled.queries(failed=True).queries]
+    assert outcomes == ["failed", "interrupted", "failed"]
+    # The error that bo got quotes an address.
+    assert who_saw(filled, "people", 42) == [["ana"], ["bo"]]
 
 
 def test_no_row_leaves_unless_it_is_on_record(filled, client):

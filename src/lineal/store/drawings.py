@@ -41,7 +41,8 @@ def tallies_by_key(
     joined = schema.queries.outerjoin(own, (own.c.second == _Q.second) & (own.c.mark == _Q.mark))
     verdict = own.c["has_key", "salt", "doubt"]
     query = totals().add_columns(*verdict).select_from(joined).group_by(*verdict)
-    query = query.where(_Q.outcome != int(Outcome.FAILED), *within(None, snapshot.moment))
+    has_shown = (_Q.outcome != int(Outcome.FAILED)) | own.c.doubt.is_not(None)
+    query = query.where(has_shown, *within(None, snapshot.moment))
 
     def between(shapes: Collection[int], since: int | None, until: int | None) -> list[Drawn]:
         rows = snapshot.tables.select_in(query.where(*within(since, until)), _Q.shape_id, shapes)

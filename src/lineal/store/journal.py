@@ -1,11 +1,13 @@
-"""Reports on queries that are durable, and wait for their space's writer."""
+"""Reports on queries that are durable, and wait to be applied to their space."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 import msgspec
 import sqlalchemy as sa
 
 from lineal.model.served import ServedQuery
+from lineal.store.backends import backend_for
 from lineal.store.schema import JOURNAL
 from lineal.store.shared import SharedPart
 from lineal.store.versions import stored_version
@@ -28,6 +30,7 @@ _OLDEST = (
     .order_by(_reports.c.id)
     .limit(AT_ONCE)
 )
+_ANY = sa.select(sa.exists().where(_reports.c.space == sa.bindparam("space")))
 _DELETE = _reports.delete().where(_reports.c.id.in_(sa.bindparam("ids", expanding=True)))
 _decode = msgspec.msgpack.Decoder(ServedQuery).decode
 
@@ -38,23 +41,36 @@ class Journal(SharedPart):
     def __init__(self, location: str, space: str) -> None:
         super().__init__(location, JOURNAL, _metadata, "0001")
         self._space = space
+        self._turns = backend_for(location, f"{JOURNAL}_turns")
 
     def put(self, report: ServedQuery) -> None:
         row = {"space": self._space, "body": msgspec.msgpack.encode(report)}
         with self._writing() as connection:
             connection.execute(_INSERT, row)
 
-    def oldest(self) -> dict[int, ServedQuery]:
+    def has_any(self) -> bool:
         """Asking makes no table, so it takes no right to write."""
         if not self._exists():
-            return {}
+            return False
         with self._explained(), self._backend.reading() as connection:
-            if not (self._is_ready or stored_version(connection)):
-                return {}
+            is_made = self._is_ready or stored_version(connection)
+            return bool(is_made and connection.scalar(_ANY, {"space": self._space}))
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Those who apply reports wait for each other here, and so need never wait for a scan."""
+        with self._turns.explained(), self._turns.writing(lambda: None):
+            yield
+
+    def oldest(self) -> dict[int, ServedQuery]:
+        with self._reading() as connection:
             rows = connection.execute(_OLDEST, {"space": self._space}).all()
         return {number: _decode(body) for number, body in rows}
 
     def remove(self, ids: Collection[int]) -> None:
-        if ids:
-            with self._writing() as connection:
-                connection.execute(_DELETE, {"ids": list(ids)})
+        with self._writing() as connection:
+            connection.execute(_DELETE, {"ids": list(ids)})
+
+    def close(self) -> None:
+        super().close()
+        self._turns.engine.dispose()

@@ -106,10 +106,10 @@ class PublicGraph(Snapshot):
         served = self.served_touches(keys)
         ids = self.ids_of({touch.dataset for touch in served})
         labels = self._labelled(ids.values())
-        for key, column, role, detail, shape in served:
+        for key, column, role, detail, by in served:
             uuid, name, columns = labels[ids[key]]
-            column = columns.get(column, column)
-            found.add((shape and shape.key, uuid, name, column or None, str(role), detail or None))
+            shape, column = by.key if by else "", columns.get(column, column)
+            found.add((shape, uuid, name, column or None, str(role), detail or None))
         return iter(found)
 
     def served_counts(self) -> dict[DatasetKey, int]:

@@ -9,9 +9,10 @@ import sqlalchemy as sa
 
 from lineal.model.queries import QueryBatch, digest_number
 from lineal.model.row_keys import DIGEST_SIZE
-from lineal.model.served import ServedQuery
+from lineal.model.served import ServedQuery, ServedTouch
 from lineal.store import schema
 from lineal.store.drawings import NO_KEYS, as_number
+from lineal.store.rows import Row
 from lineal.store.snapshot import Snapshot
 from lineal.store.writer import Writer
 
@@ -38,9 +39,20 @@ def _add_touches(snapshot: Snapshot, shapes: Mapping[int, ServedQuery]) -> None:
     table, tables = schema.served_touches, snapshot.tables
     known = {row[0] for row in tables.select_in(_TOUCHED, table.c.shape_id, shapes)}
     for number in shapes.keys() - known:
-        ids = snapshot.ids_of({touch.dataset for touch in shapes[number].touches})
-        own = [(ids[key], *map(str, rest)) for key, *rest in shapes[number].touches if key in ids]
+        own = _in_the_graph(snapshot, shapes[number].touches)
         tables.insert(table, [(number, position, *row) for position, row in enumerate(own)])
+
+
+def _in_the_graph(snapshot: Snapshot, touches: Collection[ServedTouch]) -> list[Row]:
+    """DuckDB knows a column by its name in any case, and the graph by its platform's key."""
+    ids = snapshot.ids_of({touch.dataset for touch in touches})
+    datasets = snapshot.datasets(ids, columns=True).items()
+    keys = {(key, c.name.lower()): c.key for key, dataset in datasets for c in dataset.columns}
+    return [
+        (ids[key], keys.get((key, column), column), str(role), detail)
+        for key, column, role, detail in touches
+        if key in ids
+    ]
 
 
 def _add_drawings(snapshot: Snapshot, report: ServedQuery) -> None:

@@ -44,7 +44,7 @@ class Store:
         """The graph as it is now, with the served queries that were waiting to be applied."""
         with self.read() as snapshot:
             has_journal = self._backend.has_sibling(snapshot.tables.connection, JOURNAL)
-            if not (has_journal and self.journal.oldest()):
+            if not (has_journal and self.journal.has_any()):
                 yield snapshot
                 return
         from lineal.store.ledger import Ledger

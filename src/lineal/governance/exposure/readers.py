@@ -76,11 +76,13 @@ def logged_readings(
         signed_in = _SIGNED_IN.get(caller.source)
         origin = "queries" if signed_in is None else "gateway"
         for count, is_failure in ((ran(tally), False), (tally.failed, True)):
-            if count and not (record and is_failure):
+            if count and not (record and is_failure and signed_in is None):
                 yield Reading(
                     *(caller.user or UNKNOWN, origin, columns, count),
-                    *(_times(tally, is_failure), is_sure, is_failure),
-                    *(caller.application, job or "", caller.basis, signed_in, doubt),
+                    *(_times(tally, is_failure), is_sure, is_failure and not record),
+                    *(caller.application, job or "", caller.basis),
+                    signed_in=signed_in,
+                    doubt=doubt,
                 )
 
 

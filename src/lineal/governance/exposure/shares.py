@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterator, Sequence
+from typing import Literal
 
 from lineal.governance.exposure.periods import LATEST, Period
 from lineal.governance.exposure.records import ExposureAccess, Revocation
@@ -10,7 +11,7 @@ from lineal.governance.exposure.timeline import Stay
 from lineal.governance.gaps import Gap
 from lineal.model.names import DatasetKey
 from lineal.model.runs import microseconds
-from lineal.model.served import RuleKind
+from lineal.model.served import Rule, RuleKind
 from lineal.model.virtual import NAMESPACE
 from lineal.store.rules import HeldRule, rules_ever
 from lineal.store.snapshot import Snapshot
@@ -39,12 +40,24 @@ def shared_access(
         for share in (each for each in own if each.rule.is_share):
             for stretch in _between(period(share), pauses):
                 if stretch.end == LATEST or (exposed and exposed.meets(stretch)):
-                    yield ExposureAccess(
-                        *(share.rule.name, NAMESPACE, "share"),
-                        "account" if share.rule.kind is RuleKind.USER else "team",
-                        *("shared", None, [], False, None),
-                        *([places[key].dataset.name], *stretch.times),
-                    )
+                    yield _access(share.rule, places[key].dataset.name, stretch)
+
+
+def _access(share: Rule, dataset: str, held: Period) -> ExposureAccess:
+    kind: Literal["account", "team"] = "account" if share.kind is RuleKind.USER else "team"
+    return ExposureAccess(
+        share.name,
+        NAMESPACE,
+        "share",
+        kind,
+        "shared",
+        None,
+        [],
+        False,
+        None,
+        [dataset],
+        *held.times,
+    )
 
 
 def unsharing(snapshot: Snapshot, places: Places) -> Iterator[Revocation]:

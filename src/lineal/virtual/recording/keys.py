@@ -4,7 +4,6 @@ import json
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import pyarrow as pa
 
@@ -12,6 +11,7 @@ from lineal.model.errors import LinealError
 from lineal.model.names import DatasetKey
 from lineal.model.row_keys import key_digest
 from lineal.model.served import MOST_KEYS, Drawing, Rule, RuleKind, Terms
+from lineal.virtual.engine.running import Session
 from lineal.virtual.plans import Plan
 
 _MOST_BYTES_WAITING = 64 * 2**20
@@ -32,12 +32,11 @@ class _Tally:
     waiting: deque[tuple[int, pa.Array]] = field(default_factory=deque)
 
     def take(self, sent: int) -> None:
-        """Past the limit, the keys so far are still certain."""
         while self.waiting and self.waiting[0][0] < sent and not self.doubt:
             first, lists = self.waiting.popleft()
             if len(rest := lists[sent - first :]):
                 self.waiting.appendleft((sent, rest))
-            self._add(lists[: sent - first].flatten().unique())
+            self._add(lists[: sent - first].flatten())
         if sum(lists.nbytes for _, lists in self.waiting) > _MOST_BYTES_WAITING:
             self.doubt = self.doubt or _UNTRACED
         if self.doubt:
@@ -46,10 +45,11 @@ class _Tally:
     def _add(self, keys: pa.Array) -> None:
         if keys.null_count:
             self.doubt = _NOT_CARRIED
-        self.keys.update(keys.drop_null()[: MOST_KEYS + 1].to_pylist())
-        while len(self.keys) > MOST_KEYS:
-            self.keys.pop()
-            self.doubt = _TOO_MANY
+        for start in range(0, len(keys), MOST_KEYS + 1):
+            self.keys.update(keys.slice(start, MOST_KEYS + 1).drop_null().unique().to_pylist())
+            if len(self.keys) > MOST_KEYS:
+                self.keys, self.doubt = set(), _TOO_MANY
+                return
 
     def drawing(self) -> Drawing:
         salt, is_single = self.rule.name, len(self.rule.columns) == 1
@@ -68,7 +68,7 @@ class KeyTaker:
         }
 
     def run(
-        self, session: Any, parameters: Sequence[object], sent: Callable[[], int]
+        self, session: Session, parameters: Sequence[object], sent: Callable[[], int]
     ) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
         """The result without its keys. `sent` says how many of its rows have gone out."""
         sql, traced = self._traced(session) if self._tallies else (self._plan.sql, [])
@@ -88,7 +88,7 @@ class KeyTaker:
 
         return pa.schema(list(reader.schema)[:width], reader.schema.metadata), batches()
 
-    def _traced(self, session: Any) -> tuple[str, list[_Tally]]:
+    def _traced(self, session: Session) -> tuple[str, list[_Tally]]:
         """Tracking fails no query that would run without it."""
         from lineal.virtual.rows.tracking import with_keys
 
@@ -104,7 +104,8 @@ class KeyTaker:
             tally.doubt = "" if name in tracked.relations else tracked.inexact.get(name, _UNTRACED)
         return tracked.sql, [tallies[name] for name in tracked.relations]
 
-    def drawings(self, sent: int) -> tuple[Drawing, ...]:
+    def drawings(self, sent: int, doubt: str) -> tuple[Drawing, ...]:
         for tally in self._tallies.values():
             tally.take(sent)
+            tally.doubt = doubt or tally.doubt
         return tuple(each.drawing() for each in self._tallies.values())

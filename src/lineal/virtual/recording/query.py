@@ -6,7 +6,7 @@ import secrets
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Self
+from typing import Self
 
 import pyarrow as pa
 from msgspec import structs
@@ -15,17 +15,25 @@ from lineal.access.deeds import safe_text
 from lineal.model.queries import Caller, Outcome
 from lineal.model.served import CLAIMED, SIGNED_IN, RuleKind, ServedQuery, Terms
 from lineal.store.ledger import Ledger
+from lineal.virtual.engine.failures import QueryError
+from lineal.virtual.engine.running import Session
 from lineal.virtual.plans import Plan
 from lineal.virtual.recording.keys import KeyTaker
 from lineal.virtual.recording.shapes import touches_of
 from lineal.virtual.sharing.rights import suspension
 
 _SECONDS_BETWEEN_CHECKS = 0.5
+_BEFORE_READING = ("Parser", "Binder", "Catalog")
+_QUOTING = "It failed with an error that may have quoted a value."
 
 
 def begun(user: str, application: str, signed_in: bool, text: str) -> ServedQuery:
     caller = Caller(SIGNED_IN if signed_in else CLAIMED, safe_text(user), safe_text(application))
     return ServedQuery(secrets.randbits(62) << 1, time.time_ns() // 1_000, caller, text)
+
+
+def _may_quote_a_value(failure: BaseException | None) -> bool:
+    return isinstance(failure, QueryError) and failure.kind not in _BEFORE_READING
 
 
 class RecordedQuery:
@@ -46,19 +54,21 @@ class RecordedQuery:
         try:
             self._check(terms)
         except Exception as error:
-            self.__exit__(type(error))
+            self.__exit__(type(error), error)
             raise
         return self
 
-    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+    def __exit__(self, _: object, failure: BaseException | None, *__: object) -> None:
         duration = int((time.monotonic() - self._began) * 1_000_000)
         failed = Outcome.INTERRUPTED if self.rows else Outcome.FAILED
         outcome = failed if failure else Outcome.SUCCEEDED
-        drawings = () if outcome is Outcome.FAILED else self._keys.drawings(self.rows)
+        doubt = _QUOTING if _may_quote_a_value(failure) else ""
+        has_shown = doubt or outcome is not Outcome.FAILED
+        drawings = self._keys.drawings(self.rows, doubt) if has_shown else ()
         ending = {"outcome": outcome, "duration": duration, "rows": self.rows, "drawings": drawings}
         self._ledger.keep(structs.replace(self._noted.result(), **ending))
 
-    def run(self, session: Any, parameters: Sequence[object] = ()) -> pa.RecordBatchReader:
+    def run(self, session: Session, parameters: Sequence[object] = ()) -> pa.RecordBatchReader:
         """The plan's result. It fails midway if one of its datasets is suspended meanwhile."""
         schema, batches = self._keys.run(session, parameters, lambda: self.rows)
         return pa.RecordBatchReader.from_batches(schema, self._watched(batches))

@@ -33,10 +33,11 @@ class QueryRecorder:
         self.close()
 
     def close(self) -> None:
+        self._ledger.catch_up()
         self._store.close()
 
     def catch_up(self) -> None:
-        """Applies the records that waited for a scan, if that has ended."""
+        """Moves the waiting records into the space, unless a scan holds it."""
         self._ledger.catch_up()
 
     def query(
