@@ -98,7 +98,7 @@ def _aggregate(work: Path, file: Path) -> Iterator[Figure]:
 def _streaming(work: Path) -> Iterator[Figure]:
     least, _ = _streamed(work, 100_000)
     yield Figure("100,000 rows: all the gateway's processes, MB", least)
-    for rows in (1_000_000, _ROWS):
+    for rows in (1_000_000, 3_000_000):
         peak, cpu = _streamed(work, rows)
         yield Figure(f"  {rows:,} rows / 100,000, peak memory", peak / least, 1.5)
         yield Figure("    the gateway's CPU s for each million", cpu / rows * 1e6)

@@ -87,4 +87,8 @@ class Replies:
     ) -> None:
         encode = rows.binary_rows if is_binary else rows.text_rows
         for batch in batches:
-            rows.write_rows(self.wire, encode(batch, columns, self._codec))
+            try:
+                rows.write_rows(self.wire, encode(batch, columns, self._codec))
+            except OverflowError:
+                message = "A date or a length of time is out of range. Cast its column to text."
+                raise SqlError(message, 1292, "22007") from None
