@@ -98,6 +98,7 @@ CALLS = [
 ]
 # Their answers hold the clock or chance, so other tests check them.
 UNCOMPARED = {
+    "rows",
     *("view", "create_view", "drop_view", "preview", "_save_view", "_restore_view"),
     *("revisions", "set_aside", "export_events", "create_token", "revoke_token"),
     *("sources", "rescan", "history", "plan_rerun", "rerun", "undo"),
