@@ -23,7 +23,8 @@ _NOT_REPRODUCED = (
 def backwards(querier: Querier, limit: int) -> RowLineage:
     top = querier.top
     querier.check_condition(top)
-    sources = [each for each in querier.relations if not each.sql]
+    read = reads(querier.relations, top)
+    sources = [each for each in querier.relations if not each.sql and each.id in read]
     marks = {s.id: f"[{at << _BITS} + row_number() OVER ()]" for at, s in enumerate(sources)}
     result = marked(querier.plan, marks, Purpose.BACKWARDS, querier.describe)
     traced = [each for each in enumerate(sources) if each[1].id not in result.doubts]
@@ -34,12 +35,11 @@ def backwards(querier: Querier, limit: int) -> RowLineage:
     rows = [ChosenRow(each.values) for each in found]
     for row, outcome in zip(rows, outcomes, strict=False):
         row.reproduced = outcome
-    read = reads(querier.relations, top)
     for source in sources:
         doubt = result.doubts.get(source.id)
         sets = _doubted(querier, source, doubt, limit) if doubt else _sets(querier, source, found)
         for row, own in zip(rows, sets, strict=False):
-            row.sources += _qualified(own, row, source.id in read)
+            row.sources += _qualified(own, row)
     answer = RowLineage(top.name, "backward", [n for n, _ in result.columns], rows, count, False)
     answer.truncated = count > len(rows)
     answer.exact = all(each.exact for row in rows for each in row.sources)
@@ -99,7 +99,7 @@ def _doubted(querier: Querier, source: Relation, cause: str, limit: int) -> Iter
         )
 
 
-def _qualified(own: RowSet, row: ChosenRow, is_read: bool) -> list[RowSet]:
-    if row.reproduced is False and is_read:
+def _qualified(own: RowSet, row: ChosenRow) -> list[RowSet]:
+    if row.reproduced is False:
         return [replace(own, exact=False, reason=_NOT_REPRODUCED)]
     return [own] if own.count else []

@@ -14,7 +14,8 @@ class Tracked:
     """`sql` gives the plan's result, and then a list of keys for each of `relations`, in order.
 
     A key is its column as text, or a JSON array of such texts for several columns. A list may be
-    null. A null in one stands for too many keys to carry. `inexact` says why each other relation is left out.
+    null. A null in one stands for too many keys to carry. `inexact` says why each other relation
+    is left out.
     """
 
     sql: str

@@ -77,14 +77,14 @@ class _Tracer:
         self.doubts: dict[str, str] = {}
         self._numbers = itertools.count()
         self._columns = {name: {c.lower() for c in each.columns} for name, each in inputs.items()}
-        self._every_column = {name for own in self._columns.values() for name in own}
+        self._every_column: set[str] = set()
 
     def fresh_name(self) -> str:
         return f"{HIDDEN}{next(self._numbers)}"
 
     def parsed(self, sql: str) -> exp.Expr:
         tree = sqlglot.parse_one(_numbered(sql), "duckdb")
-        self._every_column |= {alias.alias.lower() for alias in tree.find_all(exp.Alias)}
+        self._every_column |= {a.alias.lower() for a in tree.find_all(exp.Alias) if _is_new(a)}
         for alias in tree.find_all(exp.TableAlias):
             self._every_column |= {column.name.lower() for column in alias.columns}
         return tree
@@ -92,6 +92,7 @@ class _Tracer:
     def input(self, name: str, given: Input, scope: Scope, ctes: list[str]) -> Named:
         columns = [written(exp.to_identifier(each, quoted=True)) for each in given.columns]
         view = self._defined(self.parsed(given.sql), columns, scope, ctes) if given.sql else None
+        self._every_column |= self._columns[name]
         if not given.marks:
             return view or Named("", frozenset())
         if not view or not view.traced:
@@ -187,6 +188,11 @@ class _Tracer:
         items = f"* EXCLUDE ({MARKS}, {_PLACE}), {marks} AS {MARKS}"
         rest = f"SELECT {items} FROM {name} WHERE {_PLACE} > {offset} ORDER BY {_PLACE}"
         return f"WITH {name} AS MATERIALIZED ({placed}) {rest}"
+
+
+def _is_new(alias: exp.Alias) -> bool:
+    """`to_json(t) AS t` does not show that there is a column t."""
+    return all(each.name.lower() != alias.alias.lower() for each in alias.find_all(exp.Column))
 
 
 def _is_join(node: exp.Expr) -> bool:
