@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks import bi_files, contracts, diffs, drawing, gateway, logs, serving, tags
+from benchmarks import bi_files, contracts, diffs, drawing, gateway, logs, serving, streams, tags
 from benchmarks.faults import report
 from benchmarks.measuring import (
     LARGEST_SAMPLE,
@@ -145,6 +145,7 @@ BENCHMARKS: list[Callable[[Path], Iterator[Figure]]] = [
     serving.reads,
     drawing.first_views,
     gateway.gateway,
+    streams.streaming,
     report.faults,
 ]
 
