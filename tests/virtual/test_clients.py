@@ -1,13 +1,14 @@
-"""The gateway through MariaDB's command line, SQLAlchemy with pandas, and an ODBC driver."""
+"""The gateway through PyMySQL, the command line, SQLAlchemy with pandas, and an ODBC driver."""
 
 import json
 import shutil
 import subprocess
 from contextlib import closing
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 import pandas as pd
+import pymysql
 import pyodbc
 import pytest
 import sqlalchemy as sa
@@ -40,9 +41,37 @@ def odbc(gateway):
         yield connection.cursor()
 
 
+def test_each_type_arrives_as_its_python_type(gateway):
+    [row] = gateway.rows("SELECT * FROM kinds")
+    expected = (
+        *(1, -1, 65535, 1, 2**64 - 1, Decimal(7), Decimal("10.50"), 0.5, None, "Anna"),
+        *(date(2024, 1, 31), datetime(2024, 2, 29, 13, 45, 10, 250000), datetime(2024, 1, 1)),
+        *(timedelta(seconds=3723), timedelta(hours=26), b"\xff", "[1, 2]", '{"a": "é"}'),
+        "00000000-0000-0000-0000-000000000001",
+    )
+    assert repr(row) == repr(expected)
+
+
+def test_the_catalog_gives_mysqls_types(gateway):
+    sql = """SELECT column_type FROM information_schema.columns
+        WHERE table_name = 'KINDS' ORDER BY ordinal_position"""
+    columns = gateway.rows(sql)
+    assert [kind for (kind,) in columns] == [
+        *("tinyint(1)", "tinyint", "smallint unsigned", "int", "bigint unsigned", "decimal(38,0)"),
+        *("decimal(8,2)", "float", "double", "varchar(16383)", "date", "datetime(6)"),
+        *("datetime(6)", "time(6)", "time(6)", "longblob", "json", "json", "varchar(16383)"),
+    ]
+
+
+@pytest.mark.parametrize("table", ["t", "duckdb_settings"])
+def test_a_session_statement_reads_no_table(gateway, table):
+    with pytest.raises(pymysql.MySQLError, match="1146"):
+        gateway.rows(f"SET @rows = (SELECT COUNT(*) FROM {table})")
+
+
 def test_the_command_line(gateway):
     program = require(shutil.which("mariadb"), "MariaDB's client is not installed")
-    script = "USE lineal; SHOW TABLES; SELECT name, price * 2 FROM t LIMIT 2, 1; status"
+    script = "USE lineal; SHOW TABLES; SELECT name, price * 2 FROM t LIMIT 2, 1;\n\\s"
     options = ["--no-defaults", "--default-character-set=utf8mb4", "-h", HOST, "-u", "ana"]
     command = [program, *options, "-P", str(gateway.port), "-e", script]
     done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT_S, check=False)

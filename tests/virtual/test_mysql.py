@@ -1,16 +1,17 @@
 """MySQL's dialect, session statements and catalog, with MariaDB as the judge of queries."""
 
-from datetime import date, datetime, timedelta
+from datetime import datetime, time, timedelta
 from decimal import Decimal
 from pathlib import Path
 
+import duckdb
 import pymysql
 import pytest
 
-from lineal.virtual.gateway.seam import Catalog, Table
+from lineal.sql.virtual.guard import checked
+from lineal.virtual.gateway.seam import Catalog, Done, Query, SqlError, Table
 from lineal.virtual.gateway.statements import Conversation, field_list
-from tests.virtual.gateways import rows_of
-from tests.virtual.mysql_project import DESCRIPTION, ROWS, TABLE, served_project
+from tests.virtual.mysql_project import DESCRIPTION, ROWS, TABLE
 
 LINES = Path(__file__).with_name("mysql_cases.sql").read_text(encoding="utf-8").splitlines()
 CASES = [
@@ -22,33 +23,67 @@ CASES = [
 ]
 
 
+class Client:
+    """A conversation whose queries run in this process, which costs far less than a gateway."""
+
+    def __init__(self, database):
+        self.database = database
+        columns = tuple(row[:2] for row in database.sql("DESCRIBE t").fetchall())
+        table = Table("lineal", "t", columns, DESCRIPTION, (("qty", "It's\ncounted"),))
+        self.catalog = Catalog((table,))
+        self.conversation = Conversation(1, "ana", self.evaluate)
+        self.conversation.use("lineal")
+
+    def evaluate(self, sql, tables):
+        query = checked(sql)
+        with self.database.cursor() as cursor:
+            for name, rows in tables.items():
+                cursor.register(name, rows)
+            names = {parts: parts[-1].lower() for parts in query.tables}
+            return cursor.sql(query.renamed(names)).to_arrow_table()
+
+    def answer(self, sql):
+        meant = self.conversation.interpret(sql, lambda: self.catalog)
+        if isinstance(meant, Done):
+            return [], []
+        rows = self.evaluate(meant.sql, {}) if isinstance(meant, Query) else meant.rows
+        values = [[as_mysql(value) for value in column.to_pylist()] for column in rows.columns]
+        return rows.column_names, list(zip(*values, strict=True))
+
+
+def as_mysql(value):
+    if isinstance(value, time):
+        return datetime.combine(datetime.min, value) - datetime.min
+    if hasattr(value, "nanoseconds"):
+        return timedelta(value.days, microseconds=value.nanoseconds // 1000)
+    return value
+
+
+def rows_of(client, sql):
+    return client.answer(sql)[1]
+
+
 @pytest.fixture(scope="module")
-def gateway(tmp_path_factory):
-    with served_project(tmp_path_factory.mktemp("mysql")) as gateway:
-        yield gateway
+def database():
+    with duckdb.connect(config={"threads": 1}) as database:
+        database.execute(f"{TABLE}; {ROWS}")
+        yield database
 
 
 @pytest.fixture
-def client(gateway):
-    with gateway.connect(database="lineal") as connection:
-        yield connection
+def client(database):
+    return Client(database)
 
 
 @pytest.fixture(scope="module")
 def judge(mariadb):
-    with pymysql.connect(**mariadb) as connection:
-        rows_of(connection, "CREATE DATABASE lineal COLLATE utf8mb4_bin")
+    with pymysql.connect(**mariadb) as connection, connection.cursor() as cursor:
+        cursor.execute("CREATE DATABASE lineal COLLATE utf8mb4_bin")
+        cursor.execute("SET NAMES utf8mb4 COLLATE utf8mb4_bin, time_zone = '+00:00'")
         for sql in ("USE lineal", TABLE.replace('"', "`"), ROWS):
-            rows_of(connection, sql)
-        rows_of(connection, "SET NAMES utf8mb4 COLLATE utf8mb4_bin, time_zone = '+00:00'")
-        yield connection
-        rows_of(connection, "DROP DATABASE lineal")
-
-
-def answer(connection, sql):
-    with connection.cursor() as cursor:
-        cursor.execute(sql)
-        return [column[0] for column in cursor.description], list(cursor.fetchall())
+            cursor.execute(sql)
+        yield cursor
+        cursor.execute("DROP DATABASE lineal")
 
 
 def rounded(rows):
@@ -59,9 +94,10 @@ def rounded(rows):
 
 @pytest.mark.parametrize("sql", CASES, ids=lambda sql: sql[7:47])
 def test_a_query_gives_what_mariadb_gives(client, judge, sql):
-    names, rows = answer(judge, sql)
-    our_names, our_rows = answer(client, sql)
-    assert (our_names, rounded(our_rows)) == (names, rounded(rows))
+    judge.execute(sql)
+    names, rows = client.answer(sql)
+    assert names == [column[0] for column in judge.description]
+    assert rounded(rows) == rounded(judge.fetchall())
 
 
 def test_duckdbs_own_functions_still_work(client):
@@ -73,29 +109,6 @@ def test_duckdbs_own_functions_still_work(client):
     ]
 
 
-def test_each_type_arrives_as_its_python_type(client):
-    [row] = rows_of(client, "SELECT * FROM kinds")
-    expected = (
-        *(1, -1, 65535, 1, 2**64 - 1, Decimal(7), Decimal("10.50"), 0.5, None, "Anna"),
-        *(date(2024, 1, 31), datetime(2024, 2, 29, 13, 45, 10, 250000), datetime(2024, 1, 1)),
-        *(timedelta(seconds=3723), timedelta(hours=26), b"\xff", "[1, 2]", '{"a": "é"}'),
-        "00000000-0000-0000-0000-000000000001",
-    )
-    assert repr(row) == repr(expected)
-
-
-def test_the_catalog_gives_the_types_that_results_have(client):
-    sql = """SELECT column_name, column_type FROM information_schema.columns
-        WHERE table_name = 'KINDS' ORDER BY ordinal_position"""
-    columns = rows_of(client, sql)
-    assert [kind for _, kind in columns] == [
-        *("tinyint(1)", "tinyint", "smallint unsigned", "int", "bigint unsigned", "decimal(38,0)"),
-        *("decimal(8,2)", "float", "double", "varchar(16383)", "date", "datetime(6)"),
-        *("datetime(6)", "time(6)", "time(6)", "longblob", "json", "json", "varchar(16383)"),
-    ]
-    assert [name for name, _ in columns] == answer(client, "SELECT * FROM kinds")[0]
-
-
 @pytest.mark.parametrize(
     ("settings", "sql", "row"),
     [
@@ -103,7 +116,7 @@ def test_the_catalog_gives_the_types_that_results_have(client):
         ("character_set_results = NULL", "@@character_set_results", (None,)),
         ("@@session.autocommit = ON", "@@autocommit, @@local.autocommit", (1, 1)),
         ("sql_mode = '', @a := 1 + 2, @`b` = 'x'", "@@sql_mode, @A, @b, @c", ("", 3, "x", None)),
-        ("sql_mode = CONCAT(@@sql_mode, ',ANSI')", "\"name\" || '!' FROM kinds", ("Anna!",)),
+        ("sql_mode = CONCAT(@@sql_mode, ',ANSI')", "\"name\" || '!' FROM t LIMIT 1", ("Anna!",)),
         ("sql_mode = NO_BACKSLASH_ESCAPES", r"'a\', 'b\n'", ("a\\", r"b\n")),
         ("time_zone = '+02:00'", "TIMEDIFF(NOW(), UTC_TIMESTAMP())", (timedelta(hours=2),)),
         ("time_zone = 'Asia/Tokyo'", "HOUR(FROM_UNIXTIME(0)), @@global.time_zone", (9, "SYSTEM")),
@@ -122,20 +135,20 @@ def test_a_setting_holds_for_its_connection(client, settings, sql, row):
     assert rows_of(client, f"SELECT {sql}") == [row]
 
 
-def test_a_failed_set_changes_nothing_and_no_set_reaches_another_connection(gateway, client):
+def test_a_failed_set_changes_nothing_and_no_set_reaches_another_connection(database, client):
     rows_of(client, "SET wait_timeout = 5")
-    with pytest.raises(pymysql.MySQLError):
+    with pytest.raises(SqlError):
         rows_of(client, "SET wait_timeout = 6, threads = 1")
     assert rows_of(client, "SELECT @@wait_timeout") == [(5,)]
-    assert gateway.rows("SELECT @@wait_timeout") == [(28_800,)]
+    assert rows_of(Client(database), "SELECT @@wait_timeout") == [(28_800,)]
 
 
+GRANTED = ("USAGE ON *.*", "SELECT ON lineal.`t`")
 REFUSED = {
     1049: ["USE other", "SHOW TABLES FROM other"],
     1064: ["SELECT 1; SELECT 2", "SELECT 1 /*! ; SELECT 2 */", "SELEKT 1", "SELECT 'a", "SELECT ?"],
     1065: [" "],
     1115: ["SET NAMES klingon"],
-    1142: ["SET @a = (SELECT COUNT(*) FROM t)", "SET @a = (SELECT 1 FROM duckdb_settings)"],
     1146: ["DESCRIBE `rows`", "SHOW KEYS FROM no", "SELECT * FROM information_schema.no"],
     1193: ["SET memory_limit = '9GB'", "SET enable_external_access = true", "SELECT @@threads"],
     1227: ["SET GLOBAL wait_timeout = 1", "SET @@global.autocommit = 1"],
@@ -165,17 +178,17 @@ REFUSED = {
 @pytest.mark.parametrize(("code", "statements"), REFUSED.items())
 def test_a_refusal_has_mysqls_number(client, code, statements):
     for sql in statements:
-        with pytest.raises(pymysql.MySQLError) as raised:
+        with pytest.raises(SqlError) as raised:
             rows_of(client, sql)
-        assert raised.value.args[0] == code, sql
+        assert raised.value.code == code, sql
 
 
 @pytest.mark.parametrize(
     ("sql", "first_column"),
     [
         ("SHOW DATABASES LIKE 'lineal\\_%'", ["lineal_graph"]),
-        ("SHOW TABLES", ["kinds", "t"]),
-        ("SHOW FULL TABLES FROM `lineal` WHERE Table_type != 'VIEW'", ["kinds", "t"]),
+        ("SHOW TABLES", ["t"]),
+        ("SHOW FULL TABLES FROM `lineal` WHERE Table_type != 'VIEW'", ["t"]),
         ("SHOW TABLE STATUS IN lineal LIKE '_'", ["t"]),
         ("SHOW FULL COLUMNS FROM t FROM lineal WHERE Type LIKE 'DATE%'", ["day", "at"]),
         ("DESC lineal.t qty", ["qty"]),
@@ -184,6 +197,8 @@ def test_a_refusal_has_mysqls_number(client, code, statements):
         ("SHOW SESSION VARIABLES WHERE Variable_name IN ('AUTOCOMMIT', 'x')", ["autocommit"]),
         ("SHOW COLLATION WHERE `Charset` = 'utf8mb4' AND Id = 46", ["utf8mb4_bin"]),
         ("SHOW CHARACTER SET LIKE 'utf%'", ["utf8mb3", "utf8mb4"]),
+        ("SELECT table_name FROM information_schema.tables WHERE table_type LIKE 'base%'", ["t"]),
+        ("SHOW GRANTS FOR 'ana'@'%'", [f"GRANT {what} TO `ana`@`%`" for what in GRANTED]),
         ("SHOW ENGINES", ["InnoDB"]),
         ("SHOW WARNINGS", []),
         (
@@ -198,12 +213,12 @@ def test_the_catalog(client, sql, first_column):
     assert [row[0] for row in rows_of(client, sql)] == first_column
 
 
-def test_the_catalog_holds_only_what_it_is_given():
-    catalog = Catalog((Table("lineal", "mine", (("a", "DATE"), ("b", "INTEGER"))),))
-    conversation = Conversation(1, "ana", lambda _, tables: tables["tables"])
-    listed = conversation.interpret("SELECT * FROM information_schema.tables", lambda: catalog)
-    rows = listed.rows.to_pylist()
-    assert [row["TABLE_NAME"] for row in rows if row["TABLE_TYPE"] != "SYSTEM VIEW"] == ["mine"]
-    assert [column.name for column in field_list(conversation, lambda: catalog, "mine", "b%")] == [
-        "b"
-    ]
+def test_descriptions_are_comments(client):
+    assert rows_of(client, "SHOW FULL COLUMNS FROM t LIKE 'qty'")[0][-1] == "It's\ncounted"
+    [(_, text)] = rows_of(client, "SHOW CREATE TABLE t")
+    assert "`qty` int DEFAULT NULL COMMENT 'It''s\\ncounted'," in text
+
+
+def test_a_field_list(client):
+    columns = field_list(client.conversation, lambda: client.catalog, "t", "_a%")
+    assert [column.name for column in columns] == ["name", "day"]

@@ -6,7 +6,6 @@ from functools import cache
 
 import pyarrow as pa
 
-from lineal.sql.virtual.guard import checked
 from lineal.sql.virtual.mysql import CATALOG, Context, Translation, translate
 from lineal.sql.virtual.mysql_parsing import Variables
 from lineal.sql.virtual.mysql_words import (
@@ -150,14 +149,14 @@ class Conversation:
             return Query(query.sql, query.names)
         visible = (*own_tables(), *catalog().tables)
         tables = {name: catalog_table(name, visible) for name in query.catalog_tables}
-        rows = self._answered(query.sql, tables)
+        rows = self._evaluate(query.sql, tables)
         return Answer(rows.rename_columns(list(query.names)) if query.names else rows)
 
     def _value(self, words: Words, catalog: Catalogs) -> object:
         query = self._translated(words.after("SELECT"), catalog)
         if query.constants:
             return query.constants[0]
-        values = self._answered(query.sql, {}).column(0)
+        values = self._evaluate(query.sql, {}).column(0)
         return values[0].as_py() if len(values) else None
 
     def _filtered(self, rows: pa.Table, words: Words, catalog: Catalogs) -> pa.Table:
@@ -165,7 +164,7 @@ class Conversation:
             query = self._translated(
                 words.after(f"SELECT * FROM {CATALOG}.shown"), catalog, shown=rows
             )
-            return self._answered(query.sql, {"shown": rows})
+            return self._evaluate(query.sql, {"shown": rows})
         if words.take("LIKE"):
             pattern = words.name()
             fits = [like(name, pattern) for name in rows.column(0).to_pylist()]
@@ -173,12 +172,6 @@ class Conversation:
         if rows.num_rows:
             words.end()
         return rows
-
-    def _answered(self, sql: str, tables: Mapping[str, pa.Table]) -> pa.Table:
-        for parts in checked(sql).tables:
-            if (name := ".".join(parts)).lower() not in tables:
-                raise SqlError(f"This statement cannot read '{name}'.", 1142, "42000")
-        return self._evaluate(sql, tables)
 
     def _translated(
         self,

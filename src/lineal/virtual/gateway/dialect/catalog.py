@@ -78,7 +78,7 @@ def _tables(tables: Iterable[Table]) -> Iterator[Row]:
 
 def _columns(tables: Iterable[Table]) -> Iterator[Row]:
     for table in tables:
-        comments = dict(getattr(table, "comments", ()))
+        comments = dict(table.comments)
         for position, (name, duckdb_type) in enumerate(table.columns, 1):
             kind = mysql_type(duckdb_type)
             is_text = kind.name == "varchar"

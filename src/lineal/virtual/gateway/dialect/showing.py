@@ -172,7 +172,7 @@ def _skip_account(words: Words, user: str) -> None:
 
 
 def _create_table(table: Table, quote: str) -> str:
-    comments = dict(getattr(table, "comments", ()))
+    comments = dict(table.comments)
     columns = ",\n".join(
         f"  {_quoted(name, quote)} {mysql_type(kind).declared} DEFAULT NULL"
         + _comment(" COMMENT ", comments.get(name))
