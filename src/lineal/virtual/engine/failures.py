@@ -7,6 +7,8 @@ from lineal.model.errors import LinealError
 from lineal.sources.virtual.settings import Limits
 
 _ADVICE = re.compile(r"\n+(LINE \d+:|Possible (fixes|[Ss]olution)|Stack Trace|\s*file = ).*", re.S)
+# A line of a file can hold columns that the reader is not meant to see.
+_FILE_LINE = re.compile(r"\nOriginal Line:.*")
 _KIND = re.compile(r"^(\w[\w ]*? Error: )+")
 
 
@@ -55,7 +57,7 @@ def explained(kind: str, text: str, names: Mapping[str, str], limits: Limits) ->
         return QueryMemoryError.on_disk(limits)
     if "Memory" in kind or text.startswith("Out of Memory"):
         return QueryMemoryError.of(limits)
-    message = _KIND.sub("", _ADVICE.sub("", text))
+    message = _KIND.sub("", _FILE_LINE.sub("", _ADVICE.sub("", text)))
     for inner in sorted(names, key=len, reverse=True):
         message = message.replace(inner, names[inner])
     message = " ".join(message.split())[:1000]

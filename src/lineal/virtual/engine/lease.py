@@ -166,5 +166,8 @@ class Lease:
             worker, self._worker = self._worker, None
             if worker:
                 (Worker.close if self._failure else self._pool.give_back)(worker)
-        self.stop(LinealError("The query's session has ended.", "Read its result within it."))
+        ended = LinealError("The query's session has ended.", "Read its result within it.")
+        if self.stop(ended) is ended:
+            # The caller may go on to write to a source.
+            wait([self.helper.submit(bool)], _GRACE_S)
         self.helper.shutdown(wait=False)

@@ -110,10 +110,10 @@ def _may_match(group: Any, keys: dict[str, Any], filters: Sequence[Filter]) -> b
 
 
 def _overlaps(test: Filter, least: Any, most: Any) -> bool:
-    if not test.values or type(test.values[0]) is not type(least):
+    values: tuple[Any, ...] = test.values
+    if not values or type(value := values[0]) is not type(least):
         return True
-    value = test.values[0]
     return {
-        "IN": any(least <= each <= most for each in test.values),
+        "IN": any(least <= each <= most for each in values),
         **{"<": least < value, "<=": least <= value, ">": most > value, ">=": most >= value},
     }.get(test.operator, True)
