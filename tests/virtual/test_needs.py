@@ -35,6 +35,8 @@ CASES = {
     "SELECT a FROM t WHERE a = 1 AND c = current_date": "a c; a IN 1",
     "SELECT a FROM t WHERE now() < '2000-01-01'": "a",
     "SELECT a FROM t WHERE c < system.main.today()": "a b c",
+    "SELECT b FROM t WHERE a = 2.5": "a b",
+    "SELECT b FROM t WHERE a IN (2.5, 3.5) UNION ALL SELECT b FROM t": "a b",
     "SELECT t FROM t": "a b c",
     "SELECT nothing FROM t WHERE a = 1": "a b c",
 }

@@ -3,18 +3,20 @@
 import sqlite3
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import pytest
 
 from lineal import LinealError
+from lineal.sources.data.arrow import postgres, warehouses
 from lineal.sources.data.live import TimeLimitError
+from lineal.sources.databases.postgres.connection import connected
 from tests.virtual.streamed import Lake, in_duckdb, in_mariadb, in_mongodb, in_postgres, in_sqlite
 
 COUNTING = "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c) SELECT n FROM c"
 # `endless` could not be held in memory, and `slow` gives no row for a long time.
 VIEWS = {
-    "postgres": """CREATE VIEW endless AS SELECT generate_series(1, 1e12::bigint) n, repeat('x', 999) x;
+    "postgres": """CREATE VIEW endless AS SELECT generate_series(1, 1e12::bigint) AS n;
         CREATE VIEW slow AS SELECT 1 AS n FROM pg_sleep(60)""",
     "mariadb": """CREATE VIEW endless AS SELECT seq AS n FROM seq_1_to_1000000000000;
         CREATE VIEW slow AS SELECT sleep(60) AS n""",
@@ -108,3 +110,27 @@ def test_a_slow_collection_is_cancelled(mongo, tmp_path):
         threading.Timer(0.3, streams.cancel).start()
         streams.read(place, ["a"]).read_all()
     assert time.monotonic() - start < 30
+
+
+def test_the_path_of_other_systems_on_postgres_through_a_plain_cursor(
+    postgres_url, tmp_path, monkeypatch
+):
+    @contextmanager
+    def client(_dialect, site, catalog):
+        with connected(site.address, catalog) as database:
+            yield database.rows
+
+    script = """CREATE TABLE t AS SELECT 1 AS n, 1.50 AS d, true AS b, date '2024-01-01' AS day,
+        timestamptz '2024-01-01 02:00+02' AS at, '{"a": 1}'::json AS j, NULL::text AS s"""
+    monkeypatch.setattr(warehouses, "warehouse", client)
+    monkeypatch.setattr(postgres, "table_at", warehouses.table_at)
+    with in_postgres(postgres_url, script) as url:
+        assert list(Lake(tmp_path, url).columns("t").values()) == [
+            ("BIGINT", "1"),
+            ("DECIMAL(38,9)", "1.500000000"),
+            ("BOOLEAN", "true"),
+            ("DATE", "2024-01-01"),
+            ("TIMESTAMP WITH TIME ZONE", "2024-01-01 00:00:00+00"),
+            ("VARCHAR", '{"a": 1}'),
+            ("VARCHAR", None),
+        ]

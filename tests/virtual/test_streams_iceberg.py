@@ -5,6 +5,8 @@ from decimal import Decimal
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from pyiceberg import manifest
+from pyiceberg.typedef import Record
 from pyiceberg.types import DecimalType
 
 from lineal import LinealError
@@ -63,3 +65,37 @@ def test_a_moved_table_is_read_where_it_is_and_a_server_stays_in_its_folder(orde
     assert [row["id"] for row in rows(lake)] == [2, 3, 4, 9]
     with pytest.raises(LinealError, match="outside its folder"):
         rows(lake, only_listed=True)
+
+
+def write_deletes(table, content, rows, **more):
+    """PyIceberg writes no delete files, but can be made to list one."""
+    file = f"{table.location()}/data/deletes-{content.name}.parquet"
+    pq.write_table(rows, file.removeprefix("file://"))
+    listed = manifest.DataFile.from_args(
+        content=content,
+        file_path=file,
+        file_format=manifest.FileFormat.PARQUET,
+        partition=Record("eu"),
+        record_count=len(rows),
+        file_size_in_bytes=1,
+        **more,
+    )
+    listed.spec_id = table.spec().spec_id
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(manifest.ManifestWriterV2, "content", lambda _: manifest.ManifestContent(1))
+        with table.transaction() as change, change.update_snapshot().fast_append() as snapshot:
+            snapshot.append_data_file(listed)
+
+
+def test_deletes_by_position_and_by_equality(orders, tmp_path):
+    schema, kinds = orders.schema().as_arrow(), manifest.DataFileContent
+    orders.append(pa.Table.from_pylist([{"id": n, "area": "eu"} for n in (5, 6, 7)], schema))
+    (file,) = (task.file.file_path for task in orders.scan("id = 5").plan_files())
+    write_deletes(orders, kinds.POSITION_DELETES, pa.table({"file_path": [file], "pos": [0]}))
+    # 3 is in another partition, and 6 comes back later.
+    keys = pa.table({"id": [2, 3, 6]}, pa.schema([schema.field("id")]))
+    write_deletes(orders, kinds.EQUALITY_DELETES, keys, equality_ids=[1])
+    orders.append(pa.Table.from_pylist([{"id": 6, "area": "eu"}], schema))
+    lake = Lake(tmp_path, "wh")
+    assert [row["id"] for row in rows(lake)] == [3, 4, 6, 7]
+    assert len(lake.table("orders", ["amount"])) == 4

@@ -46,7 +46,8 @@ def test_one_view_joins_every_kind_of_source(cli, folder, servers, stores):
     write({"lineal.yml": json.dumps({"sources": [*servers, *stores, "a.db", "b.duckdb"]})})
     assert cli("scan").status == 0
     names = ["pg", "my", "lite", "duck", "cloud", "hadoop"]
-    sql = f"""SELECT id, concat_ws(' ', {", ".join(f"{n}.v" for n in names)}, docs.v.name, region) AS v
+    values = ", ".join(f"{name}.v" for name in names)
+    sql = f"""SELECT id, concat_ws(' ', {values}, docs.v.name, region) AS v
         FROM orders {" ".join(f"JOIN {name} USING (id)" for name in [*names, "docs"])}"""
     assert (made := cli("view", "create", "every", sql)).status == 0, made.err
     shown = cli("view", "preview", "every", "--format", "json")
@@ -70,3 +71,17 @@ def test_postgres_logs_only_the_needed_columns_and_the_filter(cli, postgres_url)
     assert sent.startswith('COPY (SELECT "id", "city" FROM "public"."people" WHERE ')
     assert '"id" > 1' in sent
     assert "\"city\" = 'Oslo'" in sent
+
+
+def test_a_type_that_only_late_values_show_decides_the_filter(cli, folder):
+    in_sqlite("a.db", "CREATE TABLE t (id int, n int); INSERT INTO t VALUES (1, 2), (2, 2.5)")
+    cli("scan", "a.db")
+    shown = cli("view", "preview", "SELECT id FROM t WHERE n = 2.5", "--format", "json").json
+    assert shown["rows"] == [[2]]
+    assert shown["sent"][0]["request"].endswith('WHERE t."n" = ? -- 2.5')
+
+
+def test_a_nested_view_binds_where_a_guessed_type_would_not(local):
+    local.scan(in_sqlite("a.db", "CREATE TABLE t (id, n); INSERT INTO t VALUES (1, 2)"))
+    local.create_view("more", "SELECT id, n + 1 AS m FROM t")
+    assert local.preview("SELECT id FROM more").rows == [[1]]

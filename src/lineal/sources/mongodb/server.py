@@ -59,7 +59,7 @@ def fetch(site: Site) -> Iterator[Found]:
 
 def client_of(address: Address, waiting_ms: float = 2 * _LONGEST_QUERY_MS) -> MongoClient[Any]:
     given = {name.lower() for name in address.options}
-    every = _DEFAULTS | {"socketTimeoutMS": waiting_ms}
+    every: dict[str, Any] = _DEFAULTS | {"socketTimeoutMS": waiting_ms}
     defaults = {name: value for name, value in every.items() if name.lower() not in given}
     more = {k: v for k, v in address.options.items() if address.parameters.get(k) != v}
     place = address.place if "/" in address.place else f"{address.place}/"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from lineal.model.needs import Filter, Need
-from lineal.sql.virtual.needs_filters import filters_in
+from lineal.sql.virtual.needs_filters import Json, filters_in
 
 if TYPE_CHECKING:
     import pyarrow
@@ -18,9 +18,11 @@ _SETTINGS: dict[str, Any] = {
     "python_enable_replacements": False,
     "enable_external_access": False,
     "threads": 1,
-    # These would conclude something from the tables being empty, or plan what only a table can do.
-    "disabled_optimizers": "statistics_propagation,late_materialization,sampling_pushdown",
 }
+# These would conclude something from the tables being empty, or plan what only a table can do.
+_NEVER = "statistics_propagation,late_materialization,sampling_pushdown"
+# These drop `n = 2.5` for a whole `n`, and with it a column whose type may be only a guess.
+_SIMPLIFYING = "expression_rewriter,filter_pushdown"
 # The optimiser would fold these into the time of planning, which is not that of running.
 CLOCKS = {
     **dict.fromkeys(("now()", "get_current_timestamp()", "transaction_timestamp()"), "TIMESTAMPTZ"),
@@ -50,7 +52,7 @@ def needs_of(
 def optimized(
     sql: str, views: Mapping[str, str], schemas: Schemas, parameters: Sequence[object] = ()
 ) -> str:
-    """Its plan over empty tables as JSON, or nothing. Constants are computed, however costly."""
+    """Its plans over empty tables as JSON, or nothing. Constants are computed, however costly."""
     import duckdb
 
     whole = "\n".join([sql, *views.values()])
@@ -66,10 +68,16 @@ def optimized(
             for name, definition in views.items():
                 connection.sql(definition).create_view(name)
             sql = _with_values(connection, sql, parameters) if parameters else sql
-            asked = connection.execute("SELECT json_serialize_plan(?, optimize := true)", [sql])
-            return str(asked.fetchall()[0][0])
+            plans = (_plan(connection, sql, off) for off in (_NEVER, f"{_NEVER},{_SIMPLIFYING}"))
+            return f"[{','.join(plans)}]"
     except duckdb.Error:
         return ""
+
+
+def _plan(connection: Any, sql: str, disabled: str) -> str:
+    connection.execute(f"SET disabled_optimizers = '{disabled}'").fetchall()
+    asked = connection.execute("SELECT json_serialize_plan(?, optimize := true)", [sql])
+    return str(asked.fetchall()[0][0])
 
 
 def _with_values(connection: Any, sql: str, parameters: Sequence[object]) -> str:
@@ -90,16 +98,16 @@ def _with_values(connection: Any, sql: str, parameters: Sequence[object]) -> str
 def needs_in(plan: str, schemas: Schemas) -> dict[str, Need]:
     """Without a plan, everything is needed."""
     try:
-        scans = list(_scans(json.loads(plan)["plans"]))
+        scans, as_written = (list(_scans(each["plans"])) for each in json.loads(plan))
     except (ValueError, KeyError, RecursionError):
         return {name: Need(tuple(schema.names), scans=2) for name, schema in schemas.items()}
     return {
-        name: _need([scan for scan in scans if _table(scan) == name], schema.names)
+        name: _need(_of(name, scans), _of(name, as_written), schema.names)
         for name, schema in schemas.items()
     }
 
 
-def _scans(node: Any) -> Iterator[dict[str, Any]]:
+def _scans(node: Any) -> Iterator[Json]:
     if isinstance(node, dict) and node.get("type") == "LOGICAL_GET":
         yield node
     if isinstance(node, dict | list):
@@ -107,12 +115,12 @@ def _scans(node: Any) -> Iterator[dict[str, Any]]:
             yield from _scans(inner)
 
 
-def _table(scan: dict[str, Any]) -> object:
-    return (scan.get("function_data") or {}).get("table")
+def _of(table: str, scans: list[Json]) -> list[Json]:
+    return [scan for scan in scans if (scan.get("function_data") or {}).get("table") == table]
 
 
-def _need(scans: list[dict[str, Any]], names: list[str]) -> Need:
-    read = {each["index"] for scan in scans for each in scan["column_indexes"]}
+def _need(scans: list[Json], as_written: list[Json], names: list[str]) -> Need:
+    read = {each["index"] for scan in scans + as_written for each in scan["column_indexes"]}
     first, *others = [list(_filters(scan, names)) for scan in scans] or [[]]
     return Need(
         tuple(name for index, name in enumerate(names) if index in read),
@@ -121,7 +129,7 @@ def _need(scans: list[dict[str, Any]], names: list[str]) -> Need:
     )
 
 
-def _filters(scan: dict[str, Any], names: list[str]) -> Iterator[Filter]:
+def _filters(scan: Json, names: list[str]) -> Iterator[Filter]:
     if not scan.get("table_filters_by_projection"):
         return
     for entry in scan["table_filters"]["filters"]:

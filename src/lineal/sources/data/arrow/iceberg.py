@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import reduce
 from typing import Any
 
 import pyarrow
@@ -17,12 +16,12 @@ from lineal.sources.data.locating import Locator
 try:
     from pyiceberg import expressions
     from pyiceberg.exceptions import ResolveError, ValidationError
-    from pyiceberg.io.pyarrow import ArrowScan, schema_to_pyarrow
-    from pyiceberg.table import DataScan
+    from pyiceberg.io.pyarrow import schema_to_pyarrow
 except ImportError:
     raise missing_extra("Reading the rows of Iceberg tables", "iceberg") from None
 
 from lineal.sources.data.arrow.iceberg_files import opened_table
+from lineal.sources.data.arrow.iceberg_rows import Rows
 
 _TESTS: dict[str, Any] = {
     "<": expressions.LessThan,
@@ -51,21 +50,16 @@ class _Iceberg(Table):
         return [_column(field) for field in schema]
 
     def pages(self, columns: list[Column], tests: Tests, watch: Watch) -> Pages:
-        metadata, schema, every = self._metadata, self._metadata.schema(), expressions.AlwaysTrue()
-        names = [column.name for column in columns if column is not ROW] or schema.column_names[:1]
+        schema, every = self._metadata.schema(), expressions.AlwaysTrue()
+        names = [column.name for column in columns if column is not ROW] or [schema.fields[0].name]
         told = (
             f"{t.column} {t.operator} {', '.join(map(str, t.values))}".strip() for _, t in tests
         )
         where = f" in the files that may have {' and '.join(told)}" if tests else ""
         watch.sent(f"{', '.join(names)}{where}")
         with self._explained():
-            wanted = reduce(expressions.And, (_expression(test) for _, test in tests), every)
-            tasks = DataScan(metadata, self._files, wanted).plan_files()
-            scan = ArrowScan(metadata, self._files, schema.select(*names), every)
-            for task in tasks:
-                watch.check()
-                for batch in scan.to_record_batches([task]):
-                    yield [batch.column(name) for name in names]
+            wanted = expressions.And(every, every, *(_expression(test) for _, test in tests))
+            yield from Rows(self._metadata, self._files).batches(names, wanted)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -80,8 +74,6 @@ class _Iceberg(Table):
             ValidationError,
         ) as error:
             hint = "Check that its files are whole and can be reached."
-            if "equality deletes" in str(error):
-                hint = "Compact the table, so that they are applied to its files."
             cause = str(error).partition("\n")[0]
             raise LinealError(f"Cannot read {self._name}: {cause}.", hint) from None
 

@@ -80,7 +80,7 @@ class _Collection(Table):
             with client_of(self._address, watch.seconds * 1000 + 5000) as client:
                 database, name = self._place.parts
                 # An aggregation would take a collection that has gone for an empty one.
-                own = {"filter": {"name": name}, "authorizedCollections": True}
+                own: dict[str, Any] = {"filter": {"name": name}, "authorizedCollections": True}
                 has_answered = name in client[database].list_collection_names(**own)
                 if not has_answered:
                     raise gone(self._place)
