@@ -143,6 +143,8 @@ class Runner:
             with self.refusing(sql), self._session(run, {}) as session:
                 yield self._streamed(run, session.run(plan.sql), query)
             return
+        if run.planned.graph_tables:
+            self._recorder.catch_up()
         with (
             self._recorder.query(plan, query.sql, name, tool, signed_in=bool(secret)) as record,
             self._session(run, self._library.graph_rows(run.planned)) as session,
