@@ -21,11 +21,6 @@ export const spelled = ({ sql_name }: Table) =>
   sql_name.startsWith('"') ? sql_name : sql_name.split(".").map(quoted).join(".");
 export const allOf = (table: Table) => `SELECT *\nFROM ${spelled(table)}`;
 
-/** Without its schema, or its folder and ending. */
-export function stemOf({ name, kind }: Table) {
-  return (kind === "file" ? name.split("/").at(-1)?.split(".")[0] : name.split(".").at(-1)) ?? name;
-}
-
 const tablesQuestion = (space: string, search: string) => ({
   queryKey: [space, "readable_tables", search],
   queryFn: () => send("readable_tables", space, { search, limit: AT_A_TIME }),

@@ -139,7 +139,7 @@ export function DatasetPage({ id: given }: { id: string }) {
                   <UsageTab id={id} columns={details.dataset.columns.map((each) => each.name)} />
                 ) : (
                   <>
-                    {isOwn && table && <Definition id={id} />}
+                    {isOwn && !isOffline && revision === undefined && <Definition id={id} />}
                     <OverviewTab details={details} />
                   </>
                 )}

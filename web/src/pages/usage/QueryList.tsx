@@ -9,7 +9,12 @@ import { NONE } from "../runs/pieces";
 import { useNamed } from "../runs/useNamed";
 import type { LoggedQuery } from "./pieces";
 
-const OUTCOMES: Record<string, string> = { failed: "red", "rolled-back": "orange", open: "yellow" };
+const OUTCOMES: Record<string, string> = {
+  failed: "red",
+  "rolled-back": "orange",
+  interrupted: "orange",
+  open: "yellow",
+};
 const took = ({ duration_ms: ms }: LoggedQuery) =>
   ms === null ? null : ms < 1 ? "<1 ms" : duration(ms / 1000);
 const outcomeOf = (query: LoggedQuery) => spoken(query.outcome.replace("-", " "));

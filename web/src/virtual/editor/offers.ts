@@ -1,7 +1,7 @@
 // What the editor offers to complete, beside keywords.
 import type { Place } from "../../api/hooks";
 import { nameIn, namesIn, quoted, same, tokensOf } from "../steps/words";
-import { spelled, stemOf, tablesLike, type Table } from "../tables";
+import { spelled, tablesLike, type Table } from "../tables";
 import type { Offer } from "./codemirror";
 
 const TABLE_BEING_TYPED = /\b(?:from|join)\s+((?:[\p{L}\p{N}_.]|"[^"]*")*)$/iu;
@@ -12,7 +12,7 @@ const columnsOf = (table: Table): Offer[] =>
   table.columns.map(({ name, type }) => ({
     label: name,
     apply: quoted(name),
-    detail: `${type.toLowerCase()} · ${stemOf(table)}`,
+    detail: `${type.toLowerCase()} · ${table.stem}`,
   }));
 
 export async function offersFrom(place: Place, sql: string, before: string) {
@@ -46,7 +46,7 @@ async function tablesIn(place: Place, sql: string) {
     const written = parts.join(".");
     const alias = nameIn(tokens[last + (tokens[last + 1]?.word === "as" ? 2 : 1)]);
     const isMeant = (table: Table) =>
-      same(stemOf(table), written) ||
+      same(table.stem, written) ||
       `.${namesIn(table.sql_name).join(".")}`.toLowerCase().endsWith(`.${written.toLowerCase()}`);
     return (await tablesLike(place, written))
       .filter(isMeant)

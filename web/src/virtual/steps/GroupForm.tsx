@@ -31,7 +31,8 @@ export function GroupForm(of: StepProps) {
   const names = [...by, ...measures.map((each) => each.name)];
   const problem =
     (!names.length && "Choose a column or a summary.") ||
-    (measures.some((each) => each.how !== COUNT.how && !each.column) && "Choose a column.") ||
+    (measures.some((each) => each.how !== COUNT.how && !each.column) &&
+      "Choose a column for each summary.") ||
     (names.map((name, at) => nameProblem(name, names.slice(0, at))).find(Boolean) ?? false);
 
   function change(at: number, measure: Measure) {

@@ -6,7 +6,7 @@ import { Refused } from "../../changes/pieces";
 import { Chip } from "../../ui/states";
 import { useSettled } from "../../ui/useSettled";
 import { Choice, Remove, TextField, Ticks } from "../fields";
-import { spelled, stemOf, tablesLike, useTables, type Table } from "../tables";
+import { spelled, tablesLike, useTables, type Table } from "../tables";
 import { outputOf } from "./select";
 import { namesOf, StepDialog, type StepProps } from "./StepDialog";
 import type { Join } from "./steps";
@@ -44,7 +44,7 @@ export function JoinForm(of: StepProps) {
   const problem =
     (!table && "Pick a suggestion, or choose a table.") ||
     (on.some((each) => !each.column || !each.other) && "Choose the columns that must be equal.");
-  const [keepsAll, stem] = [kind === KINDS[0], table ? stemOf(table) : ""];
+  const [keepsAll, stem] = [kind === KINDS[0], table?.stem ?? ""];
   const joined = { table: table ? spelled(table) : "", stem, keepsAll, on, columns };
   return (
     <StepDialog title="Join" {...{ of, problem }} step={{ kind: "join", ...joined }}>
