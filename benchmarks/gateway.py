@@ -17,7 +17,8 @@ from benchmarks.measuring import LINEAL, Figure
 from lineal import Lineal
 
 _ROWS = 6_000_000
-_ROUNDS = 21
+_ROUNDS = 15
+_STALL_SECONDS = 3
 _LINEITEM = f"""
 SELECT i // 4 AS l_orderkey, (1 + hash(i, 1) % 50)::DECIMAL(15, 2) AS l_quantity,
   (900 + hash(i, 2) % 10400000 / 100)::DECIMAL(15, 2) AS l_extendedprice,
@@ -65,8 +66,8 @@ def _summed(root: psutil.Process, amount: Callable[[psutil.Process], float]) -> 
     return total
 
 
-def _cpu(root: psutil.Process) -> float:
-    return time.process_time() + _summed(root, lambda process: sum(process.cpu_times()[:4]))
+def _spent(root: psutil.Process) -> float:
+    return _summed(root, lambda process: sum(process.cpu_times()[:4]))
 
 
 def _aggregate(work: Path, file: Path) -> Iterator[Figure]:
@@ -78,11 +79,13 @@ def _aggregate(work: Path, file: Path) -> Iterator[Figure]:
     with _gateway(work) as (root, port), pymysql.connect(host="127.0.0.1", port=port) as client:
         for turn in range(_ROUNDS + 1):
             for name, cursor in (("alone", alone), ("gateway", client.cursor())):
-                cpu, start = _cpu(root), time.perf_counter()
+                served = _spent(root)
+                own, start = time.process_time(), time.perf_counter()
                 cursor.execute(_Q1)
                 results[name] = list(cursor.fetchall())
                 walls[name].append(time.perf_counter() - start)
-                cpus[name] += _cpu(root) - cpu if turn else 0
+                cpu = time.process_time() - own + _spent(root) - served
+                cpus[name] += cpu if turn else 0
     if [row[:6] for row in results["alone"]] != [row[:6] for row in results["gateway"]]:
         raise AssertionError("The gateway's result differs from DuckDB's.")
     with Lineal(work / ".lineal") as lineal:
@@ -105,26 +108,26 @@ def _streaming(work: Path) -> Iterator[Figure]:
 
 
 def _streamed(work: Path, rows: int) -> tuple[float, float]:
-    """The peak in MB and the CPU time of a new gateway, whose client is slower than it."""
+    """The peak in MB and the CPU time of a new gateway, whose client stalls after one row."""
     peaks, done = [0.0], threading.Event()
 
     def sample() -> None:
-        while not done.wait(0.05):
+        while not done.wait(0.1):
             peaks.append(_summed(root, lambda process: process.memory_info().rss))
 
-    def spent() -> float:
-        return _summed(root, lambda process: sum(process.cpu_times()[:4]))
-
-    with _gateway(work) as (root, port), pymysql.connect(host="127.0.0.1", port=port) as client:
-        cursor = client.cursor(pymysql.cursors.SSCursor)
-        cursor.execute("SELECT * FROM items LIMIT 1")
-        cursor.fetchall()
-        sampler, before = threading.Thread(target=sample, daemon=True), spent()
+    with _gateway(work) as (root, port):
+        client = ["mariadb", "--quick", "-N", "-h127.0.0.1", f"-P{port}"]
+        client += ["--default-character-set=utf8mb4", "-e"]
+        subprocess.check_output([*client, "SELECT * FROM items LIMIT 1"])
+        sampler, before = threading.Thread(target=sample, daemon=True), _spent(root)
         sampler.start()
-        cursor.execute(f"SELECT * FROM items WHERE l_orderkey < {rows // 4}")
-        count = sum(1 for _ in cursor.fetchall_unbuffered())
+        query = f"SELECT * FROM items WHERE l_orderkey < {rows // 4}"
+        with subprocess.Popen([*client, query], stdout=subprocess.PIPE) as reading:
+            reading.stdout.peek()
+            time.sleep(_STALL_SECONDS)
+            count = sum(1 for _ in reading.stdout)
         done.set()
         sampler.join()
         if count != rows:
             raise AssertionError(f"{count:,} of {rows:,} rows arrived.")
-        return max(peaks) / 2**20, spent() - before
+        return max(peaks) / 2**20, _spent(root) - before
