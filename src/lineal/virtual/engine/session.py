@@ -102,11 +102,13 @@ class Session:
         feeds, aside = self._relations.feeds, self.lease.aside
         if self._schemas is None:
             self._open()
-            self._define(aside(feeds.schemas, None) if feeds.sources else {})
+            # Until a query says which types to measure, virtual datasets may not bind.
+            self._define(aside(feeds.schemas, None) if feeds.sources else {}, not feeds.sources)
         if feeds.sources:
             needs = self._needs(query, parameters)
-            if (exact := aside(feeds.schemas, needs)) != self._schemas:
-                self._define(exact)
+            rough, exact = self._schemas, aside(feeds.schemas, needs)
+            self._define(exact, True)
+            if exact != rough:
                 needs = self._needs(query, parameters)
             aside(feeds.begin, needs)
 
@@ -118,10 +120,11 @@ class Session:
         for view in views:
             view.settle(self.lease.call)
 
-    def _define(self, schemas: dict[str, pa.Schema]) -> None:
+    def _define(self, schemas: dict[str, pa.Schema], is_whole: bool) -> None:
         self._schemas = None
         versions = [view.version for view in self._relations.files.values()]
-        views = self._relations.views(schemas)
+        every = self._relations.views(schemas)
+        views = {id: sql for id, sql in every.items() if is_whole or id in self._relations.files}
         self.lease.call("define", {**self._given, **schemas}, views, versions)
         self._schemas = schemas
 
