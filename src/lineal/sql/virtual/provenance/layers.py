@@ -55,9 +55,10 @@ class Layers:
         return f"WITH {rows} AS MATERIALIZED ({written(self._select)}) {body}"
 
     def _members(self, rows: str, marks: str, frame: Frame) -> str:
+        """A slice, since DuckDB works a correlated subquery out for rows that a filter drops."""
         place, first, last = map(self._added, frame.places())
-        members = f"(SELECT {place} AS {place}_at, {marks} AS {MARKS} FROM {rows})"
-        return f"(SELECT {collected()} FROM {members} WHERE {place}_at BETWEEN {first} AND {last})"
+        every = f"(SELECT list({marks} ORDER BY {place}) FROM {rows})"
+        return f"list_distinct(flatten(list_slice({every}, {first}, {last})))"
 
     def _grouped(self, marks: str, source: str) -> str:
         return f"SELECT {self._items(collected(marks))} FROM {source} GROUP BY ALL {self._ending}"
