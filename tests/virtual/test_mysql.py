@@ -42,8 +42,8 @@ class Client:
             names = {parts: parts[-1].lower() for parts in query.tables}
             return cursor.sql(query.renamed(names)).to_arrow_table()
 
-    def answer(self, sql):
-        meant = self.conversation.interpret(sql, lambda: self.catalog)
+    def answer(self, sql, parameters=None):
+        meant = self.conversation.interpret(sql, lambda: self.catalog, parameters)
         if isinstance(meant, Done):
             return [], []
         rows = self.evaluate(meant.sql, {}) if isinstance(meant, Query) else meant.rows
@@ -146,7 +146,15 @@ def test_a_failed_set_changes_nothing_and_no_set_reaches_another_connection(data
 GRANTED = ("USAGE ON *.*", "SELECT ON lineal.`t`")
 REFUSED = {
     1049: ["USE other", "SHOW TABLES FROM other"],
-    1064: ["SELECT 1; SELECT 2", "SELECT 1 /*! ; SELECT 2 */", "SELEKT 1", "SELECT 'a", "SELECT ?"],
+    1064: [
+        "SELECT 1; SELECT 2",
+        "SELECT 1 /*! ; SELECT 2 */",
+        "SELEKT 1",
+        "SELECT 'a",
+        "SELECT WEEK(day, 'x') FROM t",
+        "SELECT DATE_ADD(day 1 INTERVAL 1 DAY) FROM t",
+        "SELECT ?",
+    ],
     1065: [" "],
     1115: ["SET NAMES klingon"],
     1146: ["DESCRIBE `rows`", "SHOW KEYS FROM no", "SELECT * FROM information_schema.no"],
@@ -217,6 +225,20 @@ def test_descriptions_are_comments(client):
     assert rows_of(client, "SHOW FULL COLUMNS FROM t LIKE 'qty'")[0][-1] == "It's\ncounted"
     [(_, text)] = rows_of(client, "SHOW CREATE TABLE t")
     assert "`qty` int DEFAULT NULL COMMENT 'It''s\\ncounted'," in text
+
+
+def test_parameters_come_back_as_they_went(client):
+    values = (
+        None,
+        -5,
+        0.1,
+        Decimal("-1.50"),
+        "'); -- \\",
+        b"\0\xff",
+        datetime(2024, 1, 2, 3, 4, 5, 6),
+    )
+    values += (timedelta(hours=30, microseconds=7), timedelta(seconds=-1))
+    assert client.answer(f"SELECT {', '.join('?' * 9)}", values) == (["?"] * 9, [values])
 
 
 def test_a_field_list(client):

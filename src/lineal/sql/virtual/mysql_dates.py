@@ -4,7 +4,7 @@ import re
 
 from sqlglot import exp
 
-from lineal.sql.virtual.mysql_values import Kind, constant, kind_of, written
+from lineal.sql.virtual.mysql_values import Kind, constant, kind_of, small_constant, written
 from lineal.sql.virtual.mysql_words import NOT_SUPPORTED, StatementError
 
 _UNITS = ["YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND", "MICROSECOND"]
@@ -86,7 +86,7 @@ def difference(unit_name: exp.Expr, start: exp.Expr, end: exp.Expr) -> exp.Expr:
 
 
 def week(day: exp.Expr, mode: exp.Expr | None = None, *, with_year: bool = False) -> exp.Expr:
-    number = int(float(constant(mode, "A week's mode") or 0)) % 8 if mode else 0
+    number = small_constant(mode, "A week's mode") % 8 if mode else 0
     template = _year_and_week(number) if with_year else _week(number)
     return written(template, day, kind=Kind.INTEGER)
 

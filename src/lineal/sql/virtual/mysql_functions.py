@@ -6,7 +6,14 @@ from functools import partial
 from sqlglot import exp
 
 from lineal.sql.virtual import mysql_dates as dates
-from lineal.sql.virtual.mysql_values import NUMBERS, Kind, constant, kind_of, known_as, written
+from lineal.sql.virtual.mysql_values import (
+    NUMBERS,
+    Kind,
+    kind_of,
+    known_as,
+    small_constant,
+    written,
+)
 from lineal.sql.virtual.mysql_words import READ_ONLY, StatementError
 
 _DAY_ZERO = "DATE '0001-01-01'"
@@ -189,7 +196,7 @@ def _shift(sign: str, moment: exp.Expr, span: exp.Expr) -> exp.Expr:
 def _format_number(number: exp.Expr, places: exp.Expr) -> exp.Expr | None:
     if number.is_string and "{" in number.name:
         return None
-    digits = int(float(constant(places, "FORMAT's number of places") or 0))
+    digits = small_constant(places, "FORMAT's number of places")
     template = f"format('{{{{:,.{digits}f}}}}', CAST(round({{0:number}}, {digits}) AS DOUBLE))"
     return written(template, number, kind=Kind.TEXT)
 

@@ -54,6 +54,8 @@ def parsed(words: Words, variables: Variables, *, pipes_join: bool) -> exp.Expr:
     except ParseError as error:
         place = error.errors[0] if error.errors else {}
         raise syntax_error(f"{place.get('highlight', '')}{place.get('end_context', '')}") from None
+    except TypeError:  # sqlglot builds some calls before it sees that they are malformed.
+        raise StatementError("You have an error in your SQL syntax in a function's call.") from None
     if not isinstance(tree, exp.Query | exp.Values):
         raise StatementError("The gateway is read-only, and runs only queries.", READ_ONLY)
     for select in tree.find_all(exp.Select):

@@ -91,6 +91,13 @@ def constant(node: exp.Expr, what: str) -> str:
     return node.name if isinstance(node, exp.Literal) else ""
 
 
+def small_constant(node: exp.Expr, what: str) -> int:
+    text = constant(node, what) or "0"
+    if not re.fullmatch("[0-9]{1,2}", text):
+        raise StatementError(f"{what} must be a whole number under 100.")
+    return int(text)
+
+
 class _Argument:
     def __init__(self, node: exp.Expr) -> None:
         self.node, self.kind = node, kind_of(node)

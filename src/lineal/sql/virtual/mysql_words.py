@@ -161,7 +161,10 @@ def _spelled(value: object) -> list[tuple[TokenType, str]]:
             return [(TokenType.TIMESTAMPTZ, "TIMESTAMP"), (TokenType.STRING, str(value))]
         case date():
             return [(TokenType.DATE, "DATE"), (TokenType.STRING, str(value))]
-        case time() | timedelta():
+        case timedelta():
+            call = [(TokenType.VAR, "SEC_TO_TIME"), (TokenType.L_PAREN, "(")]
+            return [*call, *_spelled(value.total_seconds()), (TokenType.R_PAREN, ")")]
+        case time():
             return [(TokenType.TIME, "TIME"), (TokenType.STRING, str(value))]
     return [(TokenType.NULL, "NULL")]
 
