@@ -6,8 +6,10 @@ from playwright.sync_api import expect
 
 from lineal import Lineal
 from tests.projects import write
+from tests.web import signed_in
 from tests.web.browsing import serious_findings
-from tests.web.signed_in import app, enter, lineal  # noqa: F401
+
+app, enter, lineal = signed_in.app, signed_in.enter, signed_in.lineal
 
 FILES = {
     "data/orders.csv": "id,customer_id,Net Amount\n1,10,5\n2,10,7\n3,11,\n4,12,1\n",
@@ -43,7 +45,7 @@ def forgive(faults, status):
     faults[:] = [each for each in faults if f"status of {status}" not in each]
 
 
-def test_a_dataset_is_made_by_mouse_saved_exported_and_traced(page, enter, lineal):  # noqa: F811
+def test_a_dataset_is_made_by_mouse_saved_exported_and_traced(page, enter, lineal):
     scripts = []
     page.on("request", lambda each: each.url.endswith(".js") and scripts.append(each.url))
     enter("editor", "datasets/data%2Forders.csv")
@@ -91,7 +93,7 @@ def test_a_dataset_is_made_by_mouse_saved_exported_and_traced(page, enter, linea
     expect(reached).to_have_text(["Acme", "1"])
 
 
-def test_sql_is_completed_and_a_breaking_change_needs_force(page, enter, lineal, faults):  # noqa: F811
+def test_sql_is_completed_and_a_breaking_change_needs_force(page, enter, lineal, faults):
     enter("editor", "virtual")
     page.get_by_role("link", name="Edit sales").click()
     editor, dialog = page.get_by_role("textbox", name="SQL"), page.get_by_role("dialog")
@@ -123,7 +125,7 @@ def test_sql_is_completed_and_a_breaking_change_needs_force(page, enter, lineal,
 
 def test_an_editor_shares_suspends_and_tracks_and_a_viewer_only_looks(
     page, enter, lineal, project, monkeypatch
-):  # noqa: F811
+):
     monkeypatch.chdir(project)
     lineal.create_view("people", "FROM customers")
     enter("editor", "datasets/people?tab=sharing")

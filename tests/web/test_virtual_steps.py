@@ -1,4 +1,4 @@
-"""The SQL that steps write, judged by DuckDB against the same step on a table of the last result."""
+"""The SQL that steps write, judged by DuckDB against the same step on the last result."""
 
 import os
 import random

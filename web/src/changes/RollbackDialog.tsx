@@ -7,6 +7,7 @@ import { setParams, useRoute } from "../shell/route";
 import { download } from "../ui/files";
 import { Loaded, Notice } from "../ui/Notice";
 import { Sql } from "../ui/Sql";
+import { isVirtual } from "../virtual/tables";
 import { Confirmation, useConfirmed } from "./Confirmation";
 import { Graded } from "./Graded";
 import { Fold, Notes, useHasRole } from "./pieces";
@@ -88,11 +89,12 @@ function Patch({ text }: { text: string }) {
 }
 
 function Done({ id, to, new_revision, notes }: Answer<"rollback"> & { id: string }) {
+  const dataset = useWorld().atlas.datasets.get(id);
   return (
     <Notice title={`Rolled back to revision ${to}`}>
       {new_revision && <p className="muted">It is recorded as revision {new_revision}.</p>}
       <Notes of={notes} />
-      <button
+{!(dataset && isVirtual(dataset)) && (<button
         type="button"
         className="button primary"
         autoFocus
@@ -100,7 +102,7 @@ function Done({ id, to, new_revision, notes }: Answer<"rollback"> & { id: string
       >
         <Play aria-hidden size={14} />
         Plan a rerun
-      </button>
+      </button>)}
     </Notice>
   );
 }
