@@ -215,7 +215,7 @@ def test_a_key_of_two_columns_from_the_command_line(filled, client, cli):
     assert cli("view", "track", "orders", "--key", "customer_id", "line").status == 0
     client.ask("ana", "SELECT * FROM orders WHERE amount = 20")
     assert [who_saw(filled, "orders.csv", key)[0] for key in ("1,2", [1, 1])] == [["ana"], []]
-    shown = cli("exposure", "orders.csv", "--record", "1", "--record", "2").out
+    shown = cli("exposure", "orders", "--record", "1", "--record", "2").out
     assert "1 reader certainly saw the record" in shown and "customer_id = 1, line = 2" in shown
     assert "one value for each" in cli("exposure", "orders.csv", "--record", "1").err
 

@@ -69,7 +69,7 @@ def view_resume(
 
 def view_track(
     name: _Trackable,
-    more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="COLUMN...")] = None,
     key: Annotated[
         list[str] | None,
         typer.Option("--key", metavar="COLUMN...", help="The columns that identify a record."),

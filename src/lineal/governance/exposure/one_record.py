@@ -1,9 +1,11 @@
 """Which queries drew on one record of a tracked dataset, which may have, and which did not."""
 
 from collections.abc import Collection, Iterator, Sequence
+from pathlib import PurePosixPath
 
 from lineal.governance.exposure.spreading import Places
 from lineal.governance.gaps import Gap
+from lineal.graph.lookup import datasets_named
 from lineal.model.errors import LinealError
 from lineal.model.names import DatasetKey
 from lineal.model.phrases import some_of
@@ -71,6 +73,13 @@ class OneRecord:
         hint = f"Ask about one that is: {some_of(names)}." if names else hint
         message = f"{self._name} was never tracked, so any reader may have seen the record."
         yield Gap("not-tracked", message, hint)
+
+
+def as_tracked(snapshot: Snapshot, name: str) -> str:
+    """A file is tracked by its stem too, which is its name in a virtual dataset's SQL."""
+    files = (d for d in snapshot.datasets(rules_ever(snapshot)).values() if d.kind == "file")
+    fitting = [d for d in files if PurePosixPath(d.name).stem.lower() == name.strip().lower()]
+    return fitting[0].key.uuid if len(fitting) == 1 and not datasets_named(snapshot, name) else name
 
 
 def _values(key: Key, columns: list[str]) -> list[str]:
