@@ -94,15 +94,17 @@ function Done({ id, to, new_revision, notes }: Answer<"rollback"> & { id: string
     <Notice title={`Rolled back to revision ${to}`}>
       {new_revision && <p className="muted">It is recorded as revision {new_revision}.</p>}
       <Notes of={notes} />
-{!(dataset && isVirtual(dataset)) && (<button
-        type="button"
-        className="button primary"
-        autoFocus
-        onClick={() => setParams({ ...PRESENT, rollback: null, rerun: id })}
-      >
-        <Play aria-hidden size={14} />
-        Plan a rerun
-      </button>)}
+      {!(dataset && isVirtual(dataset)) && (
+        <button
+          type="button"
+          className="button primary"
+          autoFocus
+          onClick={() => setParams({ ...PRESENT, rollback: null, rerun: id })}
+        >
+          <Play aria-hidden size={14} />
+          Plan a rerun
+        </button>
+      )}
     </Notice>
   );
 }

@@ -199,7 +199,7 @@ function qualified(select: Select): Select | undefined {
   }
   if (only.alias && !lengths.has(1)) return select;
   if (lengths.size > 1 || !lengths.has(1)) return;
-  const alias = only.alias ?? aliasFor(pathOf(only.table).at(-1) ?? "", select);
+  const alias = only.alias ?? aliasFor(pathOf(only.table).at(-1)?.split("/").at(-1) ?? "", select);
   return {
     ...select,
     from: `${only.table} AS ${alias}`,
