@@ -37,6 +37,7 @@ from lineal.cli import (
     tagging,
     timing,
     trusting,
+    upkeep,
     using,
     views,
 )
@@ -75,6 +76,7 @@ _FAMILIES: dict[str, tuple[str, list[Any]]] = {
         "Define, preview, export and share virtual datasets.",
         [*views.COMMANDS, *sharing.COMMANDS],
     ),
+    "store": ("Move, back up, restore and prune the store.", upkeep.COMMANDS),
     "token": (
         "Make, list and revoke the server's tokens.",
         [serving.token_create, serving.token_list, serving.token_revoke],

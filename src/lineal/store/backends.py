@@ -16,6 +16,8 @@ import sqlalchemy as sa
 
 from lineal.model.errors import LinealError, StoreUnavailableError, missing_extra
 
+# A file that lies in a folder while a move or a restore commits its parts.
+UNFINISHED = "unfinished"
 _BUSY_SECONDS = 60
 _CONNECT_SECONDS = 10
 _VALUES_AT_ONCE = 800
@@ -30,6 +32,8 @@ class Backend(ABC):
     engine: sa.Engine
     # For messages: it holds no password.
     location: str
+    # Likewise, of the whole store.
+    place: str
     # It changes once `exists` or `writing` has found another database in this one's place.
     identity: object = object()
 
@@ -96,10 +100,11 @@ def backend_for(location: str, name: str) -> Backend:
 
 
 class Sqlite(Backend):
-    def __init__(self, folder: Path, space: str) -> None:
+    def __init__(self, folder: Path, space: str, is_mending: bool = False) -> None:
         self._file = folder / f"{space}.db"
         self._file_id: object = None
-        self.location = str(self._file)
+        self._is_mending = is_mending
+        self.location, self.place = str(self._file), str(folder)
         self.engine = sa.create_engine(
             sa.URL.create("sqlite", database=str(self._file)),
             connect_args={"timeout": _BUSY_SECONDS},
@@ -114,9 +119,15 @@ class Sqlite(Backend):
         except (FileNotFoundError, NotADirectoryError):
             file_id = None
         if file_id is None or file_id != self._file_id:
+            self._check_finished()
             self.engine.dispose()
             self._file_id, self.identity = file_id, object()
         return file_id is not None
+
+    def _check_finished(self) -> None:
+        if not self._is_mending and self._file.with_name(UNFINISHED).exists():
+            message = f"A move or a restore into {self.place} has not finished."
+            raise StoreUnavailableError(message, "Try again. If it was cut short, run it again.")
 
     def siblings(self) -> list[str]:
         return [file.stem for file in self._file.parent.glob("*.db")]
@@ -210,7 +221,8 @@ class Postgres(Backend):
             hint = "Write it as postgresql://user:password@host:port/database."
             raise LinealError("The store's URL cannot be read.", hint) from None
         self._schema = f"lineal_{space}"
-        self.location = f"{parsed.host or 'localhost'}/{parsed.database or ''} ({self._schema})"
+        self.place = f"{parsed.host or 'localhost'}/{parsed.database or ''}"
+        self.location = f"{self.place} ({self._schema})"
         # By that name, a scan of this server's log leaves the store's own statements out.
         defaults = {"connect_timeout": _CONNECT_SECONDS, "application_name": "lineal"}
         options = {name: value for name, value in defaults.items() if name not in parsed.query}
@@ -234,20 +246,27 @@ class Postgres(Backend):
         with self.engine.connect().execution_options(
             isolation_level="REPEATABLE READ"
         ) as connection:
-            connection.exec_driver_sql(f'SET LOCAL search_path = "{self._schema}"')
+            self.enter(connection)
             yield connection
 
     @contextmanager
     def writing(self, on_wait: Callable[[], None]) -> Iterator[sa.Connection]:
-        lock = zlib.crc32(self._schema.encode())
         with self.engine.connect() as connection:
-            if not connection.scalar(sa.select(sa.func.pg_try_advisory_xact_lock(lock))):
-                on_wait()
-                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(lock)))
-            if not connection.dialect.has_schema(connection, self._schema):
-                connection.execute(sa.schema.CreateSchema(self._schema))
-            connection.exec_driver_sql(f'SET LOCAL search_path = "{self._schema}"')
+            self.lock(connection, on_wait)
+            self.enter(connection)
             yield connection
+
+    def lock(self, connection: sa.Connection, on_wait: Callable[[], None]) -> None:
+        """Makes the transaction the only writer of this schema, and makes the schema."""
+        lock = zlib.crc32(self._schema.encode())
+        if not connection.scalar(sa.select(sa.func.pg_try_advisory_xact_lock(lock))):
+            on_wait()
+            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(lock)))
+        if not connection.dialect.has_schema(connection, self._schema):
+            connection.execute(sa.schema.CreateSchema(self._schema))
+
+    def enter(self, connection: sa.Connection) -> None:
+        connection.exec_driver_sql(f'SET LOCAL search_path = "{self._schema}"')
 
     def insert(
         self, connection: sa.Connection, table: str, fields: Sequence[str], rows: Sequence[Any]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -10,11 +11,18 @@ from lineal.store.backends import backend_for
 from lineal.store.versions import created_or_checked
 
 
+class Layout(NamedTuple):
+    name: str
+    tables: sa.MetaData
+    head: str
+
+
 class SharedPart:
     """Its name begins with `_`, as no space's can."""
 
     def __init__(self, location: str, name: str, tables: sa.MetaData, head: str) -> None:
         self._backend = backend_for(location, name)
+        self.layout = Layout(name, tables, head)
         self._tables = tables
         self._head = head
         self._checked: object = None

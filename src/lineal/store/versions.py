@@ -7,8 +7,9 @@ import sqlalchemy as sa
 from lineal.model.errors import LinealError
 from lineal.store.schema import HEAD, metadata
 
+VERSION_TABLE = "alembic_version"
 _version = sa.Table(
-    "alembic_version", sa.MetaData(), sa.Column("version_num", sa.String(32), primary_key=True)
+    VERSION_TABLE, sa.MetaData(), sa.Column("version_num", sa.String(32), primary_key=True)
 )
 
 

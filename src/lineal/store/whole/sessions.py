@@ -1,0 +1,130 @@
+"""Holds several parts of a store open at once."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from lineal.store.backends import UNFINISHED, Backend, Postgres, Sqlite, backend_for
+from lineal.store.store import is_space_name
+from lineal.store.versions import VERSION_TABLE, stored_version
+
+
+class Session(ABC):
+    """It writes if it is told what to do while it waits for a lock."""
+
+    def __init__(self, location: str, on_wait: Callable[[], None] | None) -> None:
+        self._location = location
+        self._on_wait = on_wait
+        self._held = ExitStack()
+        self.backend = backend_for(location, "default")
+        self._held.callback(self.backend.engine.dispose)
+
+    def close(self) -> None:
+        self._held.close()
+
+    def names(self) -> list[str]:
+        return sorted(n for n in self._siblings() if is_space_name(n.removeprefix("_")))
+
+    def format_of(self, part: str) -> str | None:
+        """None for what is only a lock, or someone else's."""
+        return stored_version(self.enter(part))
+
+    def tables_of(self, part: str) -> list[str]:
+        return [n for n in sa.inspect(self.enter(part)).get_table_names() if n != VERSION_TABLE]
+
+    @property
+    def is_unfinished(self) -> bool:
+        return False
+
+    @abstractmethod
+    def _siblings(self) -> list[str]: ...
+
+    @abstractmethod
+    def enter(self, part: str) -> sa.Connection:
+        """Good until another part is entered. The first call fixes its state, or takes its lock."""
+
+    @abstractmethod
+    def commit(self, dropping: Collection[str] = ()) -> None:
+        """Of every part, or else of none that can be opened."""
+
+
+def session(location: str, on_wait: Callable[[], None] | None = None) -> closing[Session]:
+    return closing((_Schemas if "://" in location else _Files)(location, on_wait))
+
+
+class _Files(Session):
+    def __init__(self, location: str, on_wait: Callable[[], None] | None) -> None:
+        super().__init__(location, on_wait)
+        self._folder = Path(location).expanduser()
+        self._connections: dict[str, sa.Connection] = {}
+
+    @property
+    def is_unfinished(self) -> bool:
+        return (self._folder / UNFINISHED).exists()
+
+    def _siblings(self) -> list[str]:
+        return self.backend.siblings()
+
+    def enter(self, part: str) -> sa.Connection:
+        if part not in self._connections:
+            self._connections[part] = self._opened(part)
+        return self._connections[part]
+
+    def _opened(self, part: str) -> sa.Connection:
+        backend: Backend = Sqlite(self._folder, part, is_mending=self._on_wait is not None)
+        self._held.callback(backend.engine.dispose)
+        backend.exists()
+        opening = backend.writing(self._on_wait) if self._on_wait else backend.reading()
+        connection = self._held.enter_context(opening)
+        # A transaction sees the state of its first read.
+        stored_version(connection)
+        return connection
+
+    def commit(self, dropping: Collection[str] = ()) -> None:
+        """Files commit one by one, so a mark keeps the store shut until the last has."""
+        mark = self._folder / UNFINISHED
+        for connection in self._connections.values():
+            connection.exec_driver_sql("PRAGMA wal_autocheckpoint = 0")
+        mark.touch()
+        for connection in reversed(self._connections.values()):
+            connection.commit()
+        for part in dropping:
+            for ending in ("db", "db-wal", "db-shm"):
+                (self._folder / f"{part}.{ending}").unlink(missing_ok=True)
+        mark.unlink()
+
+
+class _Schemas(Session):
+    """One transaction spans them all."""
+
+    def __init__(self, location: str, on_wait: Callable[[], None] | None) -> None:
+        super().__init__(location, on_wait)
+        self._connection: sa.Connection | None = None
+
+    def _connected(self) -> sa.Connection:
+        if self._connection is None:
+            self._connection = self._held.enter_context(self.backend.engine.connect())
+            if not self._on_wait:
+                self._connection.execution_options(isolation_level="REPEATABLE READ")
+            for limit in ("statement_timeout", "idle_in_transaction_session_timeout"):
+                self._connection.exec_driver_sql(f"SET LOCAL {limit} = 0")
+        return self._connection
+
+    def _siblings(self) -> list[str]:
+        schemas = sa.inspect(self._connected()).get_schema_names()
+        return [name.removeprefix("lineal_") for name in schemas if name.startswith("lineal_")]
+
+    def enter(self, part: str) -> sa.Connection:
+        connection, own = self._connected(), Postgres(self._location, part)
+        if self._on_wait:
+            own.lock(connection, self._on_wait)
+        own.enter(connection)
+        return connection
+
+    def commit(self, dropping: Collection[str] = ()) -> None:
+        for part in dropping:
+            self._connected().execute(sa.schema.DropSchema(f"lineal_{part}", cascade=True))
+        self._connected().commit()
