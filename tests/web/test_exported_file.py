@@ -140,7 +140,9 @@ def sorted_items(record):
 
 
 def test_the_app_has_no_file_that_an_export_would_lack(browser):
-    assert sorted(each.suffix for each in (FOLDER / "assets").iterdir()) == [".css", ".js"]
+    """Only the SQL editor, which needs a server, is loaded later."""
+    names = sorted(each.name.partition("-")[0] for each in (FOLDER / "assets").iterdir())
+    assert names == ["codemirror", "index", "style"]
 
 
 def test_it_shows_any_name_as_text_and_loads_nothing(local, opened, page):

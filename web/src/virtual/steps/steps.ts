@@ -89,9 +89,9 @@ function isUsed({ fields, where, group, having }: Select, field: Field) {
 /** The field's expression, if it is a column of FROM and no more. */
 function columnOf({ fields }: Select, name: string) {
   const field = fields.find((each) => each.name === name);
-  if (!field || !pathOf(field.expression).length) return;
-  const isAlias = (each: Field) =>
-    each !== field && isRenamed(each) && mentions(field.expression, each.name);
+  const [first] = pathOf(field?.expression ?? "");
+  if (!field || !first) return;
+  const isAlias = (each: Field) => each !== field && same(each.name, first) && isRenamed(each);
   return fields.some(isAlias) ? undefined : field.expression;
 }
 

@@ -1,6 +1,6 @@
 // DuckDB's words: how names and values are written, and where a text's parts begin and end.
 
-/** `duckdb_keywords()`, less those that may name both a column and a table. */
+/** What DuckDB takes for no column or table, and OVER, by which steps know a window. */
 const RESERVED = new Set(
   (
     "all analyse analyze and anti any array as asc asof asymmetric at authorization binary both " +
@@ -8,7 +8,7 @@ const RESERVED = new Set(
     "default deferrable desc describe distinct do else end except false fetch for foreign freeze " +
     "from full generated glob group having ilike in initially inner intersect interval into is " +
     "isnull join lambda lateral leading left like limit map natural not notnull null offset on " +
-    "only or order outer overlaps pivot pivot_longer pivot_wider placing positional primary " +
+    "only or order outer over overlaps pivot pivot_longer pivot_wider placing positional primary " +
     "qualify references returning right select semi show similar some struct summarize symmetric " +
     "table tablesample then to trailing true try_cast tuple union unique unpack unpivot using " +
     "variadic verbose when where window with"
