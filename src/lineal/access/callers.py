@@ -24,12 +24,18 @@ class Caller:
     token: Token | None = None
     # The server itself, acting on its schedule.
     is_server: bool = False
+    # In a space that the server's lineal.yml is not for.
+    is_guest: bool = False
 
     @property
     def actor(self) -> Actor:
         if self.token:
             return Actor(self.name, "authenticated", self.token.id)
         return Actor(self.name, "server" if self.is_server else "claimed")
+
+    @property
+    def has_session(self) -> bool:
+        return self.token is not None and self.token.kind == "session"
 
     @property
     def fixed_space(self) -> str:

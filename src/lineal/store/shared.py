@@ -34,6 +34,10 @@ class SharedPart:
         with self._writing():
             pass
 
+    def _upgrade(self, connection: sa.Connection) -> None:
+        """A part that has had several formats brings an earlier one up to date."""
+        raise NotImplementedError
+
     def _exists(self) -> bool:
         with self._explained():
             return self._backend.exists()
@@ -56,7 +60,9 @@ class SharedPart:
     def _writing(self) -> Iterator[sa.Connection]:
         with self._explained(), self._backend.writing(lambda: None) as connection:
             if not self._is_ready:
-                created_or_checked(connection, self._tables, self._head)
+                version = created_or_checked(connection, self._tables, self._head)
+                if version != self._head:
+                    self._upgrade(connection)
             yield connection
             connection.commit()
             self._checked = self._backend.identity

@@ -39,6 +39,10 @@ def created_or_checked(connection: sa.Connection, tables: sa.MetaData, head: str
     return version or head
 
 
+def mark_version(connection: sa.Connection, version: str) -> None:
+    connection.execute(_version.update().values(version_num=version))
+
+
 def migrate(connection: sa.Connection, to: str = HEAD) -> None:
     from alembic import command
     from alembic.config import Config
