@@ -149,8 +149,8 @@ def test_an_editor_shares_suspends_and_tracks_and_a_viewer_only_looks(
     expect(page.get_by_role("heading", name="Who certainly saw this record")).to_be_visible()
     assert "4711" not in page.url
 
-    page.goto("about:blank")
     enter("viewer", "datasets/people?tab=sharing")
+    page.reload()
     expect(page.get_by_role("region", name="Shared with")).to_contain_text("finance")
     expect(page.get_by_role("main").get_by_role("textbox")).to_have_count(0)
     page.goto("/#/default/virtual/people")

@@ -161,7 +161,7 @@ def test_steps_write_what_a_person_would(with_step, database):
 
 
 def test_every_keyword_can_name_a_column(with_step, database):
-    words = [row[0] for row in database.execute("FROM duckdb_keywords()").fetchall()]
+    words = sorted({row[0] for row in database.execute("FROM duckdb_keywords()").fetchall()})
     database.execute(f"CREATE TABLE words AS SELECT {', '.join(f'1 AS {q(w)}' for w in words)}")
     sql = with_step("FROM words", words, {"kind": "group", "by": words, "measures": []})
     assert database.execute(sql).fetchall() == [(1,) * len(words)]
