@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from lineal.scan.collecting import Delivery, Keeper
     from lineal.scan.leases import Lease
     from lineal.scan.updating import Progress
+    from lineal.scan.workers import Spread
     from lineal.store.scans import ScanRow
     from lineal.store.snapshot import Snapshot
     from lineal.store.writer import Writer
@@ -155,7 +156,7 @@ class LocalDoor:
             writer.queries.finish()
             return added
 
-    def scan(self, collect: Collect, jobs: int | None, progress: Progress | None) -> ScanReport:
+    def scan(self, collect: Collect, jobs: Spread, progress: Progress | None) -> ScanReport:
         from lineal.scan import results, schedules
 
         known: dict[str, Source] = {}
@@ -218,7 +219,7 @@ class LocalDoor:
         writer: Writer,
         collect: Callable[[Keeper], Delivery],
         started: int,
-        jobs: int | None,
+        jobs: Spread,
         progress: Progress | None,
     ) -> ScanReport:
         from lineal.api.scans import scan_report
