@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from lineal.graph.lookup import find
 from lineal.graph.records import Namer, ProblemRecord
 from lineal.model.datasets import Derivation
+from lineal.store.search_index import Flag
 from lineal.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -125,10 +126,13 @@ def coverage(snapshot: Snapshot) -> ColumnCoverage:
 def problems(snapshot: Snapshot, name: str | None = None) -> Problems:
     """What is unresolved, in all or for one dataset, and the share of complete columns."""
     keys = [find(snapshot, name).dataset.key] if name else None
-    datasets = snapshot.datasets(keys)
+    found = snapshot.problems(keys)
+    named = snapshot.datasets(keys or {each.dataset for each in found if each.dataset})
+    partial = named.values() if keys else snapshot.partial_datasets()
+    stale = named.values() if keys else snapshot.flagged(Flag.STALE)
     return Problems(
-        problems=Namer(datasets, snapshot.sources()).problems(snapshot.problems(keys)),
+        problems=Namer(named, snapshot.sources()).problems(found),
         columns=coverage(snapshot),
-        partial=sorted(dataset.name for dataset in datasets.values() if dataset.partial),
-        stale=sorted(dataset.name for dataset in datasets.values() if dataset.stale),
+        partial=sorted(dataset.name for dataset in partial if dataset.partial),
+        stale=sorted(dataset.name for dataset in stale if dataset.stale),
     )

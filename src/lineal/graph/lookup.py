@@ -11,11 +11,13 @@ from lineal.model.errors import NameLookupError
 from lineal.model.names import DatasetKey, best_matches, has_suffix, leaf_of, path_steps
 from lineal.model.namespaces import system_of
 from lineal.model.virtual import NAMESPACE, virtual_key
+from lineal.store.searching import spellings_like
 from lineal.store.snapshot import Snapshot
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SUGGESTIONS = 5
 _CANDIDATES_SHOWN = 30
+_MOST_COUNTED = 100
 
 
 class Found(NamedTuple):
@@ -35,14 +37,17 @@ def find(snapshot: Snapshot, name: str) -> Found:
     """`name in namespace` picks among equal names; so does a dataset's id."""
     typed = name.strip()
     bare = re.sub(r'["`\[\]]', "", typed)
-    found = _candidates(snapshot, typed, _typed) or _candidates(snapshot, bare, _typed)
+    found = _candidates(snapshot, typed, _typed, _MOST_COUNTED + 1)
+    if not found and bare != typed:
+        found = _candidates(snapshot, bare, _typed, _MOST_COUNTED + 1)
     if not found and " in " in typed:
         typed, _, namespace = typed.rpartition(" in ")
         found = _in_namespace(snapshot, typed, system_of(namespace).namespace)
     if len(found) == 1:
         return found[0]
     if found:
-        message = f"{name} could mean any of these {len(found)}."
+        count = f"these {len(found)}" if len(found) <= _MOST_COUNTED else f"over {_MOST_COUNTED}"
+        message = f"{name} could mean any of {count}."
         raise NameLookupError(
             message, "Give more of the name:", _distinct_names(found)[:_CANDIDATES_SHOWN]
         )
@@ -72,7 +77,7 @@ def datasets_named(snapshot: Snapshot, name: str) -> list[DatasetKey]:
     """A virtual dataset never takes over a name that a contract or a rule gives a table."""
     if _UUID.fullmatch(name):
         return snapshot.with_uuid(name)
-    spellings = snapshot.spellings(leaf_of(name))
+    spellings = snapshot.spellings(leaf_of(name), name)
     scanned = {key: names for key, names in spellings.items() if key.namespace != NAMESPACE}
     return best_matches(name, scanned) or best_matches(name, spellings)
 
@@ -87,7 +92,9 @@ def _candidates(
     snapshot: Snapshot,
     name: str,
     keys_of: Callable[[Snapshot, str], list[DatasetKey]] = datasets_named,
+    most: int | None = None,
 ) -> list[Found]:
+    """`most` bounds the datasets that a bare column's name is sought in."""
     if keys := keys_of(snapshot, name):
         return [Found(dataset) for dataset in snapshot.datasets(keys, columns=True).values()]
     for table, column in _splits(name):
@@ -95,9 +102,8 @@ def _candidates(
             named = _columns_named(snapshot.datasets(keys, columns=True).values(), column)
             if found := [each for each in named if _has_field(snapshot, each)]:
                 return found
-    return _columns_named(
-        snapshot.datasets(snapshot.with_column(name), columns=True).values(), name
-    )
+    having = snapshot.datasets(snapshot.with_column(name, most), columns=True)
+    return _columns_named(having.values(), name)
 
 
 def _has_field(snapshot: Snapshot, found: Found) -> bool:
@@ -112,7 +118,7 @@ def _has_field(snapshot: Snapshot, found: Found) -> bool:
 
 
 def _with_suffix(snapshot: Snapshot, name: str) -> list[DatasetKey]:
-    spellings = snapshot.spellings(leaf_of(name))
+    spellings = snapshot.spellings(leaf_of(name), name)
     return [
         key for key, names in spellings.items() if any(has_suffix(each, name) for each in names)
     ]
@@ -153,9 +159,10 @@ def suggestions(snapshot: Snapshot, name: str) -> list[str]:
     columns = {f"{d.name}.{c.name}": c.name for d in datasets for c in d.columns}
     if columns:
         return _closest(column, columns, 0.5) or list(columns)[:_CANDIDATES_SHOWN]
-    spellings = snapshot.every_spelling()
+    spellings = spellings_like(snapshot, name)
     close = _closest(name, {each: _last_parts(each, name.count(".") + 1) for each in spellings})
     if table:
+        spellings = spellings_like(snapshot, table)
         tables = _closest(
             table, {each: _last_parts(each, table.count(".") + 1) for each in spellings}
         )

@@ -70,8 +70,6 @@ def show(snapshot: Snapshot, name: str, *, steps: bool = False) -> Details:
     )
     rejected = [r for r in snapshot.rejections() if key in (r.source, r.target)]
     neighbours = {edge.source for edge in inputs} | {edge.target for edge in outputs}
-    neighbours |= {end for each in rejected for end in (each.source, each.target)}
-    namer = Namer(snapshot.datasets({key, *neighbours}, columns=True), snapshot.sources())
     sides: tuple[list[Edge], list[Edge]] = ([*inputs], [*outputs])
     if column is not None:
         own = [(key, column.key)]
@@ -79,6 +77,11 @@ def show(snapshot: Snapshot, name: str, *, steps: bool = False) -> Details:
             [*snapshot.edges_of_columns("target", own)],
             [*snapshot.edges_of_columns("source", own)],
         )
+    with_columns = {end for each in rejected for end in (each.source, each.target)}
+    if column is not None:
+        neighbours = {end for side in sides for edge in side for end in (edge.source, edge.target)}
+    near = snapshot.datasets({key, *neighbours}, columns=column is not None)
+    namer = Namer(near | snapshot.datasets(with_columns, columns=True), snapshot.sources())
     upstream, downstream = (
         sorted((namer.edge(e, steps) for e in side), key=_edge_order) for side in sides
     )

@@ -22,6 +22,7 @@ _NAME_FIELDS = ("source_id", "target_id", "name_id")
 class Lookups:
     def __init__(self, tables: Tables, memory: Memory) -> None:
         self.tables = tables
+        self._connection = tables.connection
         self._memory = memory
         self._keys, self._ids, self._origins = memory.keys, memory.ids, memory.origins
         self._decode = Decoder(self._key, self._origins.__getitem__)

@@ -49,10 +49,17 @@ class Memory:
             self.count(len(missing) + sum(map(len, fetched.values())))
         return [fact for key in keys for fact in known[key]]
 
-    def once(self, topic: Hashable, fetch: Callable[[], _Fact]) -> _Fact:
+    def once(
+        self,
+        topic: Hashable,
+        fetch: Callable[[], _Fact],
+        size_of: Callable[[_Fact], int] = lambda _: 0,
+    ) -> _Fact:
         known: dict[None, _Fact] = self._topics[topic]
         if None not in known:
+            self.count(1)
             known[None] = fetch()
+            self.count(size_of(known[None]))
         return known[None]
 
     def count(self, facts: int) -> None:

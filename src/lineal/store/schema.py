@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-HEAD = "0006"
+HEAD = "0007"
 # The shared part in which served queries wait.
 JOURNAL = "_journal"
 
@@ -144,7 +144,9 @@ rejections = Versioned(
 problems = Versioned(
     "problems", "origin_id:int code message hint file line:int position:int name_id:int", "name_id"
 )
-jobs = Versioned("jobs", "origin_id:int name kind file line:int calls namespace parent owners")
+jobs = Versioned(
+    "jobs", "origin_id:int name kind file line:int calls namespace parent owners", "name"
+)
 uses = Versioned(
     "uses",
     "origin_id:int user_kind name name_id:int column_key writes:flag file line:int",
@@ -165,6 +167,8 @@ columns = Versioned(
 )
 labels = Versioned("labels", "name_id:int leaf spelling", "leaf")
 links = Versioned("links", "name_id:int dataset_id:int reason")
+# Follows from the rows above, of all revisions: see search_index.py.
+search_grams = plain_table(metadata, "search_grams", "gram block", "gram:code block:int bits")
 
 # Finds what has gone since a revision, where there can be millions of rows.
 for _past in (columns.history, column_edges.history):

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
+from lineal.store import search_index
 from lineal.store.backends import Backend
 from lineal.store.rows import Row
 from lineal.store.schema import Versioned
@@ -104,6 +105,7 @@ class Tables:
             self.connection.execute(live.delete().where(live.c.id.in_(chunk)))
         self.insert(table.history, [(*row, revision) for row in gone.values()])
         self.insert(live, [(*row, revision) for row in wanted], [*table.fields, "since"])
+        search_index.add(self.connection, table, wanted)
         return [*(row[:-1] for row in gone.values()), *wanted]
 
     def insert(
