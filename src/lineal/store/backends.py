@@ -15,11 +15,11 @@ from typing import Any
 import sqlalchemy as sa
 
 from lineal.model.errors import LinealError, StoreUnavailableError, missing_extra
+from lineal.store.pools import pool_for
 
 # A file that lies in a folder while a move or a restore commits its parts.
 UNFINISHED = "unfinished"
 _BUSY_SECONDS = 60
-_CONNECT_SECONDS = 10
 _VALUES_AT_ONCE = 800
 _LOCK_POLL_SECONDS = 0.002
 # PostgreSQL's classes of errors that the data causes, and that trying again would not cure.
@@ -48,6 +48,18 @@ class Backend(ABC):
     @abstractmethod
     def writing(self, on_wait: Callable[[], None]) -> AbstractContextManager[sa.Connection]:
         """The space's only writer, in a transaction that the caller commits."""
+
+    @abstractmethod
+    def turn(self, work: str, on_wait: Callable[[], None]) -> AbstractContextManager[object]:
+        """A lock on some work in the space, which ends with its holder. It holds up no writer."""
+
+    @abstractmethod
+    def clock(self, connection: sa.Connection) -> int | None:
+        """The database's time in microseconds, if it may be on another machine."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """It can still be used afterwards."""
 
     @abstractmethod
     def insert(
@@ -158,11 +170,29 @@ class Sqlite(Backend):
 
     @contextmanager
     def writing(self, on_wait: Callable[[], None]) -> Iterator[sa.Connection]:
+        with self._locked(".lock", on_wait), self.engine.connect() as connection:
+            connection.exec_driver_sql("PRAGMA page_size = 16384")
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            connection.exec_driver_sql("PRAGMA cache_size = -32000")
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def turn(self, work: str, on_wait: Callable[[], None]) -> AbstractContextManager[object]:
+        return self._locked(f".{work}.lock", on_wait)
+
+    def clock(self, connection: sa.Connection) -> None:
+        return None
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def _locked(self, suffix: str, on_wait: Callable[[], None]) -> Iterator[None]:
         from filelock import FileLock, Timeout
 
         if not self.exists():
             self._make_folder()
-        lock = FileLock(self._file.with_suffix(".lock"))
+        lock = FileLock(self._file.with_suffix(suffix))
         try:
             lock.acquire(blocking=False)
         except Timeout:
@@ -173,12 +203,7 @@ class Sqlite(Backend):
             hint = "Nothing was changed. Check the folder's permissions and its disk."
             raise StoreUnavailableError(message, hint) from None
         try:
-            with self.engine.connect() as connection:
-                connection.exec_driver_sql("PRAGMA page_size = 16384")
-                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-                connection.exec_driver_sql("PRAGMA cache_size = -32000")
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-                yield connection
+            yield
         finally:
             lock.release()
 
@@ -223,19 +248,22 @@ class Postgres(Backend):
         self._schema = f"lineal_{space}"
         self.place = f"{parsed.host or 'localhost'}/{parsed.database or ''}"
         self.location = f"{self.place} ({self._schema})"
-        # By that name, a scan of this server's log leaves the store's own statements out.
-        defaults = {"connect_timeout": _CONNECT_SECONDS, "application_name": "lineal"}
-        options = {name: value for name, value in defaults.items() if name not in parsed.query}
+        self._is_shared, self._is_inbox = space.startswith("_"), space == "_inbox"
         try:
-            self.engine = sa.create_engine(parsed, connect_args=options, pool_pre_ping=True)
+            self._pool = pool_for(parsed)
         except ImportError:
             raise missing_extra("A PostgreSQL store", "postgres") from None
+        self.engine = self._pool.engine
+
+    def close(self) -> None:
+        self._pool.leave(self)
 
     def exists(self) -> bool:
         return True
 
     def siblings(self) -> list[str]:
-        schemas = sa.inspect(self.engine).get_schema_names()
+        with self._pool.connection(self, is_brief=True) as connection:
+            schemas = sa.inspect(connection).get_schema_names()
         return [name.removeprefix("lineal_") for name in schemas if name.startswith("lineal_")]
 
     def has_sibling(self, connection: sa.Connection, name: str) -> bool:
@@ -243,25 +271,30 @@ class Postgres(Backend):
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
-        with self.engine.connect().execution_options(
-            isolation_level="REPEATABLE READ"
-        ) as connection:
-            self.enter(connection)
+        with self._pool.connection(self, is_brief=self._is_shared) as connection:
+            self.enter(connection.execution_options(isolation_level="REPEATABLE READ"))
             yield connection
 
     @contextmanager
     def writing(self, on_wait: Callable[[], None]) -> Iterator[sa.Connection]:
-        with self.engine.connect() as connection:
+        with self._pool.connection(self, is_brief=self._is_inbox) as connection:
             self.lock(connection, on_wait)
             self.enter(connection)
             yield connection
 
+    @contextmanager
+    def turn(self, work: str, on_wait: Callable[[], None]) -> Iterator[None]:
+        with self._pool.connection(self) as connection:
+            _hold(connection, f"{self._schema}.{work}", on_wait)
+            yield
+
+    def clock(self, connection: sa.Connection) -> int:
+        query = "SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint"
+        return int(connection.exec_driver_sql(query).scalar_one())
+
     def lock(self, connection: sa.Connection, on_wait: Callable[[], None]) -> None:
         """Makes the transaction the only writer of this schema, and makes the schema."""
-        lock = zlib.crc32(self._schema.encode())
-        if not connection.scalar(sa.select(sa.func.pg_try_advisory_xact_lock(lock))):
-            on_wait()
-            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(lock)))
+        _hold(connection, self._schema, on_wait)
         if not connection.dialect.has_schema(connection, self._schema):
             connection.execute(sa.schema.CreateSchema(self._schema))
 
@@ -290,3 +323,10 @@ class Postgres(Backend):
 
     def numbers(self, numbers: Collection[int]) -> sa.Select[Any]:
         return sa.select(sa.func.unnest(sa.cast(list(numbers), sa.ARRAY(sa.BigInteger))))
+
+
+def _hold(connection: sa.Connection, name: str, on_wait: Callable[[], None]) -> None:
+    lock = zlib.crc32(name.encode())
+    if not connection.scalar(sa.select(sa.func.pg_try_advisory_xact_lock(lock))):
+        on_wait()
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(lock)))

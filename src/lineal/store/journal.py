@@ -73,4 +73,4 @@ class Journal(SharedPart):
 
     def close(self) -> None:
         super().close()
-        self._turns.engine.dispose()
+        self._turns.close()

@@ -28,7 +28,7 @@ class SharedPart:
         self._checked: object = None
 
     def close(self) -> None:
-        self._backend.engine.dispose()
+        self._backend.close()
 
     def create(self) -> None:
         with self._writing():

@@ -29,7 +29,7 @@ class Store:
         self._place = location, space
 
     def close(self) -> None:
-        self._backend.engine.dispose()
+        self._backend.close()
         if "journal" in vars(self):
             self.journal.close()
 
@@ -78,6 +78,12 @@ class Store:
             bring_up_to_date(connection)
             yield Writer(self._backend, connection)
             connection.commit()
+
+    @contextmanager
+    def turn(self, work: str, on_wait: Callable[[], None]) -> Iterator[None]:
+        """Of all who use the space, one at a time does this work. Writers go on meanwhile."""
+        with self._backend.explained(), self._backend.turn(work, on_wait):
+            yield
 
     def create(self) -> None:
         """Makes the space if it is new, and migrates it if it is old. Else it takes no lock."""
