@@ -13,10 +13,10 @@ from typing import Any
 
 from lineal.model.errors import LinealError
 from lineal.scan.workers import Task, resolve_chunk
+from lineal.sources.plugins.source import Source
 from lineal.sources.registry import code_version, readers
 
 INSTALL_HINT = "Install this Lineal and its plugins on every worker, and restart them."
-_LINEAL = "Lineal"
 # Resolving changes the interpreter's limits, and a second thread would gain nothing.
 _one_at_a_time = threading.Lock()
 
@@ -37,12 +37,13 @@ def packed(function: Callable[..., Any], *arguments: Any) -> bytes:
 
 @cache
 def versions() -> dict[str, str]:
-    """Of all the code that has a say in an origin's facts."""
+    """Of all the code that has a say in an origin's facts. A `Source` only reads."""
     digest = blake2b(code_version().encode(), digest_size=8)
     for module in ("dask_tasks", "drift", "succession", "workers"):
         digest.update(Path(__file__).with_stem(module).read_bytes())
-    plugins = {f"the plugin `{name}`": reader.version for name, reader in readers().items()}
-    return {_LINEAL: digest.hexdigest(), **plugins}
+    resolving = {name: each for name, each in readers().items() if not isinstance(each, Source)}
+    plugins = {f"the reader `{name}`": each.version for name, each in resolving.items()}
+    return {"Lineal": digest.hexdigest(), **plugins}
 
 
 def check(wanted: Mapping[str, str]) -> None:
