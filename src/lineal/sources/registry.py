@@ -5,6 +5,7 @@ from hashlib import blake2b
 from importlib import metadata
 from pathlib import Path
 
+from lineal.model.errors import LinealError
 from lineal.sources.protocol import Reader
 
 _PACKAGES_THAT_RESOLVE = ("model", "schemas", "sql", "sources")
@@ -12,8 +13,24 @@ _PACKAGES_THAT_RESOLVE = ("model", "schemas", "sql", "sources")
 
 @cache
 def readers() -> dict[str, Reader]:
+    """Plugins come first, so that they have the first pick of files and schemes."""
     points = sorted(metadata.entry_points(group="lineal.sources"), key=lambda point: point.name)
-    return {point.name: point.load()() for point in points}
+    points.sort(key=lambda point: point.module.startswith("lineal."))
+    if len(names := [point.name for point in points]) > len(set(names)):
+        message = f"Two installed sources are named `{max(names, key=names.count)}`."
+        raise LinealError(message, "Rename the plugin's entry point, or uninstall it.")
+    return {point.name: _loaded(point) for point in points}
+
+
+def _loaded(point: metadata.EntryPoint) -> Reader:
+    try:
+        reader: Reader = point.load()()
+        if not hasattr(reader, "appetite"):
+            raise TypeError("it is no subclass of lineal.plugins.Source")
+        return reader
+    except Exception as error:
+        message = f"The source `{point.name}` ({point.value}) cannot be loaded: {error}."
+        raise LinealError(message, "Mend or uninstall its package.") from error
 
 
 def reader_of(scheme: str) -> Reader:
