@@ -12,6 +12,7 @@ from lineal.model.runs import Event, ReportedJob, Run, Transfer, number_of
 from lineal.store import schema
 from lineal.store.query_log import QueryLog
 from lineal.store.run_history import happened
+from lineal.store.run_lists import RunLists
 from lineal.store.run_log import RunFilter, RunLog
 from lineal.store.schema import events, reported_jobs, runs
 from lineal.store.tables import Tables
@@ -29,6 +30,7 @@ class PastRunLog(RunLog):
         self._arrived = sa.func.coalesce(events.c.learnt, events.c.at, 0) <= moment
         self._own = (events.c.id >= runs.c.id) & (events.c.id < runs.c.id.concat("~"))
         self._known = sa.exists().where(self._own, self._arrived).correlate(runs)
+        self._lists = RunLists(tables.connection, self._known)
 
     def runs(self, ids: Collection[str]) -> dict[str, Run]:
         return {run.id: run for run in self._then(super().runs(ids).values())}

@@ -14,6 +14,7 @@ from lineal.store.tables import Tables, chunks
 
 # Where an event's id has the digit for its type, counted from 1.
 _TYPE_DIGIT = RUN_ID_LENGTH + 22
+HAPPENING = (str(RunKind.REPORTED), str(RunKind.SAVED))
 
 
 class JobTimes(NamedTuple):
@@ -65,10 +66,19 @@ class EventCount(NamedTuple):
 def happened(run: sa.FromClause) -> sa.ColumnElement[bool]:
     """What a tool left behind is not listed where the same invocation also sent events."""
     other = runs.alias()
-    echo = sa.exists().where(
-        other.c.invocation == run.c.invocation, other.c.kind == str(RunKind.REPORTED)
-    )
-    return (run.c.kind == str(RunKind.REPORTED)) | ((run.c.kind == str(RunKind.SAVED)) & ~echo)
+    sent = other.c.invocation == run.c.invocation, other.c.kind == str(RunKind.REPORTED)
+    # For an EXISTS, PostgreSQL may read all runs into a hash table.
+    echo = sa.select(other.c.id).where(*sent).correlate_except(other).limit(1).scalar_subquery()
+    is_saved_alone = (run.c.kind == str(RunKind.SAVED)) & echo.is_(None)
+    return (run.c.kind == str(RunKind.REPORTED)) | is_saved_alone
+
+
+def is_top_level() -> sa.ColumnElement[bool]:
+    """A run's parent counts if it has happened, or has a parent itself."""
+    other = runs.alias()
+    is_listed = other.c.kind.in_(HAPPENING) | other.c.parent_id.is_not(None)
+    parent = sa.select(other.c.id).where(other.c.id == runs.c.parent_id, is_listed)
+    return parent.correlate_except(other).scalar_subquery().is_(None)
 
 
 def _last_writer(dataset_id: sa.ColumnElement[Any], reader: sa.FromClause | None = None) -> Any:

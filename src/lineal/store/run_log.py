@@ -1,7 +1,6 @@
 """Reads and writes the events of a space, and the runs that are made from them."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -20,25 +19,15 @@ from lineal.model.runs import (
     microseconds,
 )
 from lineal.store import schema
-from lineal.store.run_history import RunHistory, happened
+from lineal.store.run_counts import following
+from lineal.store.run_history import HAPPENING, RunHistory
+from lineal.store.run_lists import RunFilter as RunFilter
+from lineal.store.run_lists import RunLists
 from lineal.store.schema import events, reported_datasets, reported_jobs, runs, transfers
 from lineal.store.tables import CHUNK, Tables, chunks
 
 _EVENT = sa.select(events.c.id, events.c.at, events.c.body)
 _EVENTS_BY_ID = _EVENT.where(events.c.id.in_(sa.bindparam("ids", expanding=True)))
-_HAPPENED = (str(RunKind.REPORTED), str(RunKind.SAVED))
-
-
-@dataclass(frozen=True, slots=True)
-class RunFilter:
-    job_ids: Collection[int] | None = None
-    dataset_ids: Collection[int] | None = None
-    role: str | None = None
-    states: Collection[str] = ()
-    since: int | None = None
-    until: int | None = None
-    top_level: bool = False
-    with_checks: bool = False
 
 
 class JobRuns(NamedTuple):
@@ -54,7 +43,7 @@ class RunLog:
         self._tables = tables
         self._execute = tables.connection.execute
         self.history = RunHistory(tables)
-        self._known: sa.ColumnElement[bool] = sa.true()
+        self._lists = RunLists(tables.connection, None)
 
     def events(self, ids: Collection[str]) -> list[Event]:
         pages = (self._execute(_EVENTS_BY_ID, {"ids": chunk}).all() for chunk in chunks(ids))
@@ -112,10 +101,9 @@ class RunLog:
 
     def find_runs(self, wanted: RunFilter, limit: int, offset: int = 0) -> tuple[list[Run], int]:
         """A page of the runs that happened, newest first, and their number. A limit of 0 is all."""
-        condition = sa.and_(self._known, *_conditions(wanted))
-        query = sa.select(runs).where(condition).order_by(runs.c.at.desc(), runs.c.id.desc())
-        page = self._execute(query.limit(limit or None).offset(offset))
-        return [Run(*row) for row in page], self._count(runs, condition)
+        found = self._lists.page(wanted, limit, offset)
+        is_last = (found or not offset) and not 0 < limit <= len(found)
+        return found, offset + len(found) if is_last else self._lists.total(wanted)
 
     def transfers(self, run_ids: Collection[str]) -> list[Transfer]:
         return [Transfer(*row) for row in self._rows(transfers, "run_id", run_ids)]
@@ -174,29 +162,12 @@ class RunLog:
         return self._execute(query).scalar_one()
 
 
-def _conditions(wanted: RunFilter) -> Iterator[sa.ColumnElement[bool]]:
-    yield happened(runs)
-    if wanted.job_ids is not None:
-        yield runs.c.job_id.in_(wanted.job_ids)
-    if wanted.dataset_ids is not None:
-        touching = sa.select(transfers.c.run_id).where(
-            transfers.c.dataset_id.in_(wanted.dataset_ids)
-        )
-        yield runs.c.id.in_(
-            touching.where(transfers.c.role == str(wanted.role)) if wanted.role else touching
-        )
-    if wanted.states:
-        yield runs.c.state.in_(map(str, wanted.states))
-    if wanted.since is not None:
-        yield runs.c.at >= wanted.since
-    if wanted.until is not None:
-        yield runs.c.at < wanted.until
-    if wanted.with_checks:
-        yield runs.c.checks > 0
-    if wanted.top_level:
-        other = runs.alias()
-        is_listed = other.c.kind.in_(_HAPPENED) | other.c.parent_id.is_not(None)
-        yield ~sa.exists().where(other.c.id == runs.c.parent_id, is_listed)
+def _standing(run: Run | None) -> tuple[bool, str | None]:
+    """What other runs' counts depend on: whether it hides its children, and what it echoes."""
+    if run is None:
+        return False, None
+    is_sent = run.kind == RunKind.REPORTED
+    return run.kind in HAPPENING or run.parent_id is not None, run.invocation if is_sent else None
 
 
 def _newest(order: sa.ColumnElement[Any], condition: sa.ColumnElement[bool]) -> Any:
@@ -217,9 +188,30 @@ class RunLogWriter(RunLog):
         rows = {message.id: message for message in messages}
         self._replace(schema.set_aside, "id", rows, list(rows.values()))
 
-    def save_runs(self, saved: list[Run], old: Collection[str], moved: list[Transfer]) -> None:
-        self._replace(runs, "id", old, saved)
-        self._replace(transfers, "run_id", old, moved)
+    def save_runs(self, saved: list[Run], old: Mapping[str, Run], moved: list[Transfer]) -> None:
+        """An `old` run that is not saved again is deleted."""
+        new = {run.id: run for run in saved}
+        others = self._counted_with(old, new)
+        with following(self._tables.connection, others | old.keys(), others | new.keys()):
+            self._replace(runs, "id", old, saved)
+            self._replace(transfers, "run_id", old, moved)
+
+    def delete_runs(self, ids: Collection[str]) -> None:
+        """With their transfers, but not their events."""
+        self.save_runs([], self.runs(ids), [])
+
+    def _counted_with(self, old: Mapping[str, Run], new: Mapping[str, Run]) -> set[str]:
+        """The runs that this change may list or hide, or bring to the top level."""
+        parents: list[str] = []
+        invocations: set[str | None] = set()
+        for run_id in old.keys() | new.keys():
+            before, after = _standing(old.get(run_id)), _standing(new.get(run_id))
+            parents += [run_id] if before[0] != after[0] else []
+            invocations |= {before[1], after[1]} if before[1] != after[1] else set()
+        ids, select_in = sa.select(runs.c.id), self._tables.select_in
+        saved = ids.where(runs.c.kind == str(RunKind.SAVED))
+        echoes = select_in(saved, runs.c.invocation, invocations - {None})
+        return {row[0] for row in (*select_in(ids, runs.c.parent_id, parents), *echoes)}
 
     def save_datasets(self, saved: list[ReportedDataset]) -> None:
         self._replace(reported_datasets, "id", [dataset.id for dataset in saved], saved)
@@ -231,9 +223,9 @@ class RunLogWriter(RunLog):
         sent = runs.c.kind.in_((str(RunKind.REPORTED), str(RunKind.DECLARED)))
         query = sa.select(
             reported_jobs.c.id,
-            _newest(runs.c.at, runs.c.kind.in_(_HAPPENED)),
+            _newest(runs.c.at, runs.c.kind.in_(HAPPENING)),
             _newest(runs.c.lineage, runs.c.lineage > 0),
-            sa.exists().where(runs.c.job_id == reported_jobs.c.id, sent),
+            _newest(runs.c.at, sent).is_not(None),
         )
         rows = self._tables.select_in(query, reported_jobs.c.id, ids)
         return {row[0]: JobRuns(*row[1:]) for row in rows}
@@ -243,7 +235,7 @@ class RunLogWriter(RunLog):
         return bool(self._execute(events.delete().where(events.c.source == source)).rowcount)
 
     def remove_runs(self) -> None:
-        for statement in (runs.delete(), transfers.delete()):
+        for statement in (runs.delete(), transfers.delete(), schema.run_counts.delete()):
             self._execute(statement)
         self._execute(events.delete().where(events.c.at.is_(None)))
 

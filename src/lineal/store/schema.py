@@ -189,6 +189,18 @@ runs = plain_table(
     "ended:big? lineage:big error rows_in:big? rows_out:big? checks:int failed_checks:int basis",
     *("at", "job_id at", "job_id lineage", "parent_id", "invocation"),
 )
+# Most runs complete, so only the others need an index by state.
+INCOMPLETE = runs.c.state != sa.literal_column("'COMPLETE'")
+for _fields in (("state", "at"), ("job_id", "state", "at")):
+    _where: dict[str, Any] = {"sqlite_where": INCOMPLETE, "postgresql_where": INCOMPLETE}
+    sa.Index(f"ix_runs_{'_'.join(_fields)}", *runs.c[*_fields], **_where)
+run_counts = plain_table(
+    metadata,
+    "run_counts",
+    "subject_id role state is_top",
+    "subject_id:big role state is_top:flag number:big",
+    clustered=True,
+)
 transfers = plain_table(
     metadata,
     "transfers",

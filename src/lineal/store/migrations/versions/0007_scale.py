@@ -6,12 +6,14 @@ import sqlalchemy as sa
 from alembic import op
 
 from lineal.store import search_index
+from lineal.store.run_counts import recount
 
 revision = "0007"
 down_revision = "0006"
 
 
 def upgrade() -> None:
+    _count_runs()
     _index_texts()
 
 
@@ -23,3 +25,15 @@ def _index_texts() -> None:
     for table in ("jobs", "jobs_history"):
         op.create_index(f"ix_{table}_name", table, ["name"])
     search_index.rebuild(op.get_bind())
+
+
+def _count_runs() -> None:
+    columns = import_module("lineal.store.migrations.versions.0003_queries").columns
+    fields = columns("subject_id:big role state is_top:flag number:big", {"flag": sa.Boolean()})
+    primary = sa.PrimaryKeyConstraint("subject_id", "role", "state", "is_top")
+    op.create_table("run_counts", *fields, primary, sqlite_with_rowid=False)
+    where = sa.text("state != 'COMPLETE'")
+    for keys in (["state", "at"], ["job_id", "state", "at"]):
+        name = f"ix_runs_{'_'.join(keys)}"
+        op.create_index(name, "runs", keys, sqlite_where=where, postgresql_where=where)
+    recount(op.get_bind())
