@@ -92,12 +92,14 @@ CALLS = [
     ("set_user", ["ops"], {"role": "viewer", "teams": ["a"]}),
     ("users", [], {}),
     ("tokens", [], {}),
+    ("sessions", [], {}),
     ("remove_user", ["ops"], {}),
     ("forget", ["sql"], {}),
     ("export", [], {}),
 ]
 # Their answers hold the clock or chance, so other tests check them.
 UNCOMPARED = {
+    "end_session",
     "rows",
     *("view", "create_view", "drop_view", "preview", "_save_view", "_restore_view"),
     *("revisions", "set_aside", "export_events", "create_token", "revoke_token"),

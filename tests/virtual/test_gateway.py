@@ -269,9 +269,9 @@ def test_signing_in_is_limited(lineal, certificate):
     options = {"auth": True, "tls_cert": certificate}
     with running_gateway("store", most_failures=2, most_connections=8, **options) as gateway:
         assert code_of(gateway.connect, password=token, ssl_disabled=True) == 3159
-        tried = [code_of(gateway.connect, password=each, ssl=tls) for each in ("", "no", token)]
+        tried = [code_of(gateway.connect, password=each, ssl=tls) for each in ("", "no", "nor")]
         assert tried == [1045, 1045, 1129]
-        gateway.connect(user="cy", password=token, ssl=tls).close()
+        gateway.connect(password=token, ssl=tls).close()
     with running_gateway("store", most_connections=1) as gateway, gateway.connect():
         assert code_of(gateway.connect) == 1040
     with (

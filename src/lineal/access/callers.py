@@ -1,11 +1,10 @@
-"""Who a token belongs to, and what they may do."""
+"""Who calls, and what they may do."""
 
 from dataclasses import dataclass
 from hashlib import sha256
 
 from lineal.access.deeds import Actor
 from lineal.model.people import ROLES, Role, Token, User
-from lineal.store.people import Directory
 
 _ALLOWS: dict[Role, tuple[Role, ...]] = {
     "ingest": ("ingest",),
@@ -59,9 +58,3 @@ class Caller:
 def digest_of(secret: str) -> str:
     """A token is 256 random bits, so a slow hash would add nothing."""
     return sha256(secret.encode(errors="replace")).hexdigest()
-
-
-def caller_with(directory: Directory, secret: str) -> Caller | None:
-    for token in directory.tokens(digest_of(secret)):
-        return Caller(token.user_name, directory.users(token.user_name)[token.user_name], token)
-    return None

@@ -36,7 +36,7 @@ def change_deed(operation: Operation[..., Any], arguments: Mapping[str, Any], re
     key = next((each for each in _SUBJECTS if each in details), "")
     subject = _LABELS.get(key, "") + _listed(details.pop(key, ""))
     deed = Deed(_TASKS.get(name, name.strip("_")), subject, details)
-    if name in ("create_token", "revoke_token"):
+    if name in ("create_token", "revoke_token", "end_session"):
         return deed._replace(subject=result.user, details=details | {"token_id": result.id})
     if name == "_record_causes":
         return deed._replace(details={"opened": result.opened, "resolved": result.resolved})

@@ -121,6 +121,8 @@ class Lineal(
     create_token = Operation(lambda: access.admin.create_token, "admin")
     tokens = Operation(lambda: access.admin.tokens, "admin")
     revoke_token = Operation(lambda: access.admin.revoke_token, "admin")
+    sessions = Operation(lambda: access.admin.sessions, "admin")
+    end_session = Operation(lambda: access.admin.end_session, "admin")
     users = Operation(lambda: access.admin.users, "admin")
     set_user = Operation(lambda: access.admin.set_user, "admin")
     remove_user = Operation(lambda: access.admin.remove_user, "admin")

@@ -82,8 +82,8 @@ _FAMILIES: dict[str, tuple[str, list[Any]]] = {
         [serving.token_create, serving.token_list, serving.token_revoke],
     ),
     "user": (
-        "Set users' roles and teams.",
-        [serving.user_set, serving.user_list, serving.user_remove],
+        "Set users' roles and teams, and end their sessions.",
+        serving.USER_COMMANDS,
     ),
 }
 

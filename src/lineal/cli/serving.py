@@ -52,22 +52,27 @@ def token_create(
     name: User,
     role: Annotated[Role, typer.Option("--role", help="The most that the token allows.")],
     teams: Teams = None,
+    expires: Annotated[
+        str | None, typer.Option("--expires", help="Such as 12h, 30d or a date. Default: never.")
+    ] = None,
     store: common.Store = None,
     space: common.Space = None,
     output: common.Output = Format.TEXT,
 ) -> None:
     """Make a bearer token for a user. It is shown only once."""
     with open_store(store, space) as lineal:
-        made = lineal.create_token(name, role=role.value, teams=teams or ())
+        made = lineal.create_token(name, role=role.value, teams=teams or (), expires=expires)
     if output is Format.TEXT:
-        common.warn(f"Token {made.id}, {made.role}, for {made.user}. It cannot be shown again:")
+        until = f", until {made.expires:%Y-%m-%d %H:%M} UTC" if made.expires else ""
+        about = f"Token {made.id}, {made.role}, for {made.user}{until}"
+        common.warn(f"{about}. It cannot be shown again:")
     common.emit(made, output, lambda _: [made.token])
 
 
 def token_list(
     store: common.Store = None, space: common.Space = None, output: common.Output = Format.TEXT
 ) -> None:
-    """The tokens that work in the space."""
+    """The space's tokens, with their expiry and last use."""
     from lineal.render.people import tokens_lines
 
     with open_store(store, space) as lineal:
@@ -125,3 +130,30 @@ def user_remove(
 
     with open_store(store, space) as lineal:
         common.emit(lineal.remove_user(name), output, user_lines)
+
+
+def user_sessions(
+    store: common.Store = None, space: common.Space = None, output: common.Output = Format.TEXT
+) -> None:
+    """Who is signed in through the provider."""
+    from lineal.render.people import sessions_lines
+
+    with open_store(store, space) as lineal:
+        common.emit(lineal.sessions(), output, sessions_lines)
+
+
+def user_logout(
+    session_id: Annotated[str, typer.Argument(metavar="ID", help="From `lineal user sessions`.")],
+    store: common.Store = None,
+    space: common.Space = None,
+    output: common.Output = Format.TEXT,
+) -> None:
+    """End a session."""
+    from lineal.render.pieces import text
+
+    with open_store(store, space) as lineal:
+        ended = lineal.end_session(session_id)
+    common.emit(ended, output, lambda _: [text(f"Ended the session {ended.id} of {ended.user}.")])
+
+
+USER_COMMANDS = [user_set, user_list, user_remove, user_sessions, user_logout]

@@ -21,7 +21,7 @@ class Identity(NamedTuple):
 
 
 class User(NamedTuple):
-    """What an admin has `given` is kept apart from what groups give, so neither undoes the other."""
+    """What an admin has given is kept apart from what groups give, so neither undoes the other."""
 
     name: str
     given_teams: tuple[str, ...]

@@ -21,7 +21,7 @@ from lineal.server.gate import Gate
 from lineal.server.logs import log
 from lineal.server.marquez import routes as marquez
 from lineal.server.refusals import HttpError, refusal
-from lineal.server.routes import events, reports, scans, status, views, web
+from lineal.server.routes import events, personal, reports, scans, sign_in, status, views, web
 from lineal.server.routes.operations import operations_router
 from lineal.server.service import Service
 
@@ -45,7 +45,8 @@ def build_app(service: Service | None = None) -> FastAPI:
     app.state.marquez_catalogs = marquez.Catalogs()
     app.add_middleware(Gate)
     routers = events.router, status.router, operations_router(), scans.router, marquez.router
-    for router in (*routers, reports.router, views.router, mcp.router, web.router):
+    people = personal.router, sign_in.router
+    for router in (*routers, *people, reports.router, views.router, mcp.router, web.router):
         app.router.routes.extend(router.routes)
     for route in app.routes:
         if isinstance(route, APIRoute):

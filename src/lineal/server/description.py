@@ -23,6 +23,7 @@ _REFUSALS = {
     "413": "The body is too large.",
     "415": "The body's encoding is not supported.",
     "422": "A parameter is missing or has the wrong type.",
+    "429": "Too many sign-ins from this address have failed. See Retry-After.",
     "503": "The store is unavailable or the server overloaded. See Retry-After.",
 }
 

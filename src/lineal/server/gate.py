@@ -14,6 +14,7 @@ from lineal.model.errors import LinealError
 from lineal.server.logs import log, log_fault
 from lineal.server.refusals import HttpError, refusal
 from lineal.server.service import Service
+from lineal.server.settings import Settings
 
 _SPACE_PREFIX = re.compile(rb"/spaces/([a-z0-9_-]+)(?=/)")
 # Too frequent to log when they succeed. They are still counted.
@@ -39,7 +40,7 @@ class Gate:
             await send(message)
 
         try:
-            _check(scope, service.settings.signs_in)
+            _check(scope, service.settings)
             _take_space(scope)
             await self._app(scope, receive, sending)
         except LinealError as error:
@@ -54,15 +55,16 @@ class Gate:
         return _note(service, scope, status, time.perf_counter() - began)
 
 
-def _check(scope: Scope, signs_in: bool) -> None:
+def _check(scope: Scope, settings: Settings) -> None:
     """A foreign page can aim its own host name at loopback, and can post to any address."""
     headers = dict(scope["headers"])
     host = headers.get(b"host", b"").decode("latin-1").lower()
-    if not signs_in and not _is_local(host):
+    if not settings.signs_in and not _is_local(host):
         hint = "Use localhost, or start the server with --auth to serve other names."
         raise HttpError(403, "foreign-host", "This server answers only to loopback names.", hint)
-    origin = headers.get(b"origin")
-    is_foreign = origin is not None and origin.decode("latin-1").lower().partition("://")[2] != host
+    origin = headers.get(b"origin", b"").decode("latin-1").lower()
+    is_own = origin.partition("://")[2] == host or (origin and origin == settings.serving.url)
+    is_foreign = b"origin" in headers and not is_own
     is_embedded = headers.get(b"sec-fetch-site") in (b"cross-site", b"same-site") and (
         headers.get(b"sec-fetch-dest") != b"document"
     )

@@ -36,6 +36,12 @@ class HttpError(LinealError):
         self.kind = kind
 
 
+class TooManyError(HttpError):
+    def __init__(self, message: str, hint: str, seconds: int) -> None:
+        super().__init__(429, "too-many-attempts", message, hint)
+        self.seconds = seconds
+
+
 def unexplained_outage() -> LinealError:
     """For callers who are not known: the cause would tell them where the store is."""
     return errors.StoreUnavailableError("The store does not answer.", "See the server's log.")
@@ -53,4 +59,6 @@ def refusal(error: LinealError, headers: dict[str, str] | None = None) -> Respon
     )
     message = error.message.encode(errors="replace").decode()
     body = Refusal(kind, message, error.hint, getattr(error, "candidates", []))
+    if isinstance(error, TooManyError):
+        headers = {"retry-after": str(error.seconds)}
     return json_reply(body, status, _HEADERS.get(status, headers))

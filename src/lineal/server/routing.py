@@ -1,7 +1,7 @@
 """Routes that declare the role which they need, and check it before anything else is read."""
 
 from collections.abc import Callable, Coroutine
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar
 from urllib.parse import unquote
 
@@ -13,7 +13,6 @@ from lineal.api.remote import ACTOR_HEADER
 from lineal.model.errors import ForbiddenError, LinealError
 from lineal.model.people import Role
 from lineal.server.bodies import read_body
-from lineal.server.refusals import HttpError
 from lineal.server.service import Service
 from lineal.sources.openlineage.intake import MAX_NESTING, check_nesting, parsed
 from lineal.store.snapshot import Snapshot
@@ -93,8 +92,11 @@ async def _admit(request: Request, role: Need) -> Visit:
     if role != "public" and role != "user" and not caller.may(role, space):
         held = caller.role_in(space)
         has = f"is {held}" if held else "has no role"
-        message = f"This needs the role {role} in the space {space}, where this token {has}."
-        raise ForbiddenError(message, "Ask one of the space's admins for another token.")
+        who = caller.name if caller.has_session else "this token"
+        message = f"This needs the role {role} in the space {space}, where {who} {has}."
+        raise ForbiddenError(message, "Ask one of the space's admins for that role.")
+    if role != "ingest" and not service.settings.lends_project_to(space):
+        caller = replace(caller, is_guest=True)
     return Visit(service, caller, space)
 
 
@@ -102,11 +104,4 @@ async def _caller(request: Request, service: Service) -> Caller:
     if not service.settings.signs_in:
         name = unquote(request.headers.get(ACTOR_HEADER, ""))[:200]
         return Caller(name) if name and name.isprintable() else _ANONYMOUS
-    scheme, _, secret = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() != "bearer" or not secret.strip():
-        hint = "Set LINEAL_TOKEN, or send Authorization: Bearer TOKEN."
-        raise HttpError(401, "unauthorized", "This server needs a token.", hint)
-    if (caller := await service.caller(secret.strip())) is None:
-        hint = "An admin can make one with `lineal token create`."
-        raise HttpError(401, "unauthorized", "That token is not valid, or was revoked.", hint)
-    return caller
+    return await service.porter.caller(request)

@@ -1,6 +1,5 @@
 """What the routes of one server share."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache, partial
@@ -8,23 +7,19 @@ from typing import TypeVar
 
 from starlette.concurrency import run_in_threadpool
 
-from lineal.access.callers import Caller, caller_with
-from lineal.model.errors import EmptySpaceError, LinealError
-from lineal.server.logs import log_lasting
+from lineal.model.errors import EmptySpaceError
 from lineal.server.metrics import Metrics
 from lineal.server.monitoring import Monitor
+from lineal.server.porter import Porter
 from lineal.server.receiving import Receiver
-from lineal.server.refusals import unexplained_outage
 from lineal.server.scheduler import Listing, Scheduler
 from lineal.server.settings import Settings
+from lineal.server.timed import TimedWorkers
 from lineal.server.workers import Workers
-from lineal.store.people import People
 from lineal.store.snapshot import Snapshot
 from lineal.store.store import Store
 
 _Result = TypeVar("_Result")
-# A change that another process makes to a token or a role takes this long to count.
-_TRUSTED_SECONDS = 0.5
 _QUERIES_AT_ONCE = 3
 _QUERIES_WAITING = 12
 _TASKS_AT_ONCE = 3
@@ -48,11 +43,11 @@ class Service:
         self.metrics = Metrics()
         self.store = lru_cache(maxsize=32)(partial(Store, settings.location))
         self.store(settings.space).create()
-        self._people = People(settings.location)
-        self._callers: dict[str, tuple[Caller, float]] = {}
+        self.porter = Porter(settings)
         self.workers = Workers()
         self.askers = Workers(_QUERIES_AT_ONCE, _QUERIES_WAITING)
         self.doers = Workers(_TASKS_AT_ONCE, _TASKS_WAITING)
+        self.resolvers = TimedWorkers(settings.serving.sql_seconds)
         self.monitor = Monitor(settings, listing)
         self.scheduler = Scheduler(settings, listing)
         self.receiver = Receiver(settings, self.metrics)
@@ -62,9 +57,10 @@ class Service:
         self.workers.close()
         self.askers.close()
         self.doers.close()
+        self.resolvers.close()
         self.scheduler.close()
         self.monitor.close()
-        self._people.close()
+        self.porter.close()
 
     async def read(
         self, space: str, answer: Callable[[Snapshot], _Result], revision: int | None = None
@@ -75,23 +71,3 @@ class Service:
                 return answer(snapshot)
 
         return await run_in_threadpool(work)
-
-    async def caller(self, secret: str) -> Caller | None:
-        known = self._callers.get(secret)
-        if known is not None and time.monotonic() < known[1]:
-            return known[0]
-        caller = await run_in_threadpool(self._look_up, secret)
-        if caller is not None:
-            self._callers[secret] = caller, time.monotonic() + _TRUSTED_SECONDS
-        return caller
-
-    def forget_callers(self) -> None:
-        self._callers.clear()
-
-    def _look_up(self, secret: str) -> Caller | None:
-        try:
-            with self._people.read() as directory:
-                return caller_with(directory, secret)
-        except LinealError as error:
-            log_lasting(str(error))
-            raise unexplained_outage() from None

@@ -11,6 +11,7 @@ from lineal.connections.listening import address_of, is_loopback, listening
 from lineal.model.errors import LinealError
 from lineal.server.app import build_app
 from lineal.server.children import tidy_up_quietly
+from lineal.server.configured import configured
 from lineal.server.garbage import collect_rarely
 from lineal.server.logs import log, start_logging
 from lineal.server.service import Service
@@ -29,7 +30,9 @@ class _Server(uvicorn.Server):
 
 
 def serve(settings: Settings) -> None:
-    if not is_loopback(settings.host) and not settings.auth and not _has_tokens(settings):
+    settings = configured(settings)
+    is_meant = settings.auth or settings.oidc or is_loopback(settings.host)
+    if not is_meant and not _has_tokens(settings):
         message = f"On {settings.host} the server needs sign-in, and this store has no token."
         raise LinealError(message, "Run `lineal token create NAME --role admin`, or add --auth.")
     with (

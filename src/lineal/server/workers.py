@@ -4,10 +4,10 @@ import asyncio
 import math
 import multiprocessing
 import signal
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import closing
+from contextlib import closing, contextmanager
 from itertools import chain
 from typing import Annotated, Any, ParamSpec, TypeVar
 
@@ -25,6 +25,7 @@ from lineal.model.queries import AT, MARK, QUERIES_SOURCE, SECOND, Outcome, Quer
 from lineal.scan.collecting import Delivery
 from lineal.scan.workers import follow_parent
 from lineal.server.children import deaf_to
+from lineal.sources.config import project_withheld
 from lineal.sources.openlineage.intake import checked, parsed
 from lineal.sources.registry import readers
 from lineal.sources.unreadable import UNREADABLE, unreadable_problem
@@ -86,9 +87,12 @@ def door_for(caller: Caller, location: str, space: str) -> LocalDoor:
     return LocalDoor(location, space, caller.name, caller=caller)
 
 
-def acting_as(caller: Caller, location: str, space: str) -> Lineal:
+@contextmanager
+def acting_as(caller: Caller, location: str, space: str) -> Iterator[Lineal]:
     """The audit log must know how the caller's name was established."""
-    return acting_for(door_for(caller, location, space), location, space)
+    door = door_for(caller, location, space)
+    with project_withheld(caller.is_guest), acting_for(door, location, space) as lineal:
+        yield lineal
 
 
 def perform(

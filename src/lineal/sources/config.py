@@ -2,6 +2,9 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,7 +13,7 @@ from urllib.parse import quote
 from msgspec import Struct, structs
 
 from lineal.connections.address import Address, is_url
-from lineal.model.errors import LinealError
+from lineal.model.errors import ForbiddenError, LinealError
 from lineal.model.queries import Membership
 from lineal.model.sources import SourceSettings
 from lineal.model.tags import TagRule
@@ -26,6 +29,7 @@ from lineal.sources.gates import Gate
 from lineal.sources.monitors import Alerts
 from lineal.sources.profiling import Profiling
 from lineal.sources.runners import Runner
+from lineal.sources.server_settings import Oidc, Serving
 from lineal.sources.slas import Sla
 from lineal.sources.text_files import read_text
 from lineal.sources.virtual.settings import Limits
@@ -33,6 +37,7 @@ from lineal.sources.yaml_files import Document
 
 CONFIG_NAME = "lineal.yml"
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
+_is_withheld = ContextVar("is_withheld", default=False)
 
 
 class Connection(Struct, frozen=True, forbid_unknown_fields=True):
@@ -78,6 +83,8 @@ class Config(SourceSettings, frozen=True, kw_only=True):
     alerts: Alerts = Alerts()
     runners: tuple[Runner, ...] = ()
     virtual: Limits = Limits()
+    server: Serving = Serving()
+    oidc: Oidc = Oidc()
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,7 +142,7 @@ class Project:
         ]
 
     def path_of(self, entry: SourceEntry) -> Path:
-        return absolute(self.root / Path(_expanded(entry.path)).expanduser())
+        return absolute(self.root / Path(expanded(entry.path)).expanduser())
 
     def relative(self, path: Path) -> str:
         return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
@@ -147,7 +154,7 @@ class Project:
     def settings(self, entry: SourceEntry | None) -> SourceSettings:
         settings = (entry or SourceSettings()).over(self.config)
         names = ("namespace", "database", "schema")
-        return structs.replace(settings, **{n: _expanded(getattr(settings, n)) for n in names})
+        return structs.replace(settings, **{n: expanded(getattr(settings, n)) for n in names})
 
 
 def absolute(path: Path) -> Path:
@@ -168,9 +175,22 @@ def find_project(start: Path) -> Project | None:
     return Project(root, Document(read_text(file), str(file), VERBATIM).typed(Config))
 
 
+@contextmanager
+def project_withheld(is_withheld: bool) -> Iterator[None]:
+    """A server's lineal.yml leads to its own space's data, secrets, channels and programs."""
+    before = _is_withheld.set(is_withheld)
+    try:
+        yield
+    finally:
+        _is_withheld.reset(before)
+
+
 def working_project() -> Project:
     """Without a lineal.yml, paths count from the repository's root or the working folder."""
     here = Path.cwd()
+    if _is_withheld.get() and config_folder(here):
+        hint = "Run it beside your own project, or have this space listed under `server.spaces`."
+        raise ForbiddenError(f"The server's {CONFIG_NAME} is not for this space.", hint)
     repository = next((p for p in (here, *here.parents) if (p / ".git").exists()), here)
     return find_project(here) or Project(repository)
 
@@ -179,17 +199,17 @@ def _expanded_url(url: str) -> str:
     """A variable in the user or password may hold any character."""
     account, at, rest = url.rpartition("@")
     scheme, separator, account = account.partition("://")
-    account = _VARIABLE.sub(lambda match: quote(_expanded(match[0]), safe=""), account)
-    return f"{_expanded(scheme)}{separator}{account}{at}{_expanded(rest)}"
+    account = _VARIABLE.sub(lambda match: quote(expanded(match[0]), safe=""), account)
+    return f"{expanded(scheme)}{separator}{account}{at}{expanded(rest)}"
 
 
 def _expanded_options(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: _expanded_options(each) for name, each in value.items()}
-    return _expanded(value) if isinstance(value, str) else value
+    return expanded(value) if isinstance(value, str) else value
 
 
-def _expanded(text: str) -> str:
+def expanded(text: str) -> str:
     def value(match: re.Match[str]) -> str:
         if match[1] not in os.environ:
             raise LinealError(f"{CONFIG_NAME} uses {match[0]}, which is not set.", "Export it.")

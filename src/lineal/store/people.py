@@ -44,7 +44,9 @@ class Directory:
 
         known = {
             user: Identity(issuer, subject, tuple(json.loads(teams)), json.loads(roles), at)
-            for user, issuer, subject, teams, roles, at in rows(_identities.c.user_name, _identities)
+            for user, issuer, subject, teams, roles, at in rows(
+                _identities.c.user_name, _identities
+            )
         }
         found = {
             user: User(user, tuple(json.loads(teams)), {}, known.get(user))

@@ -116,7 +116,6 @@ def _performing(operation: Operation[..., Any]) -> Endpoint:
             result = await service.doers.run(perform, *task)
         elif operation.role == "admin":
             result = await run_in_threadpool(perform, *task)
-            service.forget_callers()
         else:
             await run_in_threadpool(service.receiver.settle, visit.space)
             result = await service.workers.run(perform, *task)

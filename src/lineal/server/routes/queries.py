@@ -29,8 +29,9 @@ def add_query_routes(router: APIRouter, operation: Operation[..., Any]) -> None:
         service = visit.service
         await run_in_threadpool(service.receiver.settle, visit.space)
         task = service.settings.location, visit.space, visit.caller, operation.name, arguments
+        workers = service.resolvers if operation.name == "_sql_lineage" else service.askers
         with own_empty_space(visit.space):
-            body = await service.askers.run(perform_as_json, *task)
+            body = await workers.run(perform_as_json, *task)
         return Response(body, media_type="application/json")
 
     async def by_post(request: Request, body: BaseModel, **when: Any) -> Response:

@@ -73,7 +73,7 @@ class SqlRequest(BaseModel):
 @router.post("/sql", response_model=Graph, openapi_extra=needs("viewer"))
 async def sql(request: Request, body: SqlRequest) -> Response:
     """The lineage of SQL text. The store is neither read nor changed."""
-    workers = visit_of(request).service.workers
+    workers = visit_of(request).service.resolvers
     return json_reply(await workers.run(resolve_text, body.model_dump(by_alias=True)))
 
 

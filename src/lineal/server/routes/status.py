@@ -28,7 +28,10 @@ class SpaceRole:
 
 @dataclass(slots=True)
 class Session:
-    """`space` is the one that a request gets if it names none."""
+    """`space` is the one that a request gets if it names none.
+
+    `longest_token` is how long a personal token can last, and null for a caller without a session.
+    """
 
     user: str
     teams: list[str]
@@ -36,6 +39,7 @@ class Session:
     space: str
     spaces: list[SpaceRole]
     version: str
+    longest_token: str | None
 
 
 @router.get("/healthz", response_model=Liveness, openapi_extra=needs("public"))
@@ -50,7 +54,7 @@ def healthz(request: Request) -> Response:
     "/metrics",
     response_class=Response,
     responses={200: {"content": {"text/plain": {}}}},
-    openapi_extra=needs("user"),
+    openapi_extra=needs("viewer"),
 )
 def prometheus_metrics(request: Request) -> Response:
     """Prometheus metrics."""
@@ -74,4 +78,7 @@ def session(request: Request) -> Response:
     spaces = [SpaceRole(name, role) for name in names if (role := caller.role_in(name))]
     teams = list(caller.user.teams) if caller.user else []
     version = metadata.version("lineal")
-    return json_reply(Session(caller.name, teams, settings.signs_in, visit.space, spaces, version))
+    longest = settings.oidc.longest_token if settings.oidc and caller.has_session else None
+    return json_reply(
+        Session(caller.name, teams, settings.signs_in, visit.space, spaces, version, longest)
+    )

@@ -26,7 +26,7 @@ _POLICY = "; ".join(
     )
 )
 _HEADERS = {"content-security-policy": _POLICY, "referrer-policy": "no-referrer"}
-_SIGN_IN = '<meta name="lineal-sign-in" />'
+_SIGN_IN = '<meta name="lineal-sign-in" content="{}" />'
 # The system's own table can be wrong about these, and a browser then refuses them.
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}
 
@@ -37,8 +37,9 @@ def page(request: Request) -> Response:
     if (html := built_app.read_page()) is None:
         text = f"{built_app.MISSING}\n{built_app.HOW_TO_GET}\nThe API works: see /openapi.json.\n"
         return Response(text, 404, headers, "text/plain")
-    if visit_of(request).service.settings.signs_in:
-        html = html.replace("</head>", f"{_SIGN_IN}</head>", 1)
+    if (settings := visit_of(request).service.settings).signs_in:
+        mark = _SIGN_IN.format("provider" if settings.oidc else "token")
+        html = html.replace("</head>", f"{mark}</head>", 1)
     return Response(html, headers=headers, media_type="text/html")
 
 

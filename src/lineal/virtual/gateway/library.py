@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from lineal.access.callers import Caller, caller_with
+from lineal.access.callers import Caller
+from lineal.access.keyring import ExpiredError, Keyring
 from lineal.graph.public.copy import Copy
 from lineal.graph.public.tables import TABLES
 from lineal.model.names import DatasetKey
@@ -63,16 +64,21 @@ class _Sight(NamedTuple):
 
 class Library:
     def __init__(self, location: str, space: str) -> None:
-        self._store, self._people, self._space = Store(location, space), People(location), space
+        self._store, self.people, self._space = Store(location, space), People(location), space
+        self._keyring = Keyring(self.people)
         self._store.create()
 
     def close(self) -> None:
         self._store.close()
-        self._people.close()
+        self.people.close()
 
     def caller_with(self, secret: str) -> Caller | None:
-        with self._people.read() as directory:
-            return caller_with(directory, secret)
+        """Any space's admin can make a user or team of any name, so a share is not enough."""
+        try:
+            caller = self._keyring.caller_with(secret)
+        except ExpiredError as error:
+            raise SqlError(f"Access denied. {error.message}", 1045, "28000") from None
+        return caller if caller and caller.role_in(self._space) else None
 
     def caller(self, person: Person) -> Caller | None:
         if person.secret is None:

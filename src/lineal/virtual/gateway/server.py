@@ -12,6 +12,7 @@ from typing import Self
 from lineal.connections.listening import address_of, listening
 from lineal.model.errors import LinealError
 from lineal.sources.config import working_project
+from lineal.store.store import Store
 from lineal.virtual.engine.running import Engine
 from lineal.virtual.gateway.connection import Connection
 from lineal.virtual.gateway.failures import interrupted
@@ -151,7 +152,10 @@ class Gateway:
 
 def _services(settings: Settings, stack: ExitStack) -> Services:
     project = working_project()
-    only_listed = settings.signs_in and bool(project.config.sources)
+    with closing(Store(settings.location, settings.space)) as store:
+        # Or an editor could point a dataset at another space's data, or at its store.
+        has_neighbours = bool({*store.spaces()} - {settings.space})
+    only_listed = settings.signs_in and (bool(project.config.sources) or has_neighbours)
     return Services(
         stack.enter_context(closing(Library(settings.location, settings.space))),
         stack.enter_context(Engine(project, only_listed=only_listed, limits=settings.limits)),

@@ -12,7 +12,7 @@ from lineal.sources.virtual.settings import Limits
 
 @dataclass(frozen=True, slots=True)
 class Settings:
-    """A name at an address that fails `most_failures` sign-ins in `failure_seconds` has to wait."""
+    """An address that gives `most_failures` wrong tokens in `failure_seconds` is told to wait."""
 
     location: str
     space: str = DEFAULT_SPACE
@@ -24,7 +24,7 @@ class Settings:
     limits: Limits | None = None
     most_connections: int = 200
     sign_in_seconds: float = 10
-    most_failures: int = 10
+    most_failures: int = 20
     failure_seconds: float = 60
 
     @property

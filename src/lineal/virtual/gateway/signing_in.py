@@ -2,9 +2,6 @@
 
 import secrets
 import ssl
-import threading
-import time
-from collections import deque
 from dataclasses import dataclass, field
 
 from mysql_mimic import packets
@@ -20,6 +17,7 @@ from mysql_mimic.types import (
     read_uint_4,
 )
 
+from lineal.access.attempts import Attempts
 from lineal.virtual.gateway.charsets import charset_of, codec_of
 from lineal.virtual.gateway.library import Library, Person
 from lineal.virtual.gateway.seam import SERVER_VERSION, SqlError
@@ -28,7 +26,6 @@ from lineal.virtual.gateway.wire import Payload, Wire
 
 _MOST_BYTES = 2**16
 _LONGEST_NAME = 200
-_NAMES_AT_AN_ADDRESS = 10
 _NATIVE, _SHA2, _CLEAR = "mysql_native_password", "caching_sha2_password", "mysql_clear_password"
 _SEND_THE_PASSWORD = b"\x04"
 # Without CLIENT_LOCAL_FILES, no client can be asked for a file.
@@ -58,8 +55,7 @@ class Claim:
 class Doorkeeper:
     def __init__(self, settings: Settings, tls: ssl.SSLContext | None, library: Library) -> None:
         self._settings, self._tls, self._library = settings, tls, library
-        self._failures: deque[tuple[float, str, str]] = deque()
-        self._lock = threading.Lock()
+        self._attempts = Attempts(library.people, settings.most_failures, settings.failure_seconds)
 
     def greet(self, wire: Wire, number: int) -> Claim:
         offered = _OFFERED | Capabilities.CLIENT_SSL if self._tls else _OFFERED
@@ -81,23 +77,12 @@ class Doorkeeper:
         if not wire.is_encrypted:
             raise SqlError("The gateway takes tokens only over TLS. Turn it on.", 3159)
         secret = _password(wire, claim)
-        if self._has_failed_often(address, claim.user):
-            raise SqlError("Too many sign-ins from this address have failed. Try later.", 1129)
-        if (caller := self._library.caller_with(secret)) is None:
-            with self._lock:
-                self._failures.append((time.monotonic(), address, claim.user))
-            raise SqlError("Access denied. Give a Lineal token as the password.", 1045, "28000")
-        return Person(caller.name, claim.tool, secret)
-
-    def _has_failed_often(self, address: str, user: str) -> bool:
-        """One person's old token must not lock out all who share their BI server."""
-        since = time.monotonic() - self._settings.failure_seconds
-        with self._lock:
-            while self._failures and self._failures[0][0] < since:
-                self._failures.popleft()
-            names = [name for _, by, name in self._failures if by == address]
-        most = self._settings.most_failures
-        return names.count(user) >= most or len(names) >= _NAMES_AT_AN_ADDRESS * most
+        if caller := self._library.caller_with(secret):
+            return Person(caller.name, claim.tool, secret)
+        if seconds := self._attempts.failed(f"gateway {address}", secret):
+            message = f"Too many sign-ins from this address have failed. Wait for {seconds} s."
+            raise SqlError(message, 1129)
+        raise SqlError("Access denied. Give a Lineal token as the password.", 1045, "28000")
 
 
 def _nonce() -> bytes:
