@@ -64,6 +64,8 @@ CALLS = [
     ("run", [run_id("load")], {}),
     ("jobs", [], {}),
     ("overview", [], {}),
+    ("neighbourhood", [["mart.revenue"]], {"up": 2}),
+    ("browse", [], {"grouped": True, "limit": 1}),
     ("activity", [], {}),
     ("code", ["sql: marts.sql"], {"file": "sql/marts.sql", "line": 4}),
     ("event_name", ["mart.report"], {}),

@@ -87,6 +87,8 @@ class Lineal(
     export_events = Operation(lambda: graph.export_events.export_events)
     event_name = Operation(lambda: graph.event_names.event_name)
     overview = Operation(lambda: graph.overview.overview)
+    neighbourhood = Operation(lambda: graph.neighbourhood.neighbourhood)
+    browse = Operation(lambda: graph.browsing.browse)
     code = Operation(lambda: graph.code.code)
     activity = Operation(lambda: graph.activity.activity)
     revisions = Operation(lambda: graph.revisions.revisions)

@@ -6,6 +6,7 @@ from lineal.model.lazy import modules_of
 
 if TYPE_CHECKING:
     from lineal.graph import activity as activity
+    from lineal.graph import browsing as browsing
     from lineal.graph import code as code
     from lineal.graph import edits as edits
     from lineal.graph import event_names as event_names
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from lineal.graph import ingest as ingest
     from lineal.graph import jobs as jobs
     from lineal.graph import merges as merges
+    from lineal.graph import neighbourhood as neighbourhood
     from lineal.graph import overview as overview
     from lineal.graph import places as places
     from lineal.graph import query as query

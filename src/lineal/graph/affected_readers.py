@@ -14,6 +14,8 @@ from lineal.model.names import DatasetKey
 from lineal.model.queries import TouchRole
 from lineal.store.snapshot import Snapshot
 
+Columns = dict[DatasetKey, set[str]]
+
 
 @dataclass(slots=True)
 class AffectedReader:
@@ -26,14 +28,25 @@ class AffectedReader:
     teams: list[str]
 
 
-def affected_readers(
-    snapshot: Snapshot, namer: Namer, spots: Sequence[Spot]
-) -> tuple[list[AffectedReader], list[AffectedReader]]:
-    """The users, and the tools."""
-    columns: dict[DatasetKey, set[str]] = defaultdict(set)
+def columns_read(spots: Sequence[Spot]) -> Columns:
+    """Those that a query must read to be affected."""
+    columns: Columns = defaultdict(set)
     for spot in spots:
         if spot.effect is not Effect.MENTION:
             columns[spot.dataset].update((spot.column, ANY_COLUMN))
+    return columns
+
+
+def affected_readers(
+    snapshot: Snapshot, namer: Namer, spots: Sequence[Spot]
+) -> tuple[list[AffectedReader], list[AffectedReader]]:
+    return readers_of(snapshot, namer, columns_read(spots))
+
+
+def readers_of(
+    snapshot: Snapshot, namer: Namer, columns: Columns
+) -> tuple[list[AffectedReader], list[AffectedReader]]:
+    """The users, and the tools."""
     read: dict[int, set[DatasetKey]] = defaultdict(set)
     for touch in snapshot.touches(columns):
         if touch.role is TouchRole.READ and touch.column in columns[touch.dataset]:

@@ -11,9 +11,9 @@ from lineal.graph.past_jobs import reported_jobs
 from lineal.graph.records import Namer
 from lineal.graph.reported import keys_of_reported, one_job
 from lineal.graph.runs import RunRecord, run_records
-from lineal.model.jobs import job_id
+from lineal.model.jobs import Job, Use, job_id
 from lineal.model.names import DatasetKey
-from lineal.model.runs import ReportedJob, Role
+from lineal.model.runs import ReportedJob, Role, number_of
 from lineal.scan.projecting import Projection, registers_of
 from lineal.scan.updating import Update
 from lineal.sources.openlineage import descriptions, facets, intake
@@ -72,7 +72,7 @@ class JobDetails:
 def jobs(snapshot: Snapshot, *, top_level: bool = False) -> Jobs:
     """Every job, with the state of its newest run and the datasets that it reads and writes."""
     listed = [job for job in reported_jobs(snapshot).values() if job.listed]
-    found = _summaries(snapshot, listed, with_scanned=True)
+    found = _summaries(snapshot, listed, snapshot.jobs(), snapshot.uses(), with_scanned=True)
     if top_level:
         ids = {each.id for each in found}
         found = [each for each in found if each.parent_id not in ids]
@@ -88,7 +88,8 @@ def job(snapshot: Snapshot, name: str) -> JobDetails:
         for each in every.values()
         if each.listed and descriptions.parent_job(_values(each)) == (own.namespace, own.name)
     ]
-    summary, *below = _summaries(snapshot, [own, *sorted(children, key=lambda each: each.name)])
+    family = [own, *sorted(children, key=lambda each: each.name)]
+    summary, *below = _summaries(snapshot, family, snapshot.jobs(), snapshot.uses())
     values = _values(own)
     sql = facets.read(values, "sql", facets.Sql)
     code = facets.read(values, "sourceCodeLocation", facets.CodeLocation) or facets.CodeLocation()
@@ -98,6 +99,16 @@ def job(snapshot: Snapshot, name: str) -> JobDetails:
         *(sql.query if sql else None, code.url or code.path),
         {name: value for name, value in values.items() if not name.startswith(" ")},
     )
+
+
+def writers_of(snapshot: Snapshot, keys: Collection[DatasetKey]) -> list[JobSummary]:
+    """The jobs that write these datasets, and their parents."""
+    in_graph, uses = snapshot.writing(keys)
+    ids = {number_of(each.namespace, each.name) for each in in_graph if each.namespace}
+    reported = reported_jobs(snapshot, ids)
+    parents = filter(None, (descriptions.parent_job(_values(each)) for each in reported.values()))
+    reported |= reported_jobs(snapshot, {number_of(*each) for each in parents} - ids)
+    return _summaries(snapshot, reported.values(), in_graph, uses, with_scanned=True)
 
 
 def retire_job(editor: Editor, name: str) -> Edited:
@@ -116,18 +127,21 @@ def _values(reported: ReportedJob) -> dict[str, Any]:
 
 
 def _summaries(
-    snapshot: Snapshot, reported: Collection[ReportedJob], with_scanned: bool = False
+    snapshot: Snapshot,
+    reported: Collection[ReportedJob],
+    in_graph: list[Job],
+    uses: list[Use],
+    with_scanned: bool = False,
 ) -> list[JobSummary]:
     newest = snapshot.log.runs([each.last_run_id for each in reported if each.last_run_id])
     runs = {each.run_id: each for each in run_records(snapshot, list(newest.values()))}
     found = [_summary(each, runs.get(each.last_run_id or "")) for each in reported]
-    in_graph = snapshot.jobs()
     if with_scanned:
         kinds = {each.name: each.kind for each in in_graph if not each.namespace}
         found += [JobSummary(name, name, None, kind) for name, kind in kinds.items()]
     ids = {each.origin: job_id(each.namespace, each.name) for each in in_graph if each.namespace}
     touched = _touched_by_attempts(snapshot, reported)
-    for use in snapshot.uses():
+    for use in uses:
         if use.user == "job":
             touched[ids.get(use.origin, use.name), use.writes].add(use.dataset)
     namer = Namer(snapshot.datasets({key for keys in touched.values() for key in keys}))

@@ -33,7 +33,7 @@ class Found(NamedTuple):
         return ".".join(filter(None, (self.dataset.name, column, self.path)))
 
 
-def find(snapshot: Snapshot, name: str) -> Found:
+def find(snapshot: Snapshot, name: str, *, suggests: bool = True) -> Found:
     """`name in namespace` picks among equal names; so does a dataset's id."""
     typed = name.strip()
     bare = re.sub(r'["`\[\]]', "", typed)
@@ -51,7 +51,7 @@ def find(snapshot: Snapshot, name: str) -> Found:
         raise NameLookupError(
             message, "Give more of the name:", _distinct_names(found)[:_CANDIDATES_SHOWN]
         )
-    close = suggestions(snapshot, typed)
+    close = suggestions(snapshot, typed) if suggests else []
     hint = "Did you mean:" if close else "Try `lineal search`."
     raise NameLookupError(f"No dataset or column is named {name}.", hint, close)
 

@@ -1,6 +1,7 @@
 """The whole space without its columns, small enough to draw from."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from lineal.graph.effects import without_echoes
@@ -54,25 +55,37 @@ class Overview:
 
 def overview(snapshot: Snapshot) -> Overview:
     """Every dataset and dependency, without columns or evidence."""
-    sources, counts = snapshot.sources_by_dataset(), snapshot.column_counts()
+    outlines, edges = list(outlines_of(snapshot).values()), snapshot.dataset_edges()
+    return Overview(outlines, dependencies_of(edges), icons_of(snapshot), snapshot.revision)
+
+
+def outlines_of(
+    snapshot: Snapshot, keys: Collection[DatasetKey] | None = None
+) -> dict[DatasetKey, Outline]:
+    datasets = sorted(snapshot.datasets(keys).items(), key=lambda pair: pair[0][::-1])
+    sources, counts = snapshot.sources_by_dataset(keys), snapshot.column_counts(keys)
     tags = snapshot.column_tags()
-    outlines = [
-        Outline(
+    return {
+        key: Outline(
             *(key.uuid, each.name, key.namespace, each.kind, group_of(each)),
-            *(sorted(sources[key]), list(each.owners), sorted({*each.tags, *tags[key]})),
+            *(sorted(sources[key]), list(each.owners), sorted({*each.tags, *tags.get(key, ())})),
             *(counts.get(key, 0), each.partial, bool(each.attributes.get("dropped"))),
             each.parent.uuid if each.parent else None,
         )
-        for key, each in sorted(snapshot.datasets().items(), key=lambda pair: pair[0][::-1])
-    ]
-    edges = snapshot.dataset_edges()
+        for key, each in datasets
+    }
+
+
+def dependencies_of(edges: list[DatasetEdge]) -> list[Dependency]:
     vague = {edge[:2] for edge in without_echoes(edges) if edge.coverage is Coverage.UNKNOWN}
     pairs: dict[tuple[DatasetKey, DatasetKey], list[DatasetEdge]] = defaultdict(list)
     for edge in edges:
         pairs[edge.source, edge.target].append(edge)
-    dependencies = [_dependency(own, pair not in vague) for pair, own in sorted(pairs.items())]
-    icons = {name: each.icon for name, each in snapshot.node_types().items()}
-    return Overview(outlines, dependencies, icons, snapshot.revision)
+    return [_dependency(own, pair not in vague) for pair, own in sorted(pairs.items())]
+
+
+def icons_of(snapshot: Snapshot) -> dict[str, str]:
+    return {name: each.icon for name, each in snapshot.node_types().items()}
 
 
 def _dependency(edges: list[DatasetEdge], traced: bool) -> Dependency:

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
-from lineal.graph.affected_readers import AffectedReader, affected_readers
+from lineal.graph.affected_readers import AffectedReader, Columns, columns_read, readers_of
 from lineal.graph.consequences import (
     AffectedDashboard,
     AffectedJob,
@@ -89,6 +90,9 @@ class Route:
     edges: list[EdgeRecord]
 
 
+_Unread = tuple[Impact, Namer, Columns]
+
+
 def impact(
     snapshot: Snapshot,
     name: str,
@@ -100,8 +104,20 @@ def impact(
 ) -> Impact:
     """Everything downstream of a dataset, column or job or, with `drop`, what fails without it."""
     found = _subject(snapshot, name.strip())
-    if not isinstance(found, Found):
-        return _job_impact(snapshot, found, depth, drop, steps, limit)
+    if isinstance(found, Found):
+        question = "impact", _spot(found, Effect.VALUES), depth, drop, steps, limit
+        work = partial(_dataset_impact, snapshot, found, depth, drop, steps, limit)
+        result, namer, columns = snapshot.shared(question, work, lambda own: len(own[0].edges))
+    else:
+        result, namer, columns = _job_impact(snapshot, found, depth, drop, steps, limit)
+    # Queries are logged without a revision.
+    readers, tools = readers_of(snapshot, namer, columns)
+    return replace(result, readers=readers, tools=tools)
+
+
+def _dataset_impact(
+    snapshot: Snapshot, found: Found, depth: int | None, drop: bool, steps: bool, limit: int
+) -> _Unread:
     start = _spot(found, Effect.DROPPED if drop else Effect.VALUES)
     dropping = Dropping(snapshot)
     walked = walk(start, dropping if drop else Changing(snapshot), depth, limit)
@@ -135,26 +151,26 @@ def _job(snapshot: Snapshot, name: str) -> "JobStart | None":
 
 def _job_impact(
     snapshot: Snapshot, job: "JobStart", depth: int | None, drop: bool, steps: bool, limit: int
-) -> Impact:
+) -> _Unread:
     key = job.stand_in.key
     start = Spot(key, "", Effect.DROPPED if drop else Effect.VALUES)
     walked = walk(start, job.then((Dropping if drop else Changing)(snapshot)), depth, limit)
     namer = _namer(snapshot, walked)
     namer.datasets = {**namer.datasets, key: job.stand_in}
-    result = _impact(snapshot, namer, walked, drop, steps)
+    result, _, columns = _impact(snapshot, namer, walked, drop, steps)
     result.start.id = job.id
     result.jobs = [each for each in result.jobs if each.name != job.stand_in.name]
     for edge in result.edges:
         if edge.source_id == key.uuid:
             edge.source_id = job.id
-    return result
+    return result, namer, columns
 
 
-def _impact(snapshot: Snapshot, namer: Namer, walked: Walk, drop: bool, steps: bool) -> Impact:
+def _impact(snapshot: Snapshot, namer: Namer, walked: Walk, drop: bool, steps: bool) -> _Unread:
     spots = strongest(walked)
     told = consequences(snapshot, namer, walked, [walked.start, *spots], drop)
     described = _describe(snapshot, namer, walked, spots, steps)
-    return Impact(
+    result = Impact(
         described.start,
         described.nodes,
         described.edges,
@@ -162,8 +178,10 @@ def _impact(snapshot: Snapshot, namer: Namer, walked: Walk, drop: bool, steps: b
         walked.truncated,
         drop,
         *told,
-        *affected_readers(snapshot, namer, [walked.start, *spots]),
+        [],
+        [],
     )
+    return result, namer, columns_read([walked.start, *spots])
 
 
 def trace(
@@ -176,8 +194,12 @@ def trace(
 ) -> Trace:
     """Everything upstream of a dataset or column, with the joins and filters on the way."""
     start = _spot(find(snapshot, name), Effect.VALUES)
-    walked = walk(start, Tracing(snapshot, bool(start.column)), depth, limit)
-    return _describe(snapshot, _namer(snapshot, walked), walked, strongest(walked), steps)
+
+    def work() -> Trace:
+        walked = walk(start, Tracing(snapshot, bool(start.column)), depth, limit)
+        return _describe(snapshot, _namer(snapshot, walked), walked, strongest(walked), steps)
+
+    return snapshot.shared(("trace", start, depth, steps, limit), work, lambda own: len(own.edges))
 
 
 def path(snapshot: Snapshot, source: str, target: str, *, steps: bool = False) -> Route:

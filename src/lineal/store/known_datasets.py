@@ -1,7 +1,7 @@
 """A snapshot's datasets and columns, by their names, and how many there are."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from operator import itemgetter
 from typing import Any, Literal, NamedTuple
@@ -14,7 +14,7 @@ from lineal.model.names import DatasetKey
 from lineal.store import schema
 from lineal.store.lookups import Lookups
 from lineal.store.rows import column_of, dataset_of
-from lineal.store.search_index import Field, Flag, bits_of, grams_of, members
+from lineal.store.search_index import Field, Flag, bits_of, grams_of, is_annotated, members
 
 
 class Link(NamedTuple):
@@ -71,6 +71,9 @@ class KnownDatasets(Lookups):
         (bits,) = bits_of(self._connection, grams_of(Field.FLAG, flag)).values()
         return list(members(bits))
 
+    def dataset_count(self) -> int:
+        return self._memory.once("dataset count", partial(self.count, "datasets"))
+
     def partial_datasets(self) -> list[Dataset]:
         table = self.tables.at_revision(schema.datasets)
         bodies = self._connection.scalars(sa.select(table.c.body).where(table.c.partial))
@@ -78,10 +81,14 @@ class KnownDatasets(Lookups):
 
     def with_uuid(self, uuid: str) -> list[DatasetKey]:
         """An id from before a merge still finds its dataset."""
-        rows = self.tables.where_in(schema.datasets, "uuid", [uuid])
-        return [dataset_of(row[4]).key for row in rows] or [
+        return list(self.with_uuids([uuid]).values()) or [
             key for key, link in self.every_link() if link.name.uuid == uuid
         ]
+
+    def with_uuids(self, uuids: Collection[str]) -> dict[str, DatasetKey]:
+        """Only by the ids that datasets have now."""
+        rows = self.tables.where_in(schema.datasets, "uuid", uuids)
+        return {row[1]: dataset_of(row[4]).key for row in rows}
 
     def with_column(self, name: str, most: int | None = None) -> list[DatasetKey]:
         own = self.tables.at_revision(schema.columns).c
@@ -120,20 +127,27 @@ class KnownDatasets(Lookups):
         counts = dict(self._connection.execute(query.group_by(columns.c.derivation)).all())
         return {derivation: counts.get(derivation, 0) for derivation in Derivation}
 
-    def column_counts(self) -> dict[DatasetKey, int]:
-        columns = self.tables.at_revision(schema.columns)
-        query = sa.select(columns.c.name_id, sa.func.count()).where(sa.not_(columns.c.missing))
-        counts = dict(self._connection.execute(query.group_by(columns.c.name_id)).all())
-        self._learn_keys(counts)
-        return {self._key(number): count for number, count in counts.items()}
+    def column_counts(self, keys: Collection[DatasetKey] | None = None) -> dict[DatasetKey, int]:
+        own = self.tables.at_revision(schema.columns).c
+        query = sa.select(own.name_id, sa.func.count()).where(sa.not_(own.missing))
+        rows = self._selected(query.group_by(own.name_id), own.name_id, keys)
+        self._learn_keys([number for number, _ in rows])
+        return {self._key(number): count for number, count in rows}
 
-    def column_tags(self) -> dict[DatasetKey, set[str]]:
-        columns = self.tables.at_revision(schema.columns)
-        query = sa.select(*columns.c[*schema.columns.fields]).where(columns.c.details != "")
-        found: dict[DatasetKey, set[str]] = defaultdict(set)
-        for row in self._named(schema.columns, self._connection.execute(query).all()):
-            found[self._key(row[0])].update(column_of(row).tags)
-        return found
+    def column_tags(self) -> Mapping[DatasetKey, set[str]]:
+        def gather() -> dict[DatasetKey, set[str]]:
+            found: dict[DatasetKey, set[str]] = defaultdict(set)
+            for row in self._annotated_columns():
+                found[self._key(row[0])].update(column_of(row).tags)
+            return dict(found)
+
+        return self._memory.once("column tags", gather)
+
+    def _annotated_columns(self) -> Sequence[Sequence[Any]]:
+        own = self.tables.at_revision(schema.columns).c
+        query = sa.select(*own[*schema.columns.fields]).where(own.details != "")
+        rows = self.tables.select_in(query, own.name_id, self._flagged(Flag.ANNOTATED_COLUMN))
+        return self._named(schema.columns, [row for row in rows if is_annotated(row[8])])
 
     def partial_count(self) -> int:
         datasets = self.tables.at_revision(schema.datasets)

@@ -142,6 +142,12 @@ class KnownEdges(KnownDatasets):
         rows = self.tables.where_in(schema.jobs, "origin_id", origins)
         return self._facts(schema.jobs, rows, self._decode.job)
 
+    def writing(self, keys: Collection[DatasetKey]) -> tuple[list[Job], list[Use]]:
+        """All the jobs and uses of the origins that have a job which writes one of these."""
+        origins = {row[0] for row in self._about(schema.uses, "name_id", keys) if row[5]}
+        rows = self.tables.where_in(schema.uses, "origin_id", origins)
+        return self.jobs_of(origins), self._facts(schema.uses, rows, self._decode.use)
+
     def _jobs(self, names: Collection[str] | None) -> list[Job]:
         table, tables = schema.jobs, self.tables
         rows = tables.all(table) if names is None else tables.where_in(table, "name", names)

@@ -26,12 +26,14 @@ class KnownOrigins(Lookups):
         rows = self._connection.execute(sa.select(table.c.name, table.c.body))
         return {name: msgspec.json.decode(body, type=Source) for name, body in rows}
 
-    def sources_by_dataset(self) -> dict[DatasetKey, set[str]]:
+    def sources_by_dataset(
+        self, keys: Collection[DatasetKey] | None = None
+    ) -> dict[DatasetKey, set[str]]:
         claims, origins = self.tables.at_revision(schema.claims), schema.origins
         query = sa.select(claims.c.name_id, origins.c.source).distinct()
-        rows = self._connection.execute(
-            query.join(origins, origins.c.id == claims.c.origin_id)
-        ).all()
+        rows = self._selected(
+            query.join(origins, origins.c.id == claims.c.origin_id), claims.c.name_id, keys
+        )
         self._learn_keys({self._canonical(number) for number, _ in rows})
         found: dict[DatasetKey, set[str]] = defaultdict(set)
         for number, source in rows:

@@ -95,6 +95,18 @@ class Lookups:
         self._learn_ids(keys)
         return self.tables.where_in(table, field, {n for key in keys for n in self._members(key)})
 
+    def _selected(
+        self,
+        query: sa.Select[*tuple[Any, ...]],
+        field: sa.ColumnElement[int],
+        keys: Collection[DatasetKey] | None,
+    ) -> Sequence[Sequence[Any]]:
+        """The query's rows, or those whose field names one of these datasets."""
+        if keys is None:
+            return self._connection.execute(query).all()
+        self._learn_ids(keys)
+        return self.tables.select_in(query, field, {n for key in keys for n in self._members(key)})
+
     def _facts(
         self,
         table: Versioned,

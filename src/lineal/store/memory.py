@@ -15,6 +15,9 @@ _Fact = TypeVar("_Fact")
 
 # About 200 MB. Past it the next reader starts afresh.
 _MOST_FACTS = 400_000
+# A smaller answer is soon made again.
+_ANSWER_SIZES = range(1_000, 150_000)
+_MOST_ANSWERS = 4
 
 
 class Memory:
@@ -26,6 +29,7 @@ class Memory:
         self.ids: dict[DatasetKey, int] = {}
         self.origins: dict[int, OriginId] = {}
         self._topics: dict[Hashable, dict[Any, Any]] = defaultdict(dict)
+        self._answers: dict[Hashable, Any] = {}
         self._size = 0
 
     @property
@@ -61,6 +65,16 @@ class Memory:
             known[None] = fetch()
             self.count(size_of(known[None]))
         return known[None]
+
+    def answer(
+        self, question: Hashable, work: Callable[[], _Fact], size_of: Callable[[_Fact], int]
+    ) -> _Fact:
+        """Only the last few large ones are kept."""
+        found: _Fact = self._answers.get(question) or work()
+        if size_of(found) in _ANSWER_SIZES:
+            others = [pair for pair in self._answers.items() if pair[0] != question]
+            self._answers = dict([*others, (question, found)][-_MOST_ANSWERS:])
+        return found
 
     def count(self, facts: int) -> None:
         self._size += facts

@@ -1,8 +1,9 @@
 """One consistent state of a space's graph. Linked names appear as the one dataset that they are."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Hashable
 from datetime import UTC, datetime
-from typing import Any, NamedTuple, TypeVar
+from operator import itemgetter
+from typing import NamedTuple, TypeVar
 
 import sqlalchemy as sa
 
@@ -20,7 +21,7 @@ from lineal.store.past_logs import Fold, PastQueryLog, PastRunLog
 from lineal.store.query_log import QueryLog
 from lineal.store.rows import column_of
 from lineal.store.run_log import RunLog
-from lineal.store.search_index import Flag, is_annotated
+from lineal.store.search_index import Flag
 from lineal.store.tables import Tables
 
 __all__ = ["End", "Link", "Revision", "Snapshot"]
@@ -58,6 +59,8 @@ class Snapshot(KnownEdges, KnownOrigins):
         self.log = RunLog(self.tables)
         self.queries = QueryLog(self.tables)
         self.moment: int | None = None
+        # Set by a reader that only encodes its answer, and so may share it with other readers.
+        self.shares_answers = False
 
     def at(self, revision: int) -> "Snapshot":
         """The same space at another revision, for as long as this snapshot is open."""
@@ -90,11 +93,7 @@ class Snapshot(KnownEdges, KnownOrigins):
         return self._memory.once("annotated", self._annotated)[2]
 
     def _annotated(self) -> tuple[list[Dataset], _Columns, _Columns]:
-        noted = self._flagged(Flag.ANNOTATED_COLUMN)
-        own = self.tables.at_revision(schema.columns).c
-        query = sa.select(*own[*schema.columns.fields]).where(own.details != "")
-        rows: Sequence[Sequence[Any]] = self.tables.select_in(query, own.name_id, noted)
-        rows = self._named(schema.columns, [row for row in rows if is_annotated(row[8])])
+        rows = self._annotated_columns()
         found = [(self._key(row[0]), column_of(row), row[7]) for row in rows]
         # A column that its table has lost, and that nothing reads, lives on in an edit alone.
         missing = [(key, column) for key, column, is_missing in found if is_missing]
@@ -106,6 +105,21 @@ class Snapshot(KnownEdges, KnownOrigins):
     def remembered(self, topic: str, work: Callable[[], _Derived]) -> _Derived:
         """Something derived from this revision alone, worked out once for all its readers."""
         return self._memory.once(topic, work)
+
+    def remembered_of(
+        self,
+        topic: Hashable,
+        keys: Collection[DatasetKey],
+        work: Callable[[list[DatasetKey]], list[tuple[DatasetKey, _Derived]]],
+    ) -> list[tuple[DatasetKey, _Derived]]:
+        """Likewise for each of some datasets."""
+        return self._memory.about(topic, keys, work, itemgetter(0))
+
+    def shared(
+        self, question: Hashable, work: Callable[[], _Derived], size_of: Callable[[_Derived], int]
+    ) -> _Derived:
+        """An answer that depends on the revision alone. Each of its pages asks for it again."""
+        return self._memory.answer(question, work, size_of) if self.shares_answers else work()
 
     def sizes(self, keys: Collection[DatasetKey] | None = None) -> dict[DatasetKey, Size]:
         names = keys and {*keys, *(link.name for key in keys for link in self.links(key))}

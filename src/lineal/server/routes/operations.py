@@ -75,6 +75,7 @@ def _answering(operation: Operation[..., Any]) -> Endpoint:
             if revision and page == 1 and not when and snapshot.is_past:
                 when["as_of"] = str(revision)
             snapshot = revisions.as_of(snapshot, when["as_of"]) if when else snapshot
+            snapshot.shares_answers = True
             whole = operation.function(snapshot, **arguments)
             body, place = paged(whole, page, page_size, snapshot.revision)
             if page >= place.pages:
