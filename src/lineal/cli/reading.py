@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,6 +12,7 @@ import typer
 
 from lineal.cli import common
 from lineal.cli.common import Format
+from lineal.cli.progress import progress_bar
 from lineal.model.errors import LinealError
 
 if TYPE_CHECKING:
@@ -94,7 +94,7 @@ def scan(
     with common.open_store(store, space) as lineal:
 
         def scan_once(*targets: str | Path) -> ScanReport:
-            with _progress_bar() as progress:
+            with progress_bar("Reading", "Resolving", "Writing") as progress:
                 return lineal.scan(
                     *targets,
                     dialect=dialect,
@@ -149,29 +149,6 @@ def _watch(
 def _nothing_read(first: ProblemRecord) -> LinealError:
     message = f"No lineage could be read. {first.file}:{first.line or 1}: {first.message}"
     return LinealError(message, first.hint)
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[int, int], None] | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Reading", total=None)
-
-        def advance(done: int, total: int) -> None:
-            bar.update(
-                task,
-                description="Resolving" if done < total else "Writing",
-                completed=done,
-                total=total,
-            )
-
-        yield advance
 
 
 def sql(
