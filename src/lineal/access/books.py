@@ -33,7 +33,7 @@ class Books(NamedTuple):
 
     def record(self, deed: Deed) -> None:
         with self._chain() as chain:
-            self._append(chain, deed, None)
+            append(chain, self.space, self.actor, deed)
 
     def record_export(self, deed: Deed) -> None:
         """A server gives nothing out unrecorded. Whoever opens the store itself could copy it."""
@@ -74,7 +74,7 @@ class Books(NamedTuple):
             deed = deed._replace(subject=subject, details={**deed.details, **said, **several})
         seen = anchor_in(witness(after))
         with self._chain() as chain:
-            head = self._append(chain, deed, revision)
+            head = append(chain, self.space, self.actor, deed, revision)
             # A mark that the log no longer bears out is evidence, which no later change erases.
             if seen is None or chain.hash_of(seen.number) == seen.hash:
                 save_witness(after, str(head))
@@ -89,17 +89,20 @@ class Books(NamedTuple):
             message = f"The audit log cannot be written. {error.message}"
             raise StoreUnavailableError(message, error.hint) from error
 
-    def _append(self, chain: Chain, deed: Deed, revision: int | None) -> Anchor:
-        last, previous = chain.head()
-        if not isinstance(last, int):
-            hint = "Nothing was changed. Run `lineal audit-log --verify`."
-            raise StoreUnavailableError("Its last entry is damaged.", hint)
-        name, standing, token_id = self.actor
-        link = Link(
-            *(self.space, last + 1, time.time_ns() // 1_000, safe_text(name), standing, token_id),
-            *(deed.action, safe_text(deed.subject), details_json(deed.details)),
-            *(int(deed.reported), revision, previous),
-        )
-        link = finished(link)
-        chain.add(link)
-        return Anchor(link.number, link.hash)
+
+def append(
+    chain: Chain, space: str, actor: Actor, deed: Deed, revision: int | None = None
+) -> Anchor:
+    last, previous = chain.head()
+    if not isinstance(last, int):
+        hint = "Nothing was changed. Run `lineal audit-log --verify`."
+        raise StoreUnavailableError("Its last entry is damaged.", hint)
+    name, standing, token_id = actor
+    link = Link(
+        *(space, last + 1, time.time_ns() // 1_000, safe_text(name), standing, token_id),
+        *(deed.action, safe_text(deed.subject), details_json(deed.details)),
+        *(int(deed.reported), revision, previous),
+    )
+    link = finished(link)
+    chain.add(link)
+    return Anchor(link.number, link.hash)

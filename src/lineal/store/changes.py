@@ -6,6 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from lineal.store import schema
+from lineal.store.pruned import Pruned
 from lineal.store.run_history import happened
 from lineal.store.schema import Versioned
 from lineal.store.tables import CHUNK, Tables
@@ -15,6 +16,7 @@ DAY = 86_400_000_000
 _Q, _R = schema.queries.c, schema.runs.c
 # Keeps the sum of any number of rows within 64 bits.
 _PRIME = 1_000_003
+_RESTORED = "restored"
 
 
 class Changes:
@@ -29,6 +31,11 @@ class Changes:
         """It tells apart two stores that were made in one place."""
         own = schema.revisions.c
         return str(self._connection.scalar(sa.select(own.learnt_at).where(own.id == revision)))
+
+    def restored_at(self) -> str | None:
+        """After a restore, what was only ever added to may have shrunk."""
+        notes = schema.monitor_notes.c
+        return self._connection.scalar(sa.select(notes.body).where(notes.name == _RESTORED))
 
     def since(self, revision: int, table: Versioned, *fields: str) -> set[int]:
         """The values of these fields in the rows that came or went after a revision."""
@@ -48,13 +55,15 @@ class Changes:
         """It is cheap, and moves whenever a run may have."""
         at = schema.events.c.at
         count = sa.select(sa.func.count()).select_from(schema.events)
-        return [*map(self._connection.scalar, (count, sa.select(sa.func.max(at))))]
+        marks = map(self._connection.scalar, (count, sa.select(sa.func.max(at))))
+        return [*marks, Pruned(self._tables).notes().get("runs")]
 
     def queries_mark(self) -> list[Any]:
         """Likewise for query history."""
         counts = schema.tallies.c["shape_id", "caller_id", "queries", "succeeded", "duration"]
         sums = self._connection.execute(sa.select(*map(_sum, counts))).one()
-        return [*sums, self._connection.scalar(sa.select(sa.func.max(schema.scans.c.ended)))]
+        scanned = self._connection.scalar(sa.select(sa.func.max(schema.scans.c.ended)))
+        return [*sums, scanned, Pruned(self._tables).notes().get("queries")]
 
     def run_days(self) -> dict[int, str]:
         numbers = _R["job_id", "at", "started", "ended", "rows_in", "rows_out"]
@@ -100,6 +109,12 @@ class Changes:
         with self._connection.execute(query, execution_options={"yield_per": CHUNK}) as rows:
             for page in rows.partitions():
                 yield from page
+
+
+def note_restore(connection: sa.Connection, time: str) -> None:
+    notes = schema.monitor_notes
+    connection.execute(notes.delete().where(notes.c.name == _RESTORED))
+    connection.execute(notes.insert().values(name=_RESTORED, body=time))
 
 
 def _sum(value: sa.ColumnElement[Any]) -> sa.ColumnElement[int]:

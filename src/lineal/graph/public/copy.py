@@ -68,6 +68,9 @@ class Copy:
             file.transaction(),
         ):
             graph = PublicGraph(self._backend, connection)
+            if file.state("restored") != (restored := graph.changes.restored_at()):
+                file.execute("DELETE FROM copied")
+                file.remember("restored", restored)
             for part in parts:
                 part(file, graph)
 
