@@ -14,6 +14,7 @@ from lineal.model.edges import Coverage
 from lineal.model.jobs import ANY_COLUMN
 from lineal.model.names import DatasetKey
 from lineal.model.problems import READ_FAILURES, Code, Problem
+from lineal.store.pruned import Pruned
 from lineal.store.snapshot import Snapshot
 
 Direction = Literal["downstream", "upstream"]
@@ -71,6 +72,14 @@ def reading_functions(
     for name in sorted({job.name for job in snapshot.jobs(names) if job.kind == "function"}):
         message = f"The function {name} reads it, and may hand it to whoever calls that."
         yield Gap("unfollowed-function", message, "Check who calls it, and who may.")
+
+
+def pruned_history(snapshot: Snapshot, since: int | None) -> Iterator[Gap]:
+    pruned = Pruned(snapshot.tables)
+    for kind in ("runs", "queries"):
+        if before := pruned.missing(kind, since):
+            message = f"The {kind} from before {before:%Y-%m-%d %H:%M} UTC were pruned."
+            yield Gap("pruned-history", message, "Ask a store restored from an earlier backup.")
 
 
 def cut_short(limit: int) -> Gap:

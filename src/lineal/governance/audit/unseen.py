@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from lineal.governance.audit.running import Period
-from lineal.governance.gaps import Gap, cut_short, gaps_around
+from lineal.governance.gaps import Gap, cut_short, gaps_around, pruned_history
 from lineal.governance.trust.origins import Ancestry
 from lineal.governance.trust.records import OriginKind, PathOrigin
 from lineal.graph.readership import shape_of
@@ -30,7 +30,7 @@ def gaps_of(ancestry: Ancestry, origins: list[PathOrigin], period: Period) -> li
     if microseconds(first) > period.since:
         message = f"The first scan was on {in_utc(first)}. Changes before it are not known."
         gaps.append(Gap("before-first-scan", message, "See the history of the code."))
-    return [*gaps, *_unlogged(ancestry, period)]
+    return [*gaps, *pruned_history(ancestry.snapshot, period.since), *_unlogged(ancestry, period)]
 
 
 def _unlogged(ancestry: Ancestry, period: Period) -> Iterator[Gap]:

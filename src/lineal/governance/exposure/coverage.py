@@ -6,11 +6,12 @@ from datetime import UTC, datetime
 from itertools import pairwise
 
 from lineal.governance.exposure.activity import Activity
-from lineal.governance.exposure.periods import Period, hull, minute
+from lineal.governance.exposure.periods import EARLIEST, Period, hull, minute
 from lineal.governance.gaps import Gap
 from lineal.model.runs import microseconds, time_of
 from lineal.model.served import SERVED_SOURCES
 from lineal.model.virtual import NAMESPACE
+from lineal.store.pruned import Pruned
 from lineal.store.snapshot import Snapshot
 
 
@@ -24,9 +25,10 @@ def history_by_system(snapshot: Snapshot, activity: Activity) -> dict[str, list[
     periods: dict[str, list[Period]] = defaultdict(list)
     systems: dict[str, set[str]] = defaultdict(set)
     samples: dict[int, int] = {}
-    for tally in (each for each in log.tallies() if each.caller_id in callers):
+    start = Pruned(snapshot.tables).before("queries") or EARLIEST
+    for tally in (t for t in log.tallies() if t.caller_id in callers and t.last >= start):
         source = callers[tally.caller_id].source
-        periods[source].append(Period(tally.first, tally.last))
+        periods[source].append(Period(max(tally.first, start), tally.last))
         systems[source].update(k.namespace for k in activity.columns_read.get(tally.shape_id, ()))
         samples[tally.caller_id] = tally.shape_id
     shapes = log.shapes(set(samples.values()))
@@ -39,7 +41,7 @@ def history_by_system(snapshot: Snapshot, activity: Activity) -> dict[str, list[
             own.append(hull([own.pop(), period]) if own and own[-1].meets(period) else period)
     if first := snapshot.revision and snapshot.revision_record(1):
         now = snapshot.moment or microseconds(datetime.now(UTC))
-        found[NAMESPACE] = [Period(microseconds(first.learnt_at), now)]
+        found[NAMESPACE] = [Period(min(max(microseconds(first.learnt_at), start), now), now)]
     return found
 
 

@@ -22,7 +22,7 @@ from lineal.governance.exposure.records import (
 )
 from lineal.governance.exposure.spreading import Place, Places, spread
 from lineal.governance.exposure.timeline import Stay, stays
-from lineal.governance.gaps import Gap, cut_short, gaps_around, reading_functions
+from lineal.governance.gaps import Gap, cut_short, gaps_around, pruned_history, reading_functions
 from lineal.graph.lookup import find
 from lineal.graph.walk import DEFAULT_LIMIT, Spot
 from lineal.model.edges import Effect
@@ -71,6 +71,7 @@ def exposure(
         *([cut_short(limit)] if is_cut else []),
         *(one.gaps() if one else ()),
         *_history_gaps(places, held, history),
+        *pruned_history(snapshot, period.bounds[0]),
         *_unscanned(snapshot, period),
         *_undated(records),
         *access.gaps,
