@@ -27,6 +27,7 @@ from lineal.model.queries import (
 )
 from lineal.model.runs import time_of
 from lineal.model.served import SERVED_SOURCES, SIGNED_IN
+from lineal.store.pruned import Pruned
 from lineal.store.snapshot import Snapshot
 
 _AT_ONCE = 500
@@ -66,12 +67,13 @@ class QueryRecord:
 
 @dataclass(slots=True)
 class Queries:
-    """`users` and `tools` are all that the history has."""
+    """`users` and `tools` are all that the history has. It is cut off at `pruned_before`."""
 
     queries: list[QueryRecord]
     more: bool
     users: list[str]
     tools: list[str]
+    pruned_before: datetime | None = None
 
 
 def queries(
@@ -109,7 +111,8 @@ def queries(
         found = list(islice(every, offset, offset + limit + 1 if limit else None))
     users = sorted({caller.user for caller in known.values()} - {""})
     tools = sorted({caller.application for caller in known.values()} - {""})
-    return Queries(found[: limit or None], 0 < limit < len(found), users, tools)
+    pruned = Pruned(snapshot.tables).missing("queries", time_given(since))
+    return Queries(found[: limit or None], 0 < limit < len(found), users, tools, pruned)
 
 
 def _fits(wanted: str | None, name: str) -> bool:

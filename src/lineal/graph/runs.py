@@ -11,6 +11,7 @@ from lineal.graph.times import time_given
 from lineal.model.datasets import Dataset
 from lineal.model.errors import LinealError, NameLookupError
 from lineal.model.runs import Role, Run, RunKind, RunState, time_of
+from lineal.store.pruned import Pruned
 from lineal.store.run_log import RunFilter
 from lineal.store.snapshot import Snapshot
 
@@ -49,8 +50,11 @@ class RunRecord:
 
 @dataclass(slots=True)
 class Runs:
+    """Most runs that are older than `pruned_before` are gone."""
+
     runs: list[RunRecord]
     total: int
+    pruned_before: datetime | None = None
 
 
 def runs(
@@ -84,7 +88,8 @@ def runs(
         top_level=top_level,
     )
     found, total = snapshot.log.find_runs(wanted, *page(limit, offset))
-    return Runs(run_records(snapshot, found), total)
+    pruned = Pruned(snapshot.tables).missing("runs", time_given(since))
+    return Runs(run_records(snapshot, found), total, pruned)
 
 
 def latest_writes(snapshot: Snapshot, dataset: Dataset, limit: int) -> list[RunRecord]:

@@ -24,6 +24,7 @@ from lineal.model.names import DatasetKey
 from lineal.model.queries import Basis, Outcome, Tally, Touch, TouchRole, shape_key
 from lineal.model.runs import time_of
 from lineal.model.zones import zone_named
+from lineal.store.pruned import Pruned
 from lineal.store.snapshot import Snapshot
 
 _QUARTER_HOUR = 900 * 1_000_000
@@ -79,6 +80,7 @@ class Usage:
 
     `through` are the views on it that were read; their readers are not among its own.
     `history_from` and `history_to` are the ends of all the space's query history.
+    Before `pruned_before` only totals are left, which count unless `since` is given.
     """
 
     name: str
@@ -101,6 +103,7 @@ class Usage:
     bytes: int | None
     history_from: datetime | None
     history_to: datetime | None
+    pruned_before: datetime | None = None
 
 
 def usage(
@@ -153,6 +156,7 @@ def usage(
         bytes=size.bytes if size else None,
         history_from=time_of(period[0]) if period else None,
         history_to=time_of(period[1]) if period else None,
+        pruned_before=Pruned(snapshot.tables).missing("queries", start),
     )
 
 

@@ -70,7 +70,7 @@ def usage(
     join keys that they use, and `top_queries` their commonest SQL.
     """
     found = lineal.usage(name, since=since, limit=5)
-    body = fields(found, "name column queries rows history_from history_to") | {
+    body = fields(found, "name column queries rows history_from history_to pruned_before") | {
         "history": None if found.history_from else "None has been scanned, so its use is unknown.",
         "users": rows(found.users, "name queries last teams"),
         "tools": rows(found.tools, "name queries"),

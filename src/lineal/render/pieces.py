@@ -54,6 +54,11 @@ def exact_moment(time: datetime) -> str:
     return time.astimezone().isoformat(" ", "milliseconds")
 
 
+def pruned(what: str, before: datetime | None, remark: str = "") -> Iterator[Text]:
+    if before:
+        yield text((f"{what} from before {moment(before)} were pruned.{remark}", "yellow"))
+
+
 def more_in_json(count: int) -> Iterator[Text]:
     if count > 0:
         yield text((f"  … and {count:,} more: --format json lists all.", "dim"))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rich.console import RenderableType
 from rich.text import Text
 
-from lineal.render.pieces import heading, moment, more, name, table, text
+from lineal.render.pieces import heading, moment, more, name, pruned, table, text
 
 if TYPE_CHECKING:
     from lineal.graph.ingest import BadMessages
@@ -75,6 +75,7 @@ def runs_table(runs: Sequence[RunRecord]) -> RenderableType:
 def runs_lines(found: Runs) -> Lines:
     yield runs_table(found.runs) if found.runs else text(f"No run matches. {_NO_EVENTS}")
     yield from more(found.total - len(found.runs))
+    yield from pruned("Runs", found.pruned_before)
 
 
 def _facts(facts: dict[str, str | None]) -> RenderableType:

@@ -12,7 +12,7 @@ from lineal.graph.readership import Share, UserShare
 from lineal.graph.unused_fields import Unshown
 from lineal.graph.usage import Companion, Rhythm, Usage
 from lineal.graph.usage_overview import UsageOverview
-from lineal.render.pieces import BLANK, heading, moment, more, name, table, text
+from lineal.render.pieces import BLANK, heading, moment, more, name, pruned, table, text
 
 _BLOCKS = " ▁▂▃▄▅▆▇█"
 _BAR_WIDTH = 16
@@ -59,6 +59,7 @@ def usage_lines(result: Usage) -> Lines:
         f"Read by {_queries(result.queries)}{failed}. ",
         _period(result.history_from, result.history_to),
     )
+    yield from pruned("Queries", result.pruned_before, " They count only without --since.")
     yield from _users("Users", result.users)
     yield from _shares("Teams", result.teams)
     yield from _shares("Tools", result.tools)
@@ -203,6 +204,7 @@ def unused_lines(result: Unshown) -> Lines:
 
 
 def queries_lines(result: Queries) -> Lines:
+    yield from pruned("Queries", result.pruned_before)
     if not result.queries:
         yield text("No logged query fits.")
         return
