@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from lineal.model.errors import LinealError
 from lineal.model.facts import VIRTUAL_SOURCE, Definition
 from lineal.model.names import OriginId
+from lineal.model.queries import QUERIES_SOURCE
 from lineal.model.runs import Event, time_of
 from lineal.scan.collecting import Delivery, Holdings
 from lineal.scan.updating import Applied, Update
@@ -47,7 +48,7 @@ def deliver(writer: Writer, update: Update, delivery: Delivery, actor: str) -> S
         from lineal.scan.shapes import shape_changes
 
         writer.queries.finish()
-        changes |= shape_changes(writer.queries, update.stored)
+        changes |= shape_changes(writer.queries, writer.resolutions.origins(QUERIES_SOURCE))
     for source, sizes in delivery.sizes.items():
         writer.queries.save_sizes(source, sizes)
     for project, memberships in delivery.memberships.items():
@@ -80,10 +81,7 @@ def forget_source(writer: Writer, name: str, actor: str) -> Applied:
     if name not in known:
         hint = f"The sources are: {', '.join(sorted(known)) or 'none'}."
         raise LinealError(f"No source is named {name!r}.", hint)
-    update = Update(writer)
-    changes: dict[OriginId, Definition | None] = {
-        o: None for o in update.stored if o.source == name
-    }
+    changes: dict[OriginId, Definition | None] = dict.fromkeys(writer.resolutions.origins(name))
     if writer.log.remove_events(name):
         from lineal.scan.projecting import Projection
 
@@ -91,6 +89,6 @@ def forget_source(writer: Writer, name: str, actor: str) -> Applied:
     if writer.queries.remove(name):
         from lineal.scan.shapes import shape_changes
 
-        changes |= shape_changes(writer.queries, update.stored)
+        changes |= shape_changes(writer.queries, writer.resolutions.origins(QUERIES_SOURCE))
     writer.save_sources([], [name])
-    return update.apply(changes, actor, f"removal of {name}")
+    return Update(writer).apply(changes, actor, f"removal of {name}")

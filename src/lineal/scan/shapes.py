@@ -13,15 +13,13 @@ from lineal.store.query_log import QueryLog
 
 
 def shape_changes(log: QueryLog, stored: Collection[OriginId]) -> dict[OriginId, Definition | None]:
-    """None retires an origin."""
+    """None retires an origin, of those that are `stored` for shapes."""
     shapes, callers, tallies = log.shapes(), log.callers(), log.tallies()
     # What Lineal itself ran came with its touches.
     callers = {n: caller for n, caller in callers.items() if caller.source not in SERVED_SOURCES}
     audits = {number for number, caller in callers.items() if caller.basis is Basis.AUDITED}
     joined = _join_audits(log, shapes, [tally for tally in tallies if tally.caller_id in audits])
-    changes: dict[OriginId, Definition | None] = {
-        origin: None for origin in stored if origin.source == QUERIES_SOURCE
-    }
+    changes: dict[OriginId, Definition | None] = dict.fromkeys(stored)
     for definition in shape_definitions(shapes, tallies, callers, joined):
         changes[OriginId(QUERIES_SOURCE, definition.key)] = definition
     return changes

@@ -1,28 +1,35 @@
 """Brings a space up to date with new definitions: resolves what they touch, and writes it."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from hashlib import blake2b
 
 import msgspec
 
-from lineal.model.facts import EVENTS_SOURCE, Definition, Offer
+from lineal.model.edges import ColumnEdge
+from lineal.model.facts import EVENTS_SOURCE, Definition, Facts, Needs, Offer
 from lineal.model.names import DatasetKey, OriginId
 from lineal.model.queries import QUERIES_SOURCE
+from lineal.scan.archive import StoredArchive
 from lineal.scan.staleness import with_stale_facts
-from lineal.scan.workers import Workers
+from lineal.scan.workers import Spread, Workers
+from lineal.schemas.archive import Archive
 from lineal.schemas.catalog import Catalog
 from lineal.schemas.settle import Order, Resolved, settle
+from lineal.schemas.subjects import terms_of
 from lineal.sources.registry import readers
-from lineal.sources.unreadable import UNREADABLE
-from lineal.store.writer import Outcome, Resolution, Writer
+from lineal.store.resolutions import Resolution, Stamp
+from lineal.store.writer import Outcome, Writer
 
 # Told how many origins are done, and how many there are so far.
 Progress = Callable[[int, int], None]
 
+# From this many changes and this share of a space, reading it whole costs less than by name.
+_MANY, _LARGE_SHARE = 200, 0.1
+
 _encode = msgspec.json.Encoder(order="deterministic").encode
+_edges = msgspec.msgpack.Decoder(list[ColumnEdge])
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,13 +41,15 @@ class Applied:
 
 class Update:
     def __init__(
-        self, writer: Writer, jobs: int | None = None, progress: Progress | None = None
+        self, writer: Writer, jobs: Spread = None, progress: Progress | None = None
     ) -> None:
         self._writer = writer
+        self._stored = writer.resolutions
         self._jobs = jobs
         self._progress = progress or (lambda done, total: None)
         self._definitions: dict[OriginId, Definition] = {}
-        self.stored = writer.resolutions()
+        # Column edges are most of all facts, and take a third of the memory when packed.
+        self._packed: dict[OriginId, bytes] = {}
 
     def apply(
         self,
@@ -52,85 +61,77 @@ class Update:
     ) -> Applied:
         """None retires an origin.
 
-        Changes that are mere `notes_on` a dataset alter no other origin's facts, so the rest of
-        the space is neither loaded nor checked.
+        Mere `notes_on` a dataset leave the origins alone that an earlier version has resolved.
         """
+        stamps = self._stored.stamps(changes)
+        retired = {origin for origin in stamps if not changes[origin]}
         seen = {origin: definition for origin, definition in changes.items() if definition}
-        retired = {origin for origin in changes.keys() - seen.keys() if origin in self.stored}
         self._definitions.update(seen)
-        encoded = {origin: _encode(definition) for origin, definition in seen.items()}
-        digests = {origin: stored.digest for origin, stored in self.stored.items()}
-        digests |= {
-            origin: blake2b(data, digest_size=16).hexdigest() for origin, data in encoded.items()
-        }
-        concerned = seen.keys() if notes_on else digests.keys()
-        changed = [o for o in concerned if o not in retired and self._has_changed(o, digests[o])]
+        changed = {o for o in seen if o not in stamps or stamps[o].digest != _digest(seen[o])}
+        if not notes_on:
+            versions = {name: reader.version for name, reader in readers().items()}
+            changed.update(o for o in self._stored.behind(versions) if o not in retired)
         if not changed and not retired:
             return Applied(None)
-        catalog = self._catalog(retired, notes_on)
-        needs = {
-            o: stored.needs
-            for o, stored in self.stored.items()
-            if not notes_on and o not in retired and self._can_resolve(o)
-        }
-        workers = Workers(catalog, self._definition, self._jobs)
-        # What events state takes longer to send to another process than to resolve.
-        with_sql = [origin for origin in changed if origin.source != EVENTS_SOURCE]
-        workers.expect([len(encoded.get(origin, b"")) for origin in with_sql])
-        done: set[OriginId] = set()
-
-        def resolve(wave: list[OriginId]) -> Iterator[Resolved]:
-            for origin, facts, asked in workers.resolve(wave, needs):
-                if facts.failures and origin in self.stored and origin.source != QUERIES_SOURCE:
-                    facts = with_stale_facts(facts, self._writer.facts(origin))
-                done.add(origin)
-                self._progress(len(done), max(len(changed), len(done)))
-                yield origin, facts, asked
-
-        orders = {o: Order(self._definition(o).defines, self._definition(o).reads) for o in changed}
-        try:
-            results = settle(catalog, orders, needs, resolve)
-        finally:
-            workers.close()
-        outcomes = {}
-        for origin, facts in results.items():
-            definition = self._definition(origin)
-            resolution = Resolution(
-                definition.reader, _version(definition.reader), digests[origin], needs[origin]
-            )
-            outcomes[origin] = Outcome(definition, resolution, facts)
+        needs: dict[OriginId, Needs] = {origin: {} for origin in retired}
+        results, processes = self._settled(changed, retired, needs)
+        outcomes = ((o, self._outcome(o, results.pop(o), needs[o])) for o in sorted(results))
+        resolved = len(results)
         revision = self._writer.apply(outcomes, sorted(retired), actor, summary, happened_at)
-        return Applied(revision, len(results), workers.processes)
+        return Applied(revision, resolved, processes)
 
-    def _has_changed(self, origin: OriginId, digest: str) -> bool:
-        stored = self.stored.get(origin)
-        if stored is None or stored.digest != digest:
-            return True
-        return self._can_resolve(origin) and stored.reader_version != _version(stored.reader)
-
-    def _can_resolve(self, origin: OriginId) -> bool:
-        """The facts of a plugin that is not installed here stay as they are."""
-        return self.stored[origin].reader in (*readers(), UNREADABLE)
-
-    def _catalog(self, retired: Collection[OriginId], only: DatasetKey | None) -> Catalog:
-        catalog = Catalog((self._offers_of(only) if only else self._writer.offers()).items())
+    def _settled(
+        self, changed: set[OriginId], retired: set[OriginId], needs: dict[OriginId, Needs]
+    ) -> tuple[dict[OriginId, Facts], int]:
+        archive = StoredArchive(self._stored) if self._stored.most else None
+        needs |= archive.needs(changed) if archive else {}
+        catalog = self._catalog(archive, len(changed) + len(retired))
+        catalog.expect(retired)
         for origin in retired:
             catalog.put(origin, Offer())
-        return catalog
+        self._load(changed)
+        workers = Workers(catalog, self._definitions.__getitem__, self._jobs)
+        # What events state takes longer to send to another process than to resolve.
+        with_sql = (self._definitions[o] for o in changed if o.source != EVENTS_SOURCE)
+        workers.expect([len(_encode(definition)) for definition in with_sql])
 
-    def _offers_of(self, key: DatasetKey) -> dict[OriginId, Offer]:
-        claims = defaultdict(list)
-        for _, origin, claim in self._writer.snapshot().claims([key]):
-            claims[origin].append(claim)
-        return {origin: Offer(tuple(own)) for origin, own in claims.items()}
+        def resolve(wave: list[OriginId]) -> Iterator[Resolved]:
+            self._load(wave)
+            for origin, facts, asked in workers.resolve(wave, needs):
+                yield origin, self._kept(origin, facts), asked
+                self._progress(len(self._packed), max(len(changed), len(self._packed)))
 
-    def _definition(self, origin: OriginId) -> Definition:
-        if origin not in self._definitions:
-            stored = self._writer.definition(origin)
-            assert stored is not None
-            self._definitions[origin] = stored
-        return self._definitions[origin]
+        orders = {
+            o: Order(self._definitions[o].defines, self._definitions[o].reads) for o in changed
+        }
+        try:
+            return settle(catalog, orders, needs, resolve, archive), workers.processes
+        finally:
+            workers.close()
+
+    def _catalog(self, archive: Archive | None, changes: int) -> Catalog:
+        if archive and changes > max(_MANY, _LARGE_SHARE * self._stored.most):
+            return Catalog(archive.offers(self._stored.origins()).items())
+        return Catalog(archive=archive)
+
+    def _load(self, origins: Collection[OriginId]) -> None:
+        wanted = [origin for origin in origins if origin not in self._definitions]
+        self._definitions |= self._writer.definitions(wanted)
+
+    def _kept(self, origin: OriginId, facts: Facts) -> Facts:
+        if facts.failures and origin.source != QUERIES_SOURCE and self._stored.stamps([origin]):
+            facts = with_stale_facts(facts, self._writer.facts(origin))
+        self._packed[origin] = msgspec.msgpack.encode(facts.column_edges)
+        return replace(facts, column_edges=[])
+
+    def _outcome(self, origin: OriginId, facts: Facts, needs: Needs) -> Outcome:
+        definition = self._definitions[origin]
+        facts.column_edges = _edges.decode(self._packed.pop(origin))
+        reader = readers().get(definition.reader)
+        stamp = Stamp(definition.reader, reader.version if reader else "", _digest(definition))
+        terms = terms_of(facts.offer, needs)
+        return Outcome(definition, Resolution(stamp, needs, facts.routines, terms), facts)
 
 
-def _version(reader: str) -> str:
-    return readers()[reader].version if reader in readers() else ""
+def _digest(definition: Definition) -> str:
+    return blake2b(_encode(definition), digest_size=16).hexdigest()

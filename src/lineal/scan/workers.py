@@ -147,10 +147,6 @@ class Workers:
         for origin, (facts, questions), (_, answers) in zip(
             wave, results, chain.from_iterable(gone), strict=True
         ):
-            for question in questions:
-                if question not in answers and self._catalog.answer(question, origin):
-                    # It was not foreseen. This has the asker checked, and resolved again with it.
-                    self._catalog.changed_leaves.add(leaf_of(question.name))
             yield origin, facts, {question: answers.get(question) for question in questions}
 
     def _chunks(

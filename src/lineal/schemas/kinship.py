@@ -1,7 +1,7 @@
 """Which names are one dataset, kept up to date while claims come and go."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from lineal.model.datasets import Dataset
 from lineal.model.identity import Tie, identities, relatives
@@ -14,23 +14,32 @@ class Kinship:
         self._platforms: dict[str, dict[str, Counter[str]]] = defaultdict(dict)
         self._ties: dict[DatasetKey, Counter[Tie]] = {}
 
-    def add(self, claim: Dataset) -> None:
+    def add(self, claim: Dataset) -> bool:
+        """Whether that may change which names are one dataset."""
         namespace, name = claim.key
         if namespace not in self._platforms[name]:
             self._platforms[name][namespace] = Counter()
         self._platforms[name][namespace][claim.platform] += 1
         if claim.ties:
             self._ties.setdefault(claim.key, Counter()).update(claim.ties)
+        return self._is_decisive(claim)
 
-    def withdraw(self, claim: Dataset) -> None:
+    def withdraw(self, claim: Dataset) -> bool:
+        """Likewise."""
         namespace, name = claim.key
+        was_decisive = self._is_decisive(claim)
         self._platforms[name][namespace] -= Counter([claim.platform])
         if not self._platforms[name][namespace]:
             del self._platforms[name][namespace]
         if claim.ties:
             self._ties[claim.key] -= Counter(claim.ties)
+        return was_decisive
 
-    def relatives(self, key: DatasetKey) -> Iterable[DatasetKey]:
+    def _is_decisive(self, claim: Dataset) -> bool:
+        namespace, name = claim.key
+        return bool(claim.ties) or self._platforms[name][namespace][claim.platform] == 1
+
+    def relatives(self, key: DatasetKey) -> Collection[DatasetKey]:
         if key not in self._ties and self._namespaces(key.name) <= {key.namespace}:
             return (key,)
         return relatives(key, self._ties_of, self._namespaces)

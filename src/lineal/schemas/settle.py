@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from lineal.model.datasets import Authority
 from lineal.model.facts import Facts, Needs, Offer, OriginId, Question
-from lineal.model.names import leaf_of
 from lineal.model.problems import Code, Problem
+from lineal.schemas.archive import Archive
+from lineal.schemas.askers import Askers
 from lineal.schemas.catalog import Catalog, digest
-from lineal.schemas.view import SEEN
 
 MAX_PASSES = 64
 
@@ -30,52 +30,62 @@ def settle(
     changed: Mapping[OriginId, Order],
     needs: dict[OriginId, Needs],
     resolve: ResolveWave,
+    archive: Archive | None = None,
 ) -> dict[OriginId, Facts]:
     """The new facts of the changed origins, and of all others whose needs they changed.
 
     A good order only saves work: the result rests on checking what each origin asked.
-    `needs` holds those of the unchanged origins, and is brought up to date.
+    `needs` holds those that the `archive` lacks or has wrong, and is brought up to date.
     """
     results: dict[OriginId, Facts] = {}
-    passes: Counter[OriginId] = Counter()
-    askers: dict[str, set[OriginId]] = defaultdict(set)
-    for origin, asked in needs.items():
-        _index(askers, origin, asked)
+    askers, backlog = Askers(catalog, needs, archive), _Backlog()
+    catalog.expect(changed)
     for origin in changed:
         catalog.put(origin, Offer())
-    pending = dict(changed)
+    pending = changed
     while True:
         for wave in _waves(pending):
             for origin, facts, answers in resolve(wave):
-                passes[origin] += 1
                 results[origin] = facts
-                needs[origin] = {question: digest(answer) for question, answer in answers.items()}
-                _index(askers, origin, needs[origin])
+                backlog.passes[origin] += 1
+                askers.keep(origin, {asked: digest(answer) for asked, answer in answers.items()})
                 catalog.put(origin, facts.offer)
-        outdated = _outdated(catalog, askers, needs)
-        for origin in [origin for origin in outdated if passes[origin] >= MAX_PASSES]:
-            results[origin].problems.append(_unsettled(origin))
-            outdated.remove(origin)
-            needs[origin] = {}
-        if not outdated:
-            return results
+        # Another process may have lacked an answer, though nothing has changed.
+        backlog.add(filter(askers.is_outdated, pending))
+        backlog.add(askers.outdated_by(catalog.take_changes(), backlog.waiting))
+        if not backlog.has_work:
+            backlog.add(askers.outdated_by(catalog.take_changes_seen(), backlog.waiting))
+        if not backlog.has_work:
+            break
+        catalog.expect(outdated := backlog.take())
         pending = {origin: _known_order(catalog, origin, needs[origin]) for origin in outdated}
+    for origin in backlog.waiting:
+        results[origin].problems.append(_unsettled(origin))
+        needs[origin] = {}
+    return results
 
 
-def _index(askers: dict[str, set[OriginId]], origin: OriginId, needs: Needs) -> None:
-    for question in needs:
-        # What is seen of a table also changes with the views that pass it on.
-        askers[SEEN if question.topic == SEEN else "." + leaf_of(question.name)].add(origin)
+class _Backlog:
+    """Those resolved least often go first, so a reader of a whole chain waits for its end."""
 
+    def __init__(self) -> None:
+        self.passes: Counter[OriginId] = Counter()
+        self.waiting: set[OriginId] = set()
+        self._by_passes: dict[int, set[OriginId]] = defaultdict(set)
 
-def _outdated(
-    catalog: Catalog, askers: dict[str, set[OriginId]], needs: dict[OriginId, Needs]
-) -> set[OriginId]:
-    if not catalog.changed_leaves:
-        return set()
-    suspects = askers[SEEN].union(*(askers.get("." + leaf, ()) for leaf in catalog.changed_leaves))
-    catalog.changed_leaves.clear()
-    return {origin for origin in suspects if not catalog.satisfies(needs[origin], origin)}
+    @property
+    def has_work(self) -> bool:
+        return min(self._by_passes, default=MAX_PASSES) < MAX_PASSES
+
+    def add(self, origins: Iterable[OriginId]) -> None:
+        for origin in origins:
+            self.waiting.add(origin)
+            self._by_passes[self.passes[origin]].add(origin)
+
+    def take(self) -> set[OriginId]:
+        taken = self._by_passes.pop(min(self._by_passes))
+        self.waiting -= taken
+        return taken
 
 
 def _known_order(catalog: Catalog, origin: OriginId, needs: Needs) -> Order:
@@ -86,17 +96,14 @@ def _known_order(catalog: Catalog, origin: OriginId, needs: Needs) -> Order:
 
 def _waves(pending: Mapping[OriginId, Order]) -> Iterator[list[OriginId]]:
     """Groups whose members can run side by side, each after the groups that it reads."""
-    definers: dict[str, list[OriginId]] = defaultdict(list)
-    for origin, order in pending.items():
-        for leaf in order.defines:
-            definers[leaf].append(origin)
-    readers: dict[OriginId, list[OriginId]] = defaultdict(list)
+    definers = Counter(name for order in pending.values() for name in order.defines)
+    readers: dict[str, list[OriginId]] = defaultdict(list)
     waiting: dict[OriginId, int] = {}
     for origin, order in pending.items():
-        before = {other for leaf in order.reads for other in definers.get(leaf, ())} - {origin}
+        before = {name for name in order.reads if name in definers}.difference(order.defines)
         waiting[origin] = len(before)
-        for other in before:
-            readers[other].append(origin)
+        for name in before:
+            readers[name].append(origin)
     ready = [origin for origin, count in waiting.items() if not count]
     while waiting:
         # With a cycle, go on with those that wait for the fewest.
@@ -105,11 +112,12 @@ def _waves(pending: Mapping[OriginId, Order]) -> Iterator[list[OriginId]]:
         ready = []
         for origin in wave:
             del waiting[origin]
-        for reader in (reader for origin in wave for reader in readers[origin]):
-            if reader in waiting:
-                waiting[reader] -= 1
-                if not waiting[reader]:
-                    ready.append(reader)
+        for name in (name for origin in wave for name in pending[origin].defines):
+            definers[name] -= 1
+            for reader in () if definers[name] else readers[name]:
+                if reader in waiting:
+                    waiting[reader] -= 1
+                    ready += [] if waiting[reader] else [reader]
         yield wave
 
 

@@ -118,8 +118,8 @@ class SchemaView:
         return self._ask(SEEN, *key) or ()
 
     def namesakes(self, key: DatasetKey) -> tuple[Namesake, ...]:
-        """Declared datasets whose names end in the same part."""
-        return self._ask(NAMESAKES, key.namespace, key.leaf) or ()
+        """Declared datasets whose name ends with this one, or is an ending of it."""
+        return self._ask(NAMESAKES, *key) or ()
 
     def matches(self, name: str) -> tuple[Match, ...]:
         """The datasets that a name, as a person would type it, can mean."""

@@ -10,6 +10,7 @@ from lineal.model.identity import Identity, Tie, identities, relatives
 from lineal.model.merging import is_missing, merge_claims
 from lineal.model.names import DatasetKey, OriginId, leaf_of
 from lineal.store import schema
+from lineal.store.numbering import Names, Origins
 from lineal.store.rows import Row, column_row, curated_words, dataset_of, to_json
 from lineal.store.schema import Versioned
 from lineal.store.tables import Tables, chunks
@@ -23,41 +24,39 @@ _Rows = dict[Versioned, dict[int, list[Row]]]
 def refresh(
     tables: Tables,
     touched: Collection[int],
-    ids: Mapping[DatasetKey, int],
-    origins: Mapping[int, OriginId],
+    names: Names,
+    origins: Origins,
     revision: int,
+    new_after: int,
 ) -> None:
     """Relatives are looked at too, since a link may come or go."""
-    namespaces: dict[str, list[str]] = defaultdict(list)
-    for namespace, name in ids:
-        namespaces[name].append(namespace)
     done: set[DatasetKey] = set()
-    for chunk in chunks([key for key, number in ids.items() if number in touched]):
-        claims = _claims_around(tables, set(chunk) - done, ids, origins, namespaces)
-        rows: _Rows = {table: {ids[key]: [] for key in claims} for table in _DERIVED}
-        for family in _families(claims, namespaces):
+    for chunk in chunks(sorted(touched)):
+        wanted = {key for key in names.keys_of(chunk).values() if key not in done}
+        claims = _claims_around(tables, wanted, names, origins)
+        ids = names.find(claims)
+        rows: _Rows = {table: {number: [] for number in ids.values()} for table in _DERIVED}
+        for family in _families(claims):
             _describe_family(rows, {key: claims[key] for key in family if claims[key]}, ids)
         for table, by_owner in rows.items():
-            tables.replace(table, by_owner, revision)
+            tables.replace(table, by_owner, revision, new_after)
         done.update(claims)
 
 
 def _claims_around(
-    tables: Tables,
-    wanted: set[DatasetKey],
-    ids: Mapping[DatasetKey, int],
-    origins: Mapping[int, OriginId],
-    namespaces: Mapping[str, list[str]],
+    tables: Tables, wanted: set[DatasetKey], names: Names, origins: Origins
 ) -> _Claims:
     claims: _Claims = {}
     while wanted:
-        wanted = {DatasetKey(space, key.name) for key in wanted for space in namespaces[key.name]}
-        claims.update((key, []) for key in wanted)
-        for origin, _, body in tables.where_in(schema.claims, "name_id", [ids[k] for k in wanted]):
+        ids = names.in_every_namespace({key.name for key in wanted})
+        claims.update((key, []) for key in (*wanted, *ids))
+        rows = tables.where_in(schema.claims, "name_id", ids.values())
+        known = origins.keys_of(row[0] for row in rows)
+        for origin, _, body in rows:
             claim = dataset_of(body)
-            claims[claim.key].append((origins[origin], claim))
-        ends = {end for key in wanted for t in _ties(claims, key) for end in (t.minor, t.major)}
-        wanted = ends - claims.keys()
+            claims[claim.key].append((known[origin], claim))
+        ends = {end for key in ids for t in _ties(claims, key) for end in (t.minor, t.major)}
+        wanted = {end for end in ends if end not in claims}
     return claims
 
 
@@ -65,7 +64,10 @@ def _ties(claims: _Claims, key: DatasetKey) -> Iterator[Tie]:
     return (tie for _, claim in claims[key] for tie in claim.ties)
 
 
-def _families(claims: _Claims, namespaces: Mapping[str, list[str]]) -> Iterator[set[DatasetKey]]:
+def _families(claims: _Claims) -> Iterator[set[DatasetKey]]:
+    namespaces: dict[str, list[str]] = defaultdict(list)
+    for namespace, name in claims:
+        namespaces[name].append(namespace)
     placed: set[DatasetKey] = set()
     for key in claims:
         if key not in placed:

@@ -120,6 +120,16 @@ resolutions = sa.Table(
     metadata,
     sa.Column("origin_id", sa.Integer, primary_key=True, autoincrement=False),
     *_columns("reader reader_version digest needs routines"),
+    sa.Index("ix_resolutions_reader", "reader", "reader_version"),
+)
+# Finds the origins that ask about a name or claim it. A term is a digest.
+terms = plain_table(
+    metadata,
+    "terms",
+    "term origin_id name_id",
+    "term:big origin_id:int name_id:int",
+    "origin_id",
+    clustered=True,
 )
 
 # What origins assert.

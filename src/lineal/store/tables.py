@@ -1,5 +1,6 @@
 """Reads versioned tables at one revision, and replaces their rows by owner."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -12,6 +13,8 @@ from lineal.store.rows import Row
 from lineal.store.schema import Versioned
 
 CHUNK = 2_000
+_WORTH_COUNTING = 1_000
+_COUNTED = sa.text("SELECT reltuples FROM pg_class WHERE oid = to_regclass(:name)")
 
 _Item = TypeVar("_Item")
 
@@ -53,6 +56,7 @@ class Tables:
         self.backend = backend
         self.connection = connection
         self._revision = revision
+        self._inserted: Counter[str] = Counter()
 
     def at_revision(self, table: Versioned) -> sa.FromClause:
         return _rows_at(table, self._revision)
@@ -88,14 +92,22 @@ class Tables:
         return [row for lookup in lookups for row in self.connection.execute(lookup).all()]
 
     def replace(
-        self, table: Versioned, by_owner: Mapping[int, Sequence[Row]], revision: int
+        self,
+        table: Versioned,
+        by_owner: Mapping[int, Sequence[Row]],
+        revision: int,
+        new_after: int | None = None,
     ) -> list[Row]:
-        """Writes only the difference, and returns the rows that came or went."""
+        """Writes only the difference, and returns the rows that came or went.
+
+        Owners above `new_after` have no rows yet, so none are looked for.
+        """
         live = table.live
+        owners = [owner for owner in by_owner if new_after is None or owner <= new_after]
         wanted = dict.fromkeys(row for rows in by_owner.values() for row in rows)
         query = sa.select(live.c.id, *live.c[*table.fields], live.c.since)
         gone: dict[int, Row] = {}
-        for stored in self.select_in(query, live.c[table.owner], by_owner):
+        for stored in self.select_in(query, live.c[table.owner], owners):
             row = tuple(stored[1:-1])
             if row in wanted:
                 del wanted[row]
@@ -113,3 +125,14 @@ class Tables:
     ) -> None:
         if rows:
             self.backend.insert(self.connection, table.name, fields or table.c.keys(), rows)
+            self._inserted[table.name] += len(rows)
+
+    def analyse(self) -> None:
+        """Until it has counted a table that has just filled, PostgreSQL reads all of it."""
+        if self.connection.dialect.name != "postgresql":
+            return
+        for name, count in list(self._inserted.items()):
+            if count >= _WORTH_COUNTING:
+                del self._inserted[name]
+                if count * 10 > self.connection.scalar(_COUNTED, {"name": name}):
+                    self.connection.exec_driver_sql(f"ANALYZE {name}")

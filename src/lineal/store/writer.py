@@ -1,41 +1,31 @@
 """Changes a space: all of one scan or edit, as one revision or none."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
-from functools import cached_property
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import msgspec
 import sqlalchemy as sa
 
-from lineal.model.facts import VIRTUAL_SOURCE, Definition, Facts, Needs, Offer, Question
-from lineal.model.jobs import Routine
+from lineal.model.facts import VIRTUAL_SOURCE, Definition, Facts
 from lineal.model.names import DatasetKey, OriginId
 from lineal.model.namespaces import NamespaceRule
 from lineal.model.sources import Source
 from lineal.store import identity, schema
 from lineal.store.backends import Backend
+from lineal.store.numbering import Names, Origins
 from lineal.store.query_writer import QueryWriter
+from lineal.store.resolutions import Resolution, Resolutions
 from lineal.store.rows import Decoder, Row, dataset_of, fact_rows, to_json
 from lineal.store.run_log import RunLogWriter
 from lineal.store.schema import Versioned
 from lineal.store.snapshot import Snapshot
 from lineal.store.tables import Tables, chunks
 
-_needs = msgspec.json.Decoder(list[tuple[Question, str]])
-_routines = msgspec.json.Decoder(tuple[Routine, ...])
 _ORIGINS_AT_ONCE = 500
 _TICK = timedelta(microseconds=1)
-
-
-class Resolution(NamedTuple):
-    """How an origin was last resolved. `digest` stands for its definition."""
-
-    reader: str
-    reader_version: str
-    digest: str
-    needs: Needs
 
 
 class Outcome(NamedTuple):
@@ -51,6 +41,8 @@ class Writer:
         self._tables = Tables(backend, connection)
         self.log = RunLogWriter(self._tables)
         self.queries = QueryWriter(self._tables)
+        self._names, self._origins = Names(self._tables), Origins(self._tables)
+        self.resolutions = Resolutions(self._tables, self._names, self._origins)
         self._revision: int | None = None
         self._has_saved_sources = False
 
@@ -58,51 +50,17 @@ class Writer:
         """The graph with this transaction's changes so far."""
         return Snapshot(self._backend, self._connection)
 
-    @cached_property
-    def _origin_ids(self) -> dict[OriginId, int]:
-        rows = self._connection.execute(sa.select(schema.origins))
-        return {OriginId(source, key): number for number, source, key in rows}
-
-    @cached_property
-    def _name_ids(self) -> dict[DatasetKey, int]:
-        rows = self._connection.execute(sa.select(schema.names))
-        return {DatasetKey(namespace, name): number for number, namespace, name in rows}
-
-    def resolutions(self) -> dict[OriginId, Resolution]:
-        """Those of every origin that the space holds now."""
-        origins = _inverted(self._origin_ids)
-        rows = self._connection.execute(sa.select(schema.resolutions))
-        return {
-            origins[number]: Resolution(reader, version, digest, dict(_needs.decode(needs)))
-            for number, reader, version, digest, needs, _ in rows
-        }
-
-    def offers(self) -> dict[OriginId, Offer]:
-        datasets = defaultdict(list)
-        for number, _, body in self._tables.all(schema.claims):
-            datasets[number].append(dataset_of(body))
-        kinds = defaultdict(list)
-        for number, name, *_ in self._tables.all(schema.node_types):
-            kinds[number].append(name)
-        rules = defaultdict(list)
-        for number, *rule in self._tables.all(schema.namespace_rules):
-            rules[number].append(NamespaceRule(*rule))
-        origins = _inverted(self._origin_ids)
-        rows = self._connection.execute(sa.select(*schema.resolutions.c["origin_id", "routines"]))
-        return {
-            origins[n]: Offer(
-                tuple(datasets[n]), _routines.decode(routines), tuple(kinds[n]), tuple(rules[n])
-            )
-            for n, routines in rows
-        }
-
     def definition(self, origin: OriginId) -> Definition | None:
-        rows = self._rows_of(origin, schema.definitions)
-        return msgspec.json.decode(rows[0][1], type=Definition) if rows else None
+        return self.definitions([origin]).get(origin)
+
+    def definitions(self, origins: Collection[OriginId]) -> dict[OriginId, Definition]:
+        known = {number: origin for origin, number in self._origins.find(origins).items()}
+        rows = self._tables.where_in(schema.definitions, "origin_id", known)
+        return {known[n]: msgspec.json.decode(body, type=Definition) for n, body in rows}
 
     def facts(self, origin: OriginId) -> Facts:
         """As the origin asserted them, under the names that it used."""
-        decode = Decoder(_inverted(self._name_ids).__getitem__, lambda _: None)
+        decode = Decoder(self._name_of, lambda _: None)
         return Facts(
             datasets=[dataset_of(row[2]) for row in self._rows_of(origin, schema.claims)],
             dataset_edges=[*map(decode.dataset_edge, self._rows_of(origin, schema.dataset_edges))],
@@ -117,9 +75,11 @@ class Writer:
             ],
         )
 
+    def _name_of(self, number: int) -> DatasetKey:
+        return self._names.keys_of([number])[number]
+
     def _rows_of(self, origin: OriginId, table: Versioned) -> list[Sequence[Any]]:
-        number = self._origin_ids.get(origin)
-        return [] if number is None else self._tables.where_in(table, "origin_id", [number])
+        return self._tables.where_in(table, "origin_id", self._origins.find([origin]).values())
 
     def save_sources(self, kept: Collection[Source], removed: Collection[str]) -> None:
         known = self.snapshot().sources()
@@ -156,7 +116,7 @@ class Writer:
 
     def apply(
         self,
-        outcomes: Mapping[OriginId, Outcome],
+        outcomes: Iterable[tuple[OriginId, Outcome]],
         retired: Collection[OriginId],
         actor: str,
         summary: str,
@@ -164,28 +124,24 @@ class Writer:
     ) -> int | None:
         """Replaces these origins' facts. Returns the new revision, or None if nothing differs."""
         revision = self.snapshot().revision + 1
-        known_names, known_origins = len(self._name_ids), len(self._origin_ids)
-        changes: list[tuple[OriginId, Outcome | None]] = [(origin, None) for origin in retired]
-        changes += sorted(outcomes.items(), key=lambda item: item[0])
         self._end_rules([origin for origin in retired if origin.source == VIRTUAL_SOURCE], revision)
+        known_names = self._names.stored
+        changes = chain(((origin, None) for origin in retired), outcomes)
         changed = False
         touched: set[int] = set()
-        for start in range(0, len(changes), _ORIGINS_AT_ONCE):
-            for table, by_owner in self._rows(changes[start : start + _ORIGINS_AT_ONCE]).items():
-                difference = self._tables.replace(table, by_owner, revision)
+        while batch := dict(islice(changes, _ORIGINS_AT_ONCE)):
+            for table, by_owner in self._rows(batch).items():
+                difference = self._tables.replace(table, by_owner, revision, self._origins.stored)
                 changed |= bool(difference)
                 touched.update(row[1] for row in difference if table is schema.claims)
-        self._tables.insert(
-            schema.names, [(n, *key) for key, n in self._name_ids.items() if n > known_names]
-        )
-        self._tables.insert(
-            schema.origins, [(n, *o) for o, n in self._origin_ids.items() if n > known_origins]
-        )
-        self._save_resolutions(changes)
+            self.resolutions.save({o: each and each.resolution for o, each in batch.items()})
+        self._names.save()
+        self._origins.save()
+        self._tables.analyse()
         if not changed:
             return None
-        origins = _inverted(self._origin_ids)
-        identity.refresh(self._tables, touched, self._name_ids, origins, revision)
+        identity.refresh(self._tables, touched, self._names, self._origins, revision, known_names)
+        self._tables.analyse()
         self._add_revision(revision, actor, summary, happened_at)
         if self._has_saved_sources:
             self._tables.replace(schema.source_states, self._source_states(), revision)
@@ -221,37 +177,20 @@ class Writer:
         self._revision = revision
 
     def _rows(
-        self, changes: list[tuple[OriginId, Outcome | None]]
+        self, changes: Mapping[OriginId, Outcome | None]
     ) -> dict[Versioned, dict[int, list[Row]]]:
-        names = self._name_ids
+        self._origins.find(changes)
+        self._names.find(d.key for each in changes.values() if each for d in each.facts.datasets)
         rows: dict[Versioned, dict[int, list[Row]]] = defaultdict(dict)
-        for origin, outcome in changes:
-            number = self._origin_ids.setdefault(origin, len(self._origin_ids) + 1)
+        for origin, outcome in changes.items():
+            number = self._origins.number_of(origin)
             rows[schema.definitions][number] = (
                 [(number, to_json(outcome.definition))] if outcome else []
             )
             facts = outcome.facts if outcome else Facts()
-            for table, own in fact_rows(
-                facts, number, lambda key: names.setdefault(key, len(names) + 1)
-            ):
+            for table, own in fact_rows(facts, number, self._names.number_of):
                 rows[table][number] = own
         return rows
-
-    def _save_resolutions(self, changes: list[tuple[OriginId, Outcome | None]]) -> None:
-        table = schema.resolutions
-        for chunk in chunks([self._origin_ids[origin] for origin, _ in changes]):
-            self._connection.execute(table.delete().where(table.c.origin_id.in_(chunk)))
-        rows = [
-            (
-                self._origin_ids[origin],
-                *outcome.resolution[:3],
-                to_json(list(outcome.resolution.needs.items())),
-                to_json(outcome.facts.routines),
-            )
-            for origin, outcome in changes
-            if outcome is not None
-        ]
-        self._tables.insert(table, rows)
 
 
 def _differs(old: Sequence[Any], new: list[Row]) -> bool:
@@ -259,7 +198,3 @@ def _differs(old: Sequence[Any], new: list[Row]) -> bool:
         return msgspec.json.decode(state[1], type=Source).folder, *state[2:]
 
     return any(shown(state) != shown(old) for state in new)
-
-
-def _inverted(ids: Mapping[Any, int]) -> dict[int, Any]:
-    return {number: key for key, number in ids.items()}

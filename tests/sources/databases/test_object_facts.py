@@ -7,6 +7,7 @@ import pytest
 from lineal.model.datasets import Authority
 from lineal.model.facts import Offer
 from lineal.model.names import DatasetKey, OriginId
+from lineal.schemas import subjects
 from lineal.schemas.catalog import Catalog
 from lineal.schemas.view import SchemaView
 from lineal.sources.databases.facts.definitions import object_facts
@@ -154,7 +155,10 @@ def test_others_can_ask_what_the_catalog_holds():
     in_process = partial(catalog.answer, asker=ASKER)
     in_worker = catalog.extract(["orders", "sales", "absent"], (), ASKER).get
     assert answers(in_process) == answers(in_worker) == ((orders,), True, "table")
-    catalog.changed_leaves.clear()
+    catalog.take_changes()
     catalog.put(OriginId("db", "SHOP.SALES.ORDERS"), Offer())
     assert answers(in_process) == ((), False, None)
-    assert catalog.changed_leaves == {"orders", "sales"}
+    asked = SchemaView(in_process)
+    asked.homes("orders"), asked.is_catalogued(hostless), asked.live(orders)
+    changed = catalog.take_changes()
+    assert all(changed.issuperset(subjects.of_question(each)) for each in asked.asked)

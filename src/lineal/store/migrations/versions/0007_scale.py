@@ -15,6 +15,7 @@ down_revision = "0006"
 def upgrade() -> None:
     _count_runs()
     _index_texts()
+    _file_origins()
 
 
 def _index_texts() -> None:
@@ -37,3 +38,13 @@ def _count_runs() -> None:
         name = f"ix_runs_{'_'.join(keys)}"
         op.create_index(name, "runs", keys, sqlite_where=where, postgresql_where=where)
     recount(op.get_bind())
+
+
+def _file_origins() -> None:
+    """The next write fills the table."""
+    columns = import_module("lineal.store.migrations.versions.0003_queries").columns
+    primary = sa.PrimaryKeyConstraint("term", "origin_id", "name_id")
+    fields = columns("term:big origin_id:int name_id:int")
+    op.create_table("terms", *fields, primary, sqlite_with_rowid=False)
+    op.create_index("ix_terms_origin_id", "terms", ["origin_id"])
+    op.create_index("ix_resolutions_reader", "resolutions", ["reader", "reader_version"])
