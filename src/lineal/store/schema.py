@@ -289,6 +289,12 @@ drawn_keys = plain_table(
     metadata, "drawn_keys", "digest key_set", "digest:big key_set:big", clustered=True
 )
 
+# What was pruned, as digests, so that no rescan brings it back: see pruned.py.
+pruned_events = plain_table(metadata, "pruned_events", "id", "id:big source:big")
+pruned_queries = plain_table(
+    metadata, "pruned_queries", "minute source first", "minute:big source:big first:big marks"
+)
+
 # Monitoring. A body is a record of model/ or monitoring/, as JSON.
 profiles = plain_table(
     metadata, "profiles", "name namespace basis at", "name namespace basis at:big body"

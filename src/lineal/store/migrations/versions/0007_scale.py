@@ -13,6 +13,7 @@ down_revision = "0006"
 
 
 def upgrade() -> None:
+    _mark_pruned()
     _count_runs()
     _index_texts()
     _file_origins()
@@ -48,3 +49,10 @@ def _file_origins() -> None:
     op.create_table("terms", *fields, primary, sqlite_with_rowid=False)
     op.create_index("ix_terms_origin_id", "terms", ["origin_id"])
     op.create_index("ix_resolutions_reader", "resolutions", ["reader", "reader_version"])
+
+
+def _mark_pruned() -> None:
+    columns = import_module("lineal.store.migrations.versions.0003_queries").columns
+    op.create_table("pruned_events", *columns("id:big source:big"), sa.PrimaryKeyConstraint("id"))
+    primary = sa.PrimaryKeyConstraint("minute", "source", "first")
+    op.create_table("pruned_queries", *columns("minute:big source:big first:big marks"), primary)
