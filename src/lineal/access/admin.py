@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal
 
 from lineal.access.callers import Caller
 from lineal.access.expiry import expiry_of, now
@@ -120,21 +121,27 @@ def users(admin: Admin) -> Users:
 
 
 def set_user(
-    admin: Admin, name: str, *, role: Role | None = None, teams: Sequence[str] | None = None
+    admin: Admin,
+    name: str,
+    *,
+    role: Role | Literal["none"] | None = None,
+    teams: Sequence[str] | None = None,
 ) -> UserRecord:
     """Sets a user's role in this space, or their teams. A new user needs a role.
 
-    What their groups give them comes on top.
+    What their groups give them comes on top. The role `none` leaves them only that.
     """
     user = _user(admin, name)
-    if role is None and admin.space not in user.roles:
+    if role in (None, "none") and admin.space not in user.roles:
         raise LinealError(f"{user.name} has no role in this space.", "Give one with --role.")
     if teams is not None:
         if not admin.governs(user):
             message = f"{user.name} is also in spaces where you are no admin."
             raise ForbiddenError(message, "Ask an admin of all of them to set the teams.")
         user = user._replace(given_teams=tuple(sorted({checked_name(t) for t in teams if t})))
-    if role is not None:
+    if role == "none":
+        user.given_roles.pop(admin.space, None)
+    elif role is not None:
         user.given_roles[admin.space] = _checked(role)
     admin.directory.save_user(user)
     return _record(user, admin.space)

@@ -19,6 +19,14 @@ class Role(StrEnum):
     INGEST = "ingest"
 
 
+class GivenRole(StrEnum):
+    VIEWER = "viewer"
+    EDITOR = "editor"
+    ADMIN = "admin"
+    INGEST = "ingest"
+    NONE = "none"
+
+
 User = Annotated[str, typer.Argument(metavar="NAME", help="A person, or a system that sends.")]
 Teams = Annotated[list[str] | None, typer.Option("--team", help="Repeatable.")]
 
@@ -95,7 +103,9 @@ def token_revoke(
 
 def user_set(
     name: User,
-    role: Annotated[Role | None, typer.Option("--role", help="Their role in the space.")] = None,
+    role: Annotated[
+        GivenRole | None, typer.Option("--role", help="`none` leaves what their groups give.")
+    ] = None,
     teams: Teams = None,
     store: common.Store = None,
     space: common.Space = None,

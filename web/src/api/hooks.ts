@@ -7,7 +7,7 @@ import {
 } from "@tanstack/react-query";
 import { createContext, use } from "react";
 import { isOffline } from "./offline";
-import { ApiError, ask, send, token } from "./transport";
+import { ApiError, ask, send } from "./transport";
 import type { Answer, Body, Operation, Query } from "./types";
 
 export const LIVE_MS = 2_500;
@@ -15,7 +15,7 @@ export const LIVE_MS = 2_500;
 export const queryClient: QueryClient = new QueryClient({
   queryCache: new QueryCache({
     onError(error, query) {
-      const isRevoked = error instanceof ApiError && error.status === 401 && token.get();
+      const isRevoked = error instanceof ApiError && error.status === 401;
       if (isRevoked && query.queryKey[0] !== "session") {
         void queryClient.resetQueries({ queryKey: ["session"] });
       }

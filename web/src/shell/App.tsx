@@ -2,27 +2,24 @@ import { useQuery } from "@tanstack/react-query";
 import { useEffect, useMemo } from "react";
 import { PlaceContext } from "../api/hooks";
 import { isOffline } from "../api/offline";
-import { ApiError, ask, token } from "../api/transport";
+import { ApiError, ask } from "../api/transport";
 import type { Answer } from "../api/types";
 import { useMoment } from "../past/moment";
 import { Loaded } from "../ui/Notice";
 import { href, useRoute } from "./route";
 import { Sidebar } from "./Sidebar";
-import { SignIn } from "./SignIn";
+import { lacksToken, SignIn } from "./SignIn";
 import { Space } from "./Space";
 import "./shell.css";
 
-const serverSignsIn = document.querySelector("meta[name=lineal-sign-in]") !== null;
-
 export function App() {
-  const lacksToken = serverSignsIn && !token.get();
   const session = useQuery({
     queryKey: ["session"],
     queryFn: () => ask("session", {}),
-    enabled: !lacksToken,
+    enabled: !lacksToken(),
   });
   const isRefused = session.error instanceof ApiError && session.error.status === 401;
-  if (lacksToken || isRefused) return <SignIn />;
+  if (lacksToken() || isRefused) return <SignIn />;
   return <Loaded answer={session}>{(known) => <SignedIn session={known} />}</Loaded>;
 }
 

@@ -1,16 +1,19 @@
 import { LogOut, Moon, Search, Sun } from "lucide-react";
 import { useEffect } from "react";
-import { token } from "../api/transport";
+import { usePlace } from "../api/hooks";
 import type { Answer } from "../api/types";
 import { Logo } from "./Logo";
 import { PAGES } from "./pages";
 import { go, href, setParams, useRoute } from "./route";
+import { signOut } from "./SignIn";
 import { useTheme } from "./theme";
 
 const openSearch = () => setParams({ search: "" });
 
 export function Sidebar({ session }: { session: Answer<"session"> }) {
   const { space, page } = useRoute();
+  const { role } = usePlace();
+  const listed = PAGES.filter((each) => each.All && (each.isFor?.(session, role) ?? true));
   const [theme, toggleTheme] = useTheme();
   const spaces = new Set([...session.spaces.map((each) => each.name), space]);
   useEffect(() => {
@@ -22,11 +25,6 @@ export function Sidebar({ session }: { session: Answer<"session"> }) {
     addEventListener("keydown", onKey);
     return () => removeEventListener("keydown", onKey);
   }, []);
-
-  function signOut() {
-    token.clear();
-    location.reload();
-  }
 
   const ThemeIcon = theme === "dark" ? Sun : Moon;
   const otherTheme = theme === "dark" ? "Light theme" : "Dark theme";
@@ -49,7 +47,7 @@ export function Sidebar({ session }: { session: Answer<"session"> }) {
         <kbd aria-hidden>Ctrl K</kbd>
       </button>
       <nav className="grow" aria-label="Pages">
-        {PAGES.filter((each) => each.All).map(({ path, label, Icon, Count }) => (
+        {listed.map(({ path, label, Icon, Count }) => (
           <a
             key={path}
             className="nav-item"

@@ -2,6 +2,18 @@ import { useMutation } from "@tanstack/react-query";
 import { ask, token } from "../api/transport";
 import { Logo } from "./Logo";
 
+const way = document.querySelector("meta[name=lineal-sign-in]")?.getAttribute("content");
+const hasProvider = way === "provider";
+
+/** A session's cookie is hidden from the page, so only the server can tell whether it has one. */
+export const lacksToken = () => way === "token" && !token.get();
+
+export async function signOut() {
+  token.clear();
+  if (hasProvider) await fetch("auth/sign-out", { method: "POST" });
+  location.reload();
+}
+
 export function SignIn() {
   const signIn = useMutation({
     mutationFn(secret: string) {
@@ -16,9 +28,19 @@ export function SignIn() {
       <form className="panel stack" action={(form) => signIn.mutate(String(form.get("token")))}>
         <Logo />
         <h1>Sign in</h1>
+        {hasProvider && (
+          <a
+            className="button primary"
+            href={`auth/sign-in?${new URLSearchParams({ next: location.hash })}`}
+            onClick={token.clear}
+          >
+            Continue with single sign-on
+          </a>
+        )}
         <label className="stack">
           <span className="muted">
-            Paste your token. An admin makes one with <code>lineal token create</code>.
+            {hasProvider ? "Or paste a" : "Paste your"} token. An admin makes one with{" "}
+            <code>lineal token create</code>.
           </span>
           <input
             className="input"
@@ -27,7 +49,7 @@ export function SignIn() {
             aria-label="Token"
             autoComplete="current-password"
             required
-            autoFocus
+            autoFocus={!hasProvider}
           />
         </label>
         {signIn.error && (
@@ -35,7 +57,7 @@ export function SignIn() {
             {signIn.error.message}
           </p>
         )}
-        <button className="button primary" disabled={signIn.isPending}>
+        <button className={hasProvider ? "button" : "button primary"} disabled={signIn.isPending}>
           Sign in
         </button>
       </form>

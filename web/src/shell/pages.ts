@@ -7,6 +7,7 @@ import {
   FileCheck,
   HeartPulse,
   History,
+  KeyRound,
   Layers,
   Plug,
   ScrollText,
@@ -15,11 +16,15 @@ import {
   Siren,
   SquareTerminal,
   TriangleAlert,
+  Users,
   Waypoints,
   type LucideIcon,
 } from "lucide-react";
 import type { ComponentType } from "react";
+import { AdminPage } from "../admin/AdminPage";
+import { OwnTokensPage } from "../admin/OwnTokensPage";
 import { isOffline } from "../api/offline";
+import type { Answer } from "../api/types";
 import { ChangesPage } from "../changes/ChangesPage";
 import { ComparePage } from "../changes/ComparePage";
 import { GovernancePage } from "../governance/GovernancePage";
@@ -55,6 +60,8 @@ interface Section {
   Count?: ComponentType;
   /** It works without a graph, as in a space whose first scan failed. */
   standsAlone?: boolean;
+  /** Whose sidebar lists it, if not everyone's. */
+  isFor?: (session: Answer<"session">, role?: string) => boolean;
 }
 
 const NEEDING_A_SERVER: Section[] = [
@@ -88,6 +95,23 @@ const NEEDING_A_SERVER: Section[] = [
     standsAlone: true,
   },
   { path: "scratch", label: "Scratch SQL", Icon: CodeXml, All: ScratchPage, standsAlone: true },
+  {
+    path: "admin",
+    label: "Admin",
+    Icon: Users,
+    All: AdminPage,
+    One: AdminPage,
+    standsAlone: true,
+    isFor: (_, role) => role === "admin",
+  },
+  {
+    path: "tokens",
+    label: "My tokens",
+    Icon: KeyRound,
+    All: OwnTokensPage,
+    standsAlone: true,
+    isFor: (session) => session.longest_token !== null,
+  },
 ];
 
 export const PAGES: Section[] = [

@@ -74,7 +74,8 @@ def session(request: Request) -> Response:
     """The caller, and their role in each space that they may use."""
     visit = visit_of(request)
     caller, settings = visit.caller, visit.service.settings
-    names = visit.service.store(settings.space).spaces()
+    granted = caller.user.roles if caller.user else ()
+    names = sorted({*visit.service.store(settings.space).spaces(), *granted})
     spaces = [SpaceRole(name, role) for name in names if (role := caller.role_in(name))]
     teams = list(caller.user.teams) if caller.user else []
     version = metadata.version("lineal")

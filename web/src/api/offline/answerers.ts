@@ -25,7 +25,8 @@ export const answerers: Answerers = {
 
 function session({ title, version }: Data): Answer<"session"> {
   const spaces = [{ name: title, role: "viewer" }];
-  return { user: "anonymous", teams: [], signs_in: false, space: title, spaces, version };
+  const nobody = { user: "anonymous", teams: [], signs_in: false, longest_token: null };
+  return { ...nobody, space: title, spaces, version };
 }
 
 function jobs(data: Data, query: Query<"jobs">): Answer<"jobs"> {
