@@ -18,6 +18,7 @@ from lineal.sources.openlineage.folding import Decoded, FoldedRun, decoded
 from lineal.sources.openlineage.measures import run_rows
 from lineal.sources.openlineage.naming import RawName
 from lineal.store.profiles import remove_reported_profiles, replace_profiles
+from lineal.store.pruned import Pruned
 from lineal.store.run_log import RunLog, RunLogWriter
 from lineal.store.tables import chunks
 
@@ -56,7 +57,7 @@ class Projection:
 
     def add(self, events: Iterable[Event], source: str) -> None:
         for chunk in chunks({event.id: event for event in events}.values()):
-            self._fold(self._stored(chunk, source))
+            self._fold(self._stored(Pruned(self._log.tables).without_events(chunk), source))
 
     def replayed(self) -> Changes:
         """Makes everything again from the stored events, after some of them were removed."""

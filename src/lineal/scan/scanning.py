@@ -10,6 +10,7 @@ from lineal.model.queries import QUERIES_SOURCE
 from lineal.model.runs import Event, time_of
 from lineal.scan.collecting import Delivery, Holdings
 from lineal.scan.updating import Applied, Update
+from lineal.store.pruned import Pruned
 from lineal.store.snapshot import Snapshot
 from lineal.store.writer import Writer
 
@@ -90,5 +91,6 @@ def forget_source(writer: Writer, name: str, actor: str) -> Applied:
         from lineal.scan.shapes import shape_changes
 
         changes |= shape_changes(writer.queries, writer.resolutions.origins(QUERIES_SOURCE))
+    Pruned(writer.log.tables).forget(name)
     writer.save_sources([], [name])
     return Update(writer).apply(changes, actor, f"removal of {name}")

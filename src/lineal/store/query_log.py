@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from lineal.model.names import DatasetKey
 from lineal.model.queries import Basis, Caller, Membership, Outcome, QueryShape, Size, Tally
 from lineal.store import schema
+from lineal.store.pruned import Pruned
 from lineal.store.tables import Tables, chunks
 
 _MICROSECONDS = 1_000_000
@@ -133,10 +134,13 @@ class QueryLog:
         }
 
     def period(self) -> tuple[int, int] | None:
-        """The times of the oldest and the newest statement."""
+        """From the oldest statement to the newest, without the time that was pruned."""
         both = sa.func.min(schema.tallies.c.first_at), sa.func.max(schema.tallies.c.last_at)
         first, last = self._connection.execute(sa.select(*both)).one()
-        return None if first is None else (first, last)
+        if first is None:
+            return None
+        first = max(first, Pruned(self._tables).before("queries") or first)
+        return first, max(first, last)
 
     def bookmarks(self) -> dict[str, dict[str, str]]:
         found: dict[str, dict[str, str]] = {}

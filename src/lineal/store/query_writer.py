@@ -24,7 +24,8 @@ from lineal.model.queries import (
     Size,
 )
 from lineal.store import schema
-from lineal.store.query_log import QueryLog, totals
+from lineal.store.pruned import Pruned
+from lineal.store.query_log import QueryLog
 from lineal.store.rows import to_json
 from lineal.store.tables import Tables
 
@@ -64,7 +65,7 @@ class QueryWriter(QueryLog):
         """How many of its statements are new."""
         self._add_missing(schema.shapes, {n: (to_json(s),) for n, s in batch.shapes.items()})
         self._add_missing(schema.callers, {n: map(str, c) for n, c in batch.callers.items()})
-        rows = self._without_known(batch.rows)
+        rows = self._without_known(Pruned(self._tables).without_queries(batch.rows))
         self._insert(rows)
         self._tally(rows, 1)
         if len(self._changes) > _UNWRITTEN_TALLIES:
@@ -173,8 +174,7 @@ class QueryWriter(QueryLog):
         self._delete(schema.bookmarks.c.source, [SHARED_BOOKMARK])
         self._delete(_Q.caller_id, own)
         self._delete(schema.callers.c.id, own)
-        self._connection.execute(schema.tallies.delete())
-        self._connection.execute(schema.tallies.insert().from_select([*schema.tallies.c], totals()))
+        self._delete(schema.tallies.c.caller_id, own)
         used = sa.select(schema.tallies.c.shape_id)
         self._connection.execute(schema.shapes.delete().where(schema.shapes.c.id.not_in(used)))
         return True
