@@ -6,9 +6,9 @@ from functools import cache
 
 import pyarrow as pa
 
-from lineal.sql.virtual.mysql import CATALOG, Context, Translation, translate
-from lineal.sql.virtual.mysql_parsing import Variables
-from lineal.sql.virtual.mysql_words import (
+from lineal.sql.virtual.mysql.parsing import Variables
+from lineal.sql.virtual.mysql.translating import CATALOG, Context, Translation, translate
+from lineal.sql.virtual.mysql.words import (
     NOT_SUPPORTED,
     READ_ONLY,
     StatementError,

@@ -6,7 +6,7 @@ from functools import cache
 import pyarrow as pa
 from mysql_mimic.charset import Collation
 
-from lineal.sql.virtual.mysql import CATALOG, RESERVED_WORDS
+from lineal.sql.virtual.mysql.translating import CATALOG, RESERVED_WORDS
 from lineal.virtual.gateway.columns import mysql_type
 from lineal.virtual.gateway.dialect.layouts import LAYOUTS, schema_of
 from lineal.virtual.gateway.dialect.variables import CHARSET, CHARSETS, COLLATION

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from lineal.sql.virtual.mysql_words import Words
+from lineal.sql.virtual.mysql.words import Words
 from lineal.virtual.gateway.dialect.variables import (
     CHARSET,
     CHARSETS,

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 import pyarrow as pa
 
-from lineal.sql.virtual.mysql_words import NOT_SUPPORTED, StatementError, Words
+from lineal.sql.virtual.mysql.words import NOT_SUPPORTED, StatementError, Words
 from lineal.virtual.gateway.columns import mysql_type
 from lineal.virtual.gateway.dialect.catalog import (
     DATABASES,

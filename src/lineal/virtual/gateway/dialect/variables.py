@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from lineal.sql.virtual.mysql import zone_named
+from lineal.sql.virtual.mysql.translating import zone_named
 from lineal.virtual.gateway.seam import MAX_PACKET_BYTES, SERVER_VERSION, SqlError
 
 CHARSET, COLLATION = "utf8mb4", "utf8mb4_bin"

@@ -2,9 +2,9 @@
 
 from sqlglot import exp
 
-from lineal.sql.virtual.mysql_parsing import ASSIGNS, WRITTEN
-from lineal.sql.virtual.mysql_values import spend
-from lineal.sql.virtual.mysql_words import NOT_SUPPORTED, StatementError
+from lineal.sql.virtual.mysql.parsing import ASSIGNS, WRITTEN
+from lineal.sql.virtual.mysql.values import spend
+from lineal.sql.virtual.mysql.words import NOT_SUPPORTED, StatementError
 
 _CHARS_PER_NODE = 1_000
 _AGGREGATES = {

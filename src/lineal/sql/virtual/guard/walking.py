@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from lineal.model.errors import LinealError
-from lineal.sql.virtual.guard_parsing import ONE_SELECT, Node
+from lineal.sql.virtual.guard.parsing import ONE_SELECT, Node
 
 Parts = tuple[str, ...]
 GENERATORS = ("unnest", "range", "generate_series", "json_each", "json_tree")

@@ -10,12 +10,12 @@ from sqlglot import exp
 from sqlglot.generators.mysql import MySQLGenerator
 
 from lineal.sql.limits import with_deep_stack
-from lineal.sql.virtual import mysql_dates as dates
-from lineal.sql.virtual.mysql_functions import call
-from lineal.sql.virtual.mysql_operators import RULES
-from lineal.sql.virtual.mysql_parsing import Variables, parsed
-from lineal.sql.virtual.mysql_selects import adapt, is_dual
-from lineal.sql.virtual.mysql_values import (
+from lineal.sql.virtual.mysql import dates
+from lineal.sql.virtual.mysql.functions import call
+from lineal.sql.virtual.mysql.operators import RULES
+from lineal.sql.virtual.mysql.parsing import Variables, parsed
+from lineal.sql.virtual.mysql.selects import adapt, is_dual
+from lineal.sql.virtual.mysql.values import (
     Kind,
     duckdb_sql,
     kind_of,
@@ -23,7 +23,7 @@ from lineal.sql.virtual.mysql_values import (
     known_as,
     written,
 )
-from lineal.sql.virtual.mysql_words import NOT_SUPPORTED, StatementError, Words
+from lineal.sql.virtual.mysql.words import NOT_SUPPORTED, StatementError, Words
 
 CATALOG = "information_schema"
 RESERVED_WORDS = sorted(word.upper() for word in MySQLGenerator.RESERVED_KEYWORDS)

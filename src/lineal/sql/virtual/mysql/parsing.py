@@ -12,7 +12,7 @@ from sqlglot.errors import ParseError
 from sqlglot.tokens import Token, TokenType
 
 from lineal.sql.limits import MAX_NESTING
-from lineal.sql.virtual.mysql_words import (
+from lineal.sql.virtual.mysql.words import (
     READ_ONLY,
     StatementError,
     Words,

@@ -7,10 +7,10 @@ from typing import Any
 
 from sqlglot import exp
 
-from lineal.sql.virtual import mysql_dates as dates
-from lineal.sql.virtual.mysql_functions import alike, call
-from lineal.sql.virtual.mysql_parsing import PIPES
-from lineal.sql.virtual.mysql_values import (
+from lineal.sql.virtual.mysql import dates
+from lineal.sql.virtual.mysql.functions import alike, call
+from lineal.sql.virtual.mysql.parsing import PIPES
+from lineal.sql.virtual.mysql.values import (
     INTEGERS,
     NUMBERS,
     Kind,

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from sqlglot import exp
 
-from lineal.sql.virtual.mysql_words import NOT_SUPPORTED, StatementError
+from lineal.sql.virtual.mysql.words import NOT_SUPPORTED, StatementError
 
 # Rules repeat their arguments, so a short query could otherwise fill the memory.
 MAX_WRITTEN_CHARS = 64 * 2**20

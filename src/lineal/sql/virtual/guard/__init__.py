@@ -7,9 +7,9 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 
 from lineal.model.errors import LinealError
-from lineal.sql.virtual.guard_literals import literal_of
-from lineal.sql.virtual.guard_parsing import MAX_BYTES, keywords_in, statement_of, with_plain_spaces
-from lineal.sql.virtual.guard_walking import ColumnUse, Parts, TableUse, Uses, fold
+from lineal.sql.virtual.guard.literals import literal_of
+from lineal.sql.virtual.guard.parsing import MAX_BYTES, keywords_in, statement_of, with_plain_spaces
+from lineal.sql.virtual.guard.walking import ColumnUse, Parts, TableUse, Uses, fold
 
 _GAP = rb"(?:\s|--[^\n]*|/\*.*?\*/)*+"
 _WORD = rb"""(?:"(?:[^"]|"")*+"|'(?:[^']|'')*+'|[\w$\x80-\xff]++)"""

@@ -5,8 +5,8 @@ from functools import partial
 
 from sqlglot import exp
 
-from lineal.sql.virtual import mysql_dates as dates
-from lineal.sql.virtual.mysql_values import (
+from lineal.sql.virtual.mysql import dates
+from lineal.sql.virtual.mysql.values import (
     NUMBERS,
     Kind,
     kind_of,
@@ -14,7 +14,7 @@ from lineal.sql.virtual.mysql_values import (
     small_constant,
     written,
 )
-from lineal.sql.virtual.mysql_words import READ_ONLY, StatementError
+from lineal.sql.virtual.mysql.words import READ_ONLY, StatementError
 
 _DAY_ZERO = "DATE '0001-01-01'"
 _SECONDS = "(hour({0:time}) * 3600 + minute({0:time}) * 60 + second({0:time}))"

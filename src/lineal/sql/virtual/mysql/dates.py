@@ -4,8 +4,8 @@ import re
 
 from sqlglot import exp
 
-from lineal.sql.virtual.mysql_values import Kind, constant, kind_of, small_constant, written
-from lineal.sql.virtual.mysql_words import NOT_SUPPORTED, StatementError
+from lineal.sql.virtual.mysql.values import Kind, constant, kind_of, small_constant, written
+from lineal.sql.virtual.mysql.words import NOT_SUPPORTED, StatementError
 
 _UNITS = ["YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND", "MICROSECOND"]
 _WHOLE_DAYS = {"YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "YEAR_MONTH"}
