@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from lineal.api.client import Lineal
     from lineal.api.offline.page import to_html
     from lineal.api.sql import resolve_sql
+    from lineal.api.upkeep import backup_store, move_store, restore_store
     from lineal.monitoring.contracts.records import ContractViolationError
     from lineal.render.formats import to_csv, to_dot, to_json, to_mermaid
     from lineal.render.pictures import to_picture
@@ -20,8 +21,11 @@ __all__ = [
     "Lineal",
     "LinealError",
     "NameLookupError",
+    "backup_store",
     "check_contract",
+    "move_store",
     "resolve_sql",
+    "restore_store",
     "to_csv",
     "to_dot",
     "to_html",
@@ -36,6 +40,7 @@ _HOMES = {
     "check_contract": "lineal.api.checking",
     "Lineal": "lineal.api.client",
     "resolve_sql": "lineal.api.sql",
+    **dict.fromkeys(("backup_store", "move_store", "restore_store"), "lineal.api.upkeep"),
     "to_html": "lineal.api.offline.page",
     "to_picture": "lineal.render.pictures",
 }

@@ -101,6 +101,7 @@ CALLS = [
 ]
 # Their answers hold the clock or chance, so other tests check them.
 UNCOMPARED = {
+    "prune",
     "end_session",
     "rows",
     *("view", "create_view", "drop_view", "preview", "_save_view", "_restore_view"),

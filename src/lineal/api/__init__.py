@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from lineal.api import checking as checking
     from lineal.api import drafting as drafting
     from lineal.api import exposing as exposing
+    from lineal.api import pruning as pruning
     from lineal.api import rerunning as rerunning
     from lineal.api import rolling_back as rolling_back
 else:

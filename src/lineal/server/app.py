@@ -20,6 +20,7 @@ from lineal.server.description import described
 from lineal.server.gate import Gate
 from lineal.server.logs import log
 from lineal.server.marquez import routes as marquez
+from lineal.server.pruning import keep_pruning
 from lineal.server.refusals import HttpError, refusal
 from lineal.server.routes import events, personal, reports, scans, sign_in, status, views, web
 from lineal.server.routes.operations import operations_router
@@ -63,8 +64,11 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     watching = asyncio.create_task(_watch(service))
     scheduling = asyncio.create_task(service.scheduler.run())
     monitoring = asyncio.create_task(service.monitor.run())
+    pruning = asyncio.create_task(keep_pruning(service.settings, service.listing))
     yield
     watching.cancel()
+    pruning.cancel()
+    await asyncio.wait([pruning])
     await service.scheduler.stop(scheduling)
     await service.monitor.stop(monitoring)
     service.close()

@@ -38,7 +38,7 @@ def own_empty_space(space: str) -> Iterator[None]:
 
 class Service:
     def __init__(self, settings: Settings) -> None:
-        listing = Listing()
+        listing = self.listing = Listing()
         self.settings = settings
         self.metrics = Metrics()
         self.store = lru_cache(maxsize=32)(partial(Store, settings.location))

@@ -28,6 +28,7 @@ from lineal.sources.curated_models import VERBATIM, CuratedFeatureSet, CuratedMo
 from lineal.sources.gates import Gate
 from lineal.sources.monitors import Alerts
 from lineal.sources.profiling import Profiling
+from lineal.sources.retention import Retention
 from lineal.sources.runners import Runner
 from lineal.sources.server_settings import Oidc, Serving
 from lineal.sources.slas import Sla
@@ -81,6 +82,7 @@ class Config(SourceSettings, frozen=True, kw_only=True):
     slas: tuple[Sla, ...] = ()
     tag_rules: tuple[TagRule, ...] = ()
     alerts: Alerts = Alerts()
+    retention: Retention = Retention()
     runners: tuple[Runner, ...] = ()
     virtual: Limits = Limits()
     server: Serving = Serving()

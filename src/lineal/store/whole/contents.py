@@ -1,6 +1,6 @@
 """What a store holds, in terms that belong to neither database."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any, Literal, Protocol
 
 import msgspec
@@ -11,6 +11,8 @@ Identifier = Annotated[str, msgspec.Meta(pattern=r"^[a-z_][a-z0-9_]{0,62}\Z")]
 PartName = Annotated[str, msgspec.Meta(pattern=r"^[a-z0-9_][a-z0-9_-]{0,49}\Z")]
 Kind = Literal["flag", "number", "real", "time", "bytes", "text"]
 Rows = Sequence[Sequence[Any]]
+# Told how many more rows have been copied.
+Progress = Callable[[int], None]
 
 _TYPES: dict[Kind, type[sa.types.TypeEngine[Any]]] = {
     "flag": sa.Boolean,

@@ -1,33 +1,87 @@
-"""Makes a store hold exactly the given contents."""
+"""Makes a store hold the given contents in place of its own."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 from lineal.model.errors import LinealError
 from lineal.model.phrases import some_of
+from lineal.store.audit_log import Chain
+from lineal.store.changes import note_restore
+from lineal.store.store import is_space_name
 from lineal.store.whole import layouts
-from lineal.store.whole.contents import Contents
-from lineal.store.whole.loading import Progress, fill, parts_with_data
+from lineal.store.whole.chains import join_logs
+from lineal.store.whole.contents import Contents, Part, Progress
+from lineal.store.whole.layouts import AUDIT
+from lineal.store.whole.loading import empty, fill, make_tables
 from lineal.store.whole.sessions import Session, session
 
 
-def copy_into_empty(
-    contents: Contents, location: str, hint: str, progress: Progress, on_wait: Callable[[], None]
-) -> None:
-    with locked(location, [part.name for part in contents.parts], on_wait, hint) as target:
-        for part in contents.parts:
-            fill(target, contents, part, progress)
-        target.commit()
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """`if_used` is the hint for a target that holds data. Without one, it is replaced."""
+
+    if_used: str | None
+    progress: Progress
+
+
+@dataclass(slots=True)
+class Replacement:
+    """`set_aside` has the last anchor of each audit log that the contents did not bear out."""
+
+    _target: Session
+    dropped: list[str]
+    set_aside: dict[str, str] = field(default_factory=dict)
+
+    def chain(self, space: str) -> Chain:
+        make_tables(self._target, AUDIT)
+        return Chain(self._target.enter(AUDIT), space)
 
 
 @contextmanager
-def locked(
-    location: str, parts: list[str], on_wait: Callable[[], None], if_used: str
-) -> Iterator[Session]:
-    with session(location, on_wait) as target, target.backend.explained():
-        for name in layouts.in_order_of_locks({*parts, *target.names()}):
+def replacing(location: str, contents: Contents, terms: Terms) -> Iterator[Replacement]:
+    """Writers wait, and readers see the old state until the block has ended well."""
+    with session(location) as looking, looking.backend.explained():
+        # Before any lock, which would leave files in a target that is refused.
+        names = looking.names()
+        is_cut_short = looking.is_unfinished
+        old = (
+            [*filter(layouts.is_known, names)] if is_cut_short else _checked(looking, names, terms)
+        )
+    new = {part.name for part in contents.parts}
+    with session(location, writes=True) as target, target.backend.explained():
+        for name in layouts.in_order_of_locks({*new, *old}):
             target.enter(name)
-        if not target.is_unfinished and (used := parts_with_data(target)):
-            message = f"The store {target.backend.place} already holds data, in {some_of(used)}."
-            raise LinealError(message, if_used)
-        yield target
+        if not target.is_unfinished:
+            _checked(target, sorted({*new, *old}), terms)
+        spare = [name for name in old if name not in new and name != AUDIT]
+        replacement = Replacement(target, [*filter(is_space_name, spare)])
+        for name in spare:
+            empty(target, name)
+        for part in contents.parts:
+            _put(target, contents, part, terms.progress, replacement)
+        yield replacement
+        target.commit(replacement.dropped)
+
+
+def _put(
+    target: Session, contents: Contents, part: Part, progress: Progress, made: Replacement
+) -> None:
+    is_there = target.format_of(part.name) is not None
+    if part.name == AUDIT and is_there:
+        made.set_aside = join_logs(target, contents, part, progress)
+        return
+    fill(target, contents, part, progress)
+    if is_there and is_space_name(part.name):
+        note_restore(target.enter(part.name), datetime.now(UTC).isoformat())
+
+
+def _checked(target: Session, names: list[str], terms: Terms) -> list[str]:
+    """The parts that it has. One of a newer format is refused."""
+    parts = [Part(name, found, []) for name in names if (found := target.format_of(name))]
+    if terms.if_used and (used := [part.name for part in parts if target.has_rows(part.name)]):
+        message = f"The store {target.backend.place} already holds data, in {some_of(used)}."
+        raise LinealError(message, terms.if_used)
+    layouts.are_current(parts)
+    return [part.name for part in parts]

@@ -17,6 +17,10 @@ from lineal.store.whole.contents import Part
 AUDIT = "_audit"
 
 
+def is_known(part: str) -> bool:
+    return is_space_name(part) or part in _shared()
+
+
 def layout_of(part: str) -> Layout:
     if is_space_name(part):
         return Layout(part, schema.metadata, schema.HEAD)

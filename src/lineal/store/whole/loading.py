@@ -1,25 +1,18 @@
 """Puts the contents of one store into another: all of them, or none."""
 
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import sqlalchemy as sa
 
 from lineal.model.errors import LinealError
 from lineal.store.backends import Backend
-from lineal.store.versions import created_or_checked
+from lineal.store.versions import VERSION_TABLE, created_or_checked
 from lineal.store.whole import layouts
-from lineal.store.whole.contents import Contents, Part, Rows, Table, count
+from lineal.store.whole.contents import Contents, Part, Progress, Rows, Table, count
 from lineal.store.whole.reading import contents_of
 from lineal.store.whole.sessions import Session, session
-
-# Told how many more rows have been copied.
-Progress = Callable[[int], None]
-
-
-class HoldsDataError(LinealError):
-    pass
 
 
 @contextmanager
@@ -29,7 +22,7 @@ def up_to_date(contents: Contents) -> Iterator[Contents]:
         yield contents
         return
     with tempfile.TemporaryDirectory(prefix="lineal-") as scratch:
-        with session(scratch, lambda: None) as target, target.backend.explained():
+        with session(scratch, writes=True) as target, target.backend.explained():
             for part in contents.parts:
                 tables = sa.MetaData()
                 for table in part.tables:
@@ -43,40 +36,40 @@ def up_to_date(contents: Contents) -> Iterator[Contents]:
             yield migrated
 
 
-def parts_with_data(target: Session) -> list[str]:
-    def has_rows(part: str, table: str) -> bool:
-        return bool(target.enter(part).scalar(sa.select(sa.exists().select_from(sa.table(table)))))
-
-    made = [name for name in target.names() if target.format_of(name)]
-    return [name for name in made if any(has_rows(name, t) for t in target.tables_of(name))]
-
-
 def fill(target: Session, contents: Contents, part: Part, progress: Progress) -> None:
     """Replaces a part's rows. Its readers see the old ones until the commit."""
-    layout = layouts.layout_of(part.name)
     is_new = target.format_of(part.name) is None
+    tables = empty(target, part.name)
     connection = target.enter(part.name)
-    created_or_checked(connection, layout.tables, layout.head)
-    tables = layout.tables.tables.values()
-    # Building an index at the end is several times faster than keeping it up.
-    later = [index for table in tables for index in table.indexes] if is_new else []
+    # Building an index at the end is several times faster, but dropping one locks readers out.
+    later = [index for table in tables.tables.values() for index in table.indexes if is_new]
     for index in later:
         index.drop(connection)
-    if not is_new:
-        empty(target, part.name)
-    load(target, contents, part, layout.tables, progress)
+    load(target, contents, part, tables, progress)
     for index in later:
         index.create(connection)
     if connection.dialect.name == "postgresql":
-        for table in tables:
+        for table in tables.tables.values():
             _settle(connection, table)
 
 
-def empty(target: Session, part: str) -> None:
-    connection = target.enter(part)
-    for table in target.tables_of(part):
-        if count(connection, table):
-            connection.execute(sa.table(table).delete())
+def empty(target: Session, part: str) -> sa.MetaData:
+    """Leaves it with this version's tables, and no rows."""
+    layout, connection = layouts.layout_of(part), target.enter(part)
+    found = target.format_of(part)
+    if found == layout.head:
+        for table in layout.tables.tables.values():
+            connection.execute(table.delete())
+    elif found:
+        for name in (*target.tables_of(part), VERSION_TABLE):
+            sa.Table(name, sa.MetaData()).drop(connection)
+    make_tables(target, part)
+    return layout.tables
+
+
+def make_tables(target: Session, part: str) -> None:
+    _, tables, head = layouts.layout_of(part)
+    created_or_checked(target.enter(part), tables, head)
 
 
 def load(

@@ -1,7 +1,7 @@
 """Holds several parts of a store open at once."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -13,14 +13,12 @@ from lineal.store.versions import VERSION_TABLE, stored_version
 
 
 class Session(ABC):
-    """It writes if it is told what to do while it waits for a lock."""
-
-    def __init__(self, location: str, on_wait: Callable[[], None] | None) -> None:
+    def __init__(self, location: str, writes: bool) -> None:
         self._location = location
-        self._on_wait = on_wait
+        self._writes = writes
         self._held = ExitStack()
         self.backend = backend_for(location, "default")
-        self._held.callback(self.backend.engine.dispose)
+        self._held.callback(self.backend.close)
 
     def close(self) -> None:
         self._held.close()
@@ -34,6 +32,10 @@ class Session(ABC):
 
     def tables_of(self, part: str) -> list[str]:
         return [n for n in sa.inspect(self.enter(part)).get_table_names() if n != VERSION_TABLE]
+
+    def has_rows(self, part: str) -> bool:
+        asked = [sa.select(sa.exists().select_from(sa.table(t))) for t in self.tables_of(part)]
+        return any(map(self.enter(part).scalar, asked))
 
     @property
     def is_unfinished(self) -> bool:
@@ -51,15 +53,16 @@ class Session(ABC):
         """Of every part, or else of none that can be opened."""
 
 
-def session(location: str, on_wait: Callable[[], None] | None = None) -> closing[Session]:
-    return closing((_Schemas if "://" in location else _Files)(location, on_wait))
+def session(location: str, writes: bool = False) -> closing[Session]:
+    return closing((_Schemas if "://" in location else _Files)(location, writes))
 
 
 class _Files(Session):
-    def __init__(self, location: str, on_wait: Callable[[], None] | None) -> None:
-        super().__init__(location, on_wait)
+    def __init__(self, location: str, writes: bool) -> None:
+        super().__init__(location, writes)
         self._folder = Path(location).expanduser()
         self._connections: dict[str, sa.Connection] = {}
+        self._unmade: set[str] = set()
 
     @property
     def is_unfinished(self) -> bool:
@@ -74,14 +77,25 @@ class _Files(Session):
         return self._connections[part]
 
     def _opened(self, part: str) -> sa.Connection:
-        backend: Backend = Sqlite(self._folder, part, is_mending=self._on_wait is not None)
-        self._held.callback(backend.engine.dispose)
+        backend: Backend = Sqlite(self._folder, part, is_mending=self._writes)
+        self._held.callback(backend.close)
         backend.exists()
-        opening = backend.writing(self._on_wait) if self._on_wait else backend.reading()
+        opening = backend.writing(lambda: None) if self._writes else backend.reading()
         connection = self._held.enter_context(opening)
         # A transaction sees the state of its first read.
-        stored_version(connection)
+        if stored_version(connection) is None and self._writes:
+            self._unmade.add(part)
+            self._held.callback(self._remove_if_unmade, part)
         return connection
+
+    def _remove_if_unmade(self, part: str) -> None:
+        if part in self._unmade:
+            self._remove(part)
+
+    def _remove(self, part: str) -> None:
+        self._connections[part].invalidate()
+        for ending in ("db", "db-wal", "db-shm"):
+            (self._folder / f"{part}.{ending}").unlink(missing_ok=True)
 
     def commit(self, dropping: Collection[str] = ()) -> None:
         """Files commit one by one, so a mark keeps the store shut until the last has."""
@@ -89,25 +103,25 @@ class _Files(Session):
         for connection in self._connections.values():
             connection.exec_driver_sql("PRAGMA wal_autocheckpoint = 0")
         mark.touch()
+        self._unmade.clear()
         for connection in reversed(self._connections.values()):
             connection.commit()
         for part in dropping:
-            for ending in ("db", "db-wal", "db-shm"):
-                (self._folder / f"{part}.{ending}").unlink(missing_ok=True)
+            self._remove(part)
         mark.unlink()
 
 
 class _Schemas(Session):
     """One transaction spans them all."""
 
-    def __init__(self, location: str, on_wait: Callable[[], None] | None) -> None:
-        super().__init__(location, on_wait)
+    def __init__(self, location: str, writes: bool) -> None:
+        super().__init__(location, writes)
         self._connection: sa.Connection | None = None
 
     def _connected(self) -> sa.Connection:
         if self._connection is None:
             self._connection = self._held.enter_context(self.backend.engine.connect())
-            if not self._on_wait:
+            if not self._writes:
                 self._connection.execution_options(isolation_level="REPEATABLE READ")
             for limit in ("statement_timeout", "idle_in_transaction_session_timeout"):
                 self._connection.exec_driver_sql(f"SET LOCAL {limit} = 0")
@@ -119,8 +133,8 @@ class _Schemas(Session):
 
     def enter(self, part: str) -> sa.Connection:
         connection, own = self._connected(), Postgres(self._location, part)
-        if self._on_wait:
-            own.lock(connection, self._on_wait)
+        if self._writes:
+            own.lock(connection, lambda: None)
         own.enter(connection)
         return connection
 
