@@ -41,6 +41,7 @@ from lineal.cli import (
     using,
     views,
 )
+from lineal.cli.overview import Overview
 from lineal.model.errors import LinealError
 from lineal.sql.limits import GC_THRESHOLDS
 
@@ -96,12 +97,18 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
+def _print_commands(context: typer.Context, wanted: bool) -> None:
+    if wanted and isinstance(context.command, Overview):
+        context.command.print_commands()
+        raise typer.Exit
+
+
 def _root(
+    commands: Annotated[
+        bool, typer.Option("--commands", callback=_print_commands, is_eager=True)
+    ] = False,
     version: Annotated[
-        bool,
-        typer.Option(
-            "--version", callback=_print_version, is_eager=True, help="Print the version."
-        ),
+        bool, typer.Option("--version", callback=_print_version, is_eager=True)
     ] = False,
 ) -> None:
     """Column-level lineage: where a number comes from, and what depends on it."""
@@ -111,6 +118,7 @@ def build_app(only: str = "") -> typer.Typer:
     """Given a command's name, it leaves the others out: Typer inspects each at every start."""
     app = typer.Typer(
         callback=_root,
+        cls=Overview,
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -128,7 +136,9 @@ def build_app(only: str = "") -> typer.Typer:
         inner = typer.Typer(help=summary, no_args_is_help=True)
         for command in members:
             inner.command(command.__name__.removeprefix(f"{family}_"))(command)
-        app.add_typer(inner, name=family, rich_help_panel="Serve")
+        app.add_typer(
+            inner, name=family, rich_help_panel="Serve" if family == "view" else "Administer"
+        )
     return app
 
 
