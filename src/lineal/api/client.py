@@ -30,6 +30,7 @@ from lineal.api.calls.sharing import SharingCalls
 from lineal.api.calls.slas import SlaCalls
 from lineal.api.calls.tags import TagCalls
 from lineal.api.calls.trust import TrustCalls
+from lineal.api.calls.upkeep import UpkeepCalls
 from lineal.api.calls.views import ViewCalls
 from lineal.api.questions import Operation, Task
 from lineal.model.errors import LinealError
@@ -67,6 +68,7 @@ class Lineal(
     CurationCalls,
     SharingCalls,
     RowCalls,
+    UpkeepCalls,
 ):
     """One space of a store: a folder, a postgresql:// URL, or a Lineal server's http(s):// URL.
 
@@ -144,11 +146,11 @@ class Lineal(
             from lineal.api.remote import RemoteDoor
 
             token = token or os.environ.get("LINEAL_TOKEN")
-            self._door = RemoteDoor(location, space, token, _actor())
+            self._door = RemoteDoor(location, space, token, own_name())
         else:
             from lineal.api.local import LocalDoor
 
-            self._door = LocalDoor(location, space or DEFAULT_SPACE, _actor(), on_wait)
+            self._door = LocalDoor(location, space or DEFAULT_SPACE, own_name(), on_wait)
 
     def __enter__(self) -> Self:
         return self
@@ -180,11 +182,13 @@ class Lineal(
         literals: bool | None = None,
         allow_removal: bool = False,
         jobs: int | None = None,
+        scheduler: str | None = None,
         progress: Callable[[int, int], None] | None = None,
     ) -> ScanReport:
         """Reads files, folders, URLs and named sources; with none, those of lineal.yml.
 
         `history=False` leaves out a live system's queries. `literals=True` keeps their values.
+        `scheduler` is the address of a Dask cluster, whose workers then do the resolving.
         `progress` is told how many origins have been resolved, and out of how many.
         """
         from lineal.scan.collecting import collect
@@ -202,6 +206,10 @@ class Lineal(
         read = partial(
             collect, paths=paths, flags=flags, allow_removal=allow_removal, store=self._folder
         )
+        if scheduler is not None:
+            from lineal.api.distributing import scan_on_cluster
+
+            return scan_on_cluster(self._door, read, scheduler, jobs, progress)
         return self._door.scan(read, jobs, progress)
 
     def watch(self, *paths: str | Path, **options: Any) -> Iterator[ScanReport | LinealError]:
@@ -264,7 +272,7 @@ def is_server(location: str) -> bool:
     return location.lower().startswith(("http://", "https://"))
 
 
-def _actor() -> str:
+def own_name() -> str:
     try:
         return os.environ.get("LINEAL_ACTOR") or getpass.getuser()
     except (KeyError, OSError):

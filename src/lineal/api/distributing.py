@@ -1,10 +1,17 @@
 """A scan whose resolving is done by a Dask cluster."""
 
-from lineal.api.local import Collect, LocalDoor
-from lineal.api.scans import ScanReport
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from lineal.api.local import LocalDoor
 from lineal.model.errors import LinealError
 from lineal.scan.dask_cluster import connected
-from lineal.scan.updating import Progress
+
+if TYPE_CHECKING:
+    from lineal.api.local import Collect
+    from lineal.api.scans import ScanReport
+    from lineal.scan.updating import Progress
 
 
 def scan_on_cluster(
