@@ -86,6 +86,10 @@ def scan(
             "--jobs", "-j", min=1, help="Processes. Default: every core for a large scan."
         ),
     ] = None,
+    scheduler: Annotated[
+        str | None,
+        typer.Option("--scheduler", metavar="ADDRESS", help="Resolve on this Dask cluster."),
+    ] = None,
     store: common.Store = None,
     space: common.Space = None,
     output: common.Output = Format.TEXT,
@@ -105,6 +109,7 @@ def scan(
                     literals=literals,
                     allow_removal=allow_removal,
                     jobs=jobs,
+                    scheduler=scheduler,
                     progress=progress,
                 )
 
