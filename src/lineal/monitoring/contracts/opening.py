@@ -36,7 +36,7 @@ class Tables(DataAccess):
             with self.open(place) as data:
                 yield Table.of(data)
         else:
-            with table_of(self._files(place), wanted, self._seconds) as table:
+            with table_of(self.files(place), wanted, self._seconds) as table:
                 yield table
 
     @contextmanager
