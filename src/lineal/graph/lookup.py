@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from lineal.graph.file_names import files_named
 from lineal.model.datasets import Column, Dataset
 from lineal.model.errors import NameLookupError
 from lineal.model.names import DatasetKey, best_matches, has_suffix, leaf_of, path_steps
@@ -34,7 +35,10 @@ class Found(NamedTuple):
 
 
 def find(snapshot: Snapshot, name: str, *, suggests: bool = True) -> Found:
-    """`name in namespace` picks among equal names; so does a dataset's id."""
+    """`name in namespace` picks among equal names; so does a dataset's id.
+
+    Unless it `suggests`, a miss is cheap: it seeks neither like names nor a file of that stem.
+    """
     typed = name.strip()
     bare = re.sub(r'["`\[\]]', "", typed)
     found = _candidates(snapshot, typed, _typed, _MOST_COUNTED + 1)
@@ -43,6 +47,8 @@ def find(snapshot: Snapshot, name: str, *, suggests: bool = True) -> Found:
     if not found and " in " in typed:
         typed, _, namespace = typed.rpartition(" in ")
         found = _in_namespace(snapshot, typed, system_of(namespace).namespace)
+    if not found and suggests:
+        found = _candidates(snapshot, bare, files_named, 1)
     if len(found) == 1:
         return found[0]
     if found:

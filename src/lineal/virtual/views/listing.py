@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from lineal.graph.file_names import stem_of
 from lineal.graph.paging import page
 from lineal.graph.records import Namer
 from lineal.model.datasets import Authority, Column, Dataset
@@ -10,8 +11,10 @@ from lineal.model.names import DatasetKey
 from lineal.model.problems import Code, Problem
 from lineal.model.virtual import ResultColumn, VirtualDataset
 from lineal.sql.redaction import redacted
+from lineal.store.search_index import Flag
+from lineal.store.searching import flagged_with
 from lineal.store.snapshot import Snapshot
-from lineal.virtual.views.naming import as_written, stem_of, table_meant
+from lineal.virtual.views.naming import as_written, table_meant
 from lineal.virtual.views.records import (
     ReadableTable,
     ReadableTables,
@@ -74,7 +77,9 @@ def readable_tables(
     limit, offset = page(limit, offset)
     typed, own = search.lower().replace('"', "").strip(), virtual_datasets(snapshot)
     words = typed.split()
-    fitting = [d for d in _readable(snapshot) if all(word in d.name.lower() for word in words)]
+    fitting = [
+        d for d in _readable(snapshot, words) if all(word in d.name.lower() for word in words)
+    ]
     exact = table_meant(snapshot, typed) if typed else None
     fitting = fitting or [*snapshot.datasets([exact] if exact else []).values()]
     fitting.sort(key=lambda each: (each.key != exact, each.key not in own, each.name.lower()))
@@ -83,19 +88,15 @@ def readable_tables(
     return ReadableTables([_table(snapshot, full[key]) for key in shown], len(fitting))
 
 
-def _readable(snapshot: Snapshot) -> list[Dataset]:
-    """By their nodes alone, since places take a query each."""
-
-    def read() -> list[Dataset]:
-        own = virtual_datasets(snapshot)
-        return [
-            each
-            for key, each in snapshot.datasets().items()
-            if key in own
-            or (each.authority is Authority.LIVE_CATALOG and each.kind in ("table", "view", "file"))
-        ]
-
-    return snapshot.remembered("nodes with rows", read)
+def _readable(snapshot: Snapshot, words: list[str]) -> list[Dataset]:
+    """At least those with the words. By their nodes alone, since places take a query each."""
+    own = snapshot.datasets(virtual_datasets(snapshot))
+    live = (
+        each
+        for each in flagged_with(snapshot, Flag.CATALOGUED, words)
+        if each.authority is Authority.LIVE_CATALOG and each.kind in ("table", "view", "file")
+    )
+    return [*own.values(), *(each for each in live if each.key not in own)]
 
 
 def _table(snapshot: Snapshot, dataset: Dataset) -> ReadableTable:

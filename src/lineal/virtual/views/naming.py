@@ -2,26 +2,23 @@
 
 import difflib
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 
+from lineal.graph.file_names import files_by_name, files_named
 from lineal.graph.lookup import datasets_named, matches, suggestions
 from lineal.graph.places import data_places, places_of
-from lineal.model.datasets import Dataset
 from lineal.model.errors import LinealError, NameLookupError
 from lineal.model.names import DatasetKey, has_suffix, leaf_of
 from lineal.model.virtual import NAMESPACE
 from lineal.sources.databases.shared.quoting import quoted
-from lineal.sources.files.names import Format
 from lineal.store.snapshot import Snapshot
-from lineal.virtual.views.stored import view_named
+from lineal.virtual.views.stored import view_ending, view_named
 
 _CANDIDATES_SHOWN = 30
 _LIKENESS = 0.75
-_EXTENSIONS = re.compile(r"(\.[a-z][a-z0-9]*)?(\.(gz|zst|bz2|xz))?$")
-_GLOB = re.compile(r"[-_.]?\*.*")
 
 
 def table_named(
@@ -46,6 +43,8 @@ def table_named(
             return _only(snapshot, name, readable)
     if other_than and (view or name.lower() == other_than.name):
         return other_than
+    if ending := view_ending(snapshot, name):
+        return ending.key
     if known:
         raise without_rows(snapshot, known[0])
     close = _names_like(snapshot, name) if suggests else []
@@ -72,7 +71,7 @@ def without_rows(snapshot: Snapshot, key: DatasetKey) -> LinealError:
 def _candidates(snapshot: Snapshot, name: str) -> Iterator[list[DatasetKey]]:
     """The better ones first."""
     spellings, best = snapshot.spellings(leaf_of(name)), datasets_named(snapshot, name)
-    files = _files(snapshot).get(_plain(name), [])
+    files = files_named(snapshot, name)
     ending = [k for k, names in spellings.items() if any(has_suffix(n, name) for n in names)]
     yield [k for k in best if k not in spellings or name.lower() in map(str.lower, spellings[k])]
     yield [*dict.fromkeys((*best, *files))]
@@ -80,7 +79,7 @@ def _candidates(snapshot: Snapshot, name: str) -> Iterator[list[DatasetKey]]:
     bare, has_namespace, namespace = name.rpartition(" in ")
     if has_namespace:
         yield [each.dataset.key for each in matches(snapshot, name) if each.column is None]
-        yield [key for key in _files(snapshot).get(_plain(bare), []) if key.namespace == namespace]
+        yield [key for key in files_named(snapshot, bare) if key.namespace == namespace]
 
 
 def _only(snapshot: Snapshot, name: str, keys: Collection[DatasetKey]) -> DatasetKey:
@@ -108,40 +107,6 @@ def _reserved() -> frozenset[str]:
         return frozenset(word for (word,) in connection.execute(sql).fetchall())
 
 
-def _files(snapshot: Snapshot) -> dict[str, list[DatasetKey]]:
-    def index() -> dict[str, list[DatasetKey]]:
-        found = defaultdict(list)
-        for dataset in snapshot.datasets().values():
-            for name in _file_names(dataset) if dataset.kind == "file" else ():
-                found[name].append(dataset.key)
-        return dict(found)
-
-    return snapshot.remembered("names of files", index)
-
-
-def stem_of(dataset: Dataset) -> str:
-    if dataset.kind != "file":
-        return dataset.name.rpartition(".")[2]
-    last = re.split("[/#]", _GLOB.sub("", dataset.name).rstrip("/"))[-1]
-    return last.partition(".")[0]
-
-
-def _file_names(file: Dataset) -> set[str]:
-    """Each ending of its path, with and without its extension. A sheet also goes by its own."""
-    path, sheet = _plain(file.name), ""
-    if file.attributes.get("format") == Format.EXCEL and "#" in path:
-        path, _, sheet = path.rpartition("#")
-    steps = _plain(_GLOB.sub("", path)).split("/")
-    endings = ["/".join(steps[start:]) for start in range(len(steps))]
-    books = {*endings, *(_EXTENSIONS.sub("", each) for each in endings)}
-    sheets = {f"{book}{mark}{sheet}" for book in books for mark in "#."} | {sheet}
-    return {_plain(file.name), *books, *(sheets if sheet else ())} - {""}
-
-
 def _names_like(snapshot: Snapshot, name: str) -> list[str]:
-    files = difflib.get_close_matches(_plain(name), _files(snapshot), 1, _LIKENESS)
+    files = difflib.get_close_matches(name.lower(), files_by_name(snapshot), 1, _LIKENESS)
     return [*map(as_written, dict.fromkeys((*files, *suggestions(snapshot, name))))]
-
-
-def _plain(name: str) -> str:
-    return name.lower().removeprefix("file://").removeprefix("./").rstrip("/")

@@ -48,8 +48,15 @@ def view_named(snapshot: Snapshot, name: str) -> VirtualDataset | None:
     return views.get(virtual_key(bare)) or next(by_id, None)
 
 
+def view_ending(snapshot: Snapshot, name: str) -> VirtualDataset | None:
+    """The only one that has this name after its dot."""
+    views = virtual_datasets(snapshot).items()
+    found = [view for key, view in views if key.name.endswith(f".{name.strip().lower()}")]
+    return found[0] if len(found) == 1 else None
+
+
 def find_view(snapshot: Snapshot, name: str) -> VirtualDataset:
-    if view := view_named(snapshot, name):
+    if view := view_named(snapshot, name) or view_ending(snapshot, name):
         return view
     names = [each.name for each in virtual_datasets(snapshot).values()][:_CANDIDATES_SHOWN]
     hint = "There are:" if names else "Make one with `lineal view create NAME SQL`."
