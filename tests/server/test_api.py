@@ -96,12 +96,12 @@ CALLS = [
     ("tokens", [], {}),
     ("sessions", [], {}),
     ("remove_user", ["ops"], {}),
+    ("prune", [], {"runs": "2026-03-02", "queries": "2026-03-02"}),
     ("forget", ["sql"], {}),
     ("export", [], {}),
 ]
 # Their answers hold the clock or chance, so other tests check them.
 UNCOMPARED = {
-    "prune",
     "end_session",
     "rows",
     *("view", "create_view", "drop_view", "preview", "_save_view", "_restore_view"),
