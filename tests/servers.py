@@ -56,6 +56,22 @@ def postgres_server(**settings):
 
 
 @contextmanager
+def postgres_down(url, mode):
+    """Stops a `postgres_server` for the block. The mode `immediate` is as good as a crash."""
+    import psycopg
+
+    with psycopg.connect(url) as database:
+        data = Path(database.execute("SHOW data_directory").fetchone()[0])
+    account = {"user": "postgres" if os.geteuid() == 0 else None, "cwd": data.parent}
+    control = [_postgres_programs() / "pg_ctl", "-D", data, "-w"]
+    _run([*control, "-m", mode, "stop"], **account)
+    try:
+        yield
+    finally:
+        _run([*control, "-l", data.with_name("log"), "restart"], **account)
+
+
+@contextmanager
 def mariadb_server(*flags):
     """Yield the keyword arguments with which `pymysql.connect` reaches an empty server."""
     search = os.pathsep.join([os.environ.get("PATH", ""), "/usr/sbin"])

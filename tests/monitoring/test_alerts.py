@@ -10,6 +10,7 @@ from lineal import Lineal
 from lineal.model.alerts import AlertKind
 from lineal.monitoring.incidents import outbox
 from lineal.monitoring.incidents.routing import Routing
+from lineal.scan import schedules
 from lineal.sources.monitors import Route
 from tests.monitoring.alerted import CHANNELS, SECRET, ran, receiving, sales
 from tests.server.running import serving, wait_for
@@ -60,9 +61,8 @@ def test_retries_back_off_keep_their_order_and_outlive_a_dead_sender(local, post
     ran(local, "COMPLETE")
     assert (len(local.monitor().waiting), post.hooks) == (2, [])
 
-    def wait(length, clock=outbox.now):
-        for module in ("lineal.monitoring.incidents.outbox", "lineal.api.alerting"):
-            monkeypatch.setattr(f"{module}.now", lambda: clock() + length)
+    def wait(length, clock=schedules.now):
+        monkeypatch.setattr(schedules, "now", lambda: clock() + length)
 
     wait(outbox.LEASE)
     assert local._claim_delivery(waiting.id).deliveries

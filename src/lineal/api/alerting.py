@@ -1,18 +1,20 @@
 """Monitors and sends where the command runs, with the lineal.yml there, whatever the store."""
 
+import time
 from collections.abc import Callable, Collection
 from typing import Any
 
 import msgspec
 
-from lineal.model.runs import microseconds
+from lineal.model.errors import StoreUnavailableError
 from lineal.monitoring.incidents.channels import Channels
 from lineal.monitoring.incidents.gathering import failure
 from lineal.monitoring.incidents.notices import Notice
 from lineal.monitoring.incidents.records import AlertDelivery, MonitorReport
-from lineal.scan.schedules import now
 from lineal.sources.config import Project, working_project
 from lineal.sources.monitors import Watch
+
+_NOTING_SECONDS, _NOTING_PAUSE_SECONDS = 120, 0.2
 
 
 def monitor(lineal: Any, *, measure: bool = True) -> MonitorReport:
@@ -70,13 +72,28 @@ def deliver(
     """Those that were tried. A target that fails is left alone for the rest of this round."""
     tried, failed = [], set()
     for each in waiting:
-        is_due = each.due is not None and (not each.attempts or microseconds(each.due) <= now())
-        if is_due and each.channel in channels and (each.channel, each.to) not in failed:
+        if (
+            each.due is not None
+            and each.channel in channels
+            and (each.channel, each.to) not in failed
+        ):
             for claimed in lineal._claim_delivery(each.id).deliveries:
                 if error := _attempt(channels, claimed):
                     failed.add((each.channel, each.to))
-                tried += lineal._finish_delivery(each.id, error).deliveries
+                tried += _noted(lineal, claimed, error)
     return tried
+
+
+def _noted(lineal: Any, claimed: AlertDelivery, error: str) -> list[AlertDelivery]:
+    """It waits out a restart of the store, since what is not noted as sent is sent again."""
+    deadline = time.monotonic() + _NOTING_SECONDS
+    while True:
+        try:
+            return list(lineal._finish_delivery(claimed.id, error, claimed.attempts).deliveries)
+        except StoreUnavailableError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(_NOTING_PAUSE_SECONDS)
 
 
 def _attempt(channels: Channels, delivery: AlertDelivery) -> str:
@@ -104,16 +121,20 @@ def _check(lineal: Any, report: MonitorReport) -> None:
 
 
 def _judge(lineal: Any, project: Project, channels: Channels, report: MonitorReport) -> None:
-    found = lineal._find_causes(_watches(project))
+    """Whoever overtakes the second look began after the first, and so has seen as much."""
+    for _ in range(2):
+        found = lineal._find_causes(_watches(project))
+        changes = lineal._record_causes(_as_json(found), _as_json(channels.routing))
+        if not changes.is_overtaken:
+            break
     (report.failures if found.unjudged else report.warnings).extend(found.problems)
-    changes = lineal._record_causes(_as_json(found), _as_json(channels.routing))
     report.opened, report.resolved = changes.opened, changes.resolved
     if report.opened and not channels.routing.channels:
         report.warnings.append("Nobody is told: lineal.yml has no `channels` under `alerts`.")
 
 
 def _send(lineal: Any, channels: Channels, report: MonitorReport) -> None:
-    tried = deliver(lineal, channels, lineal.waiting_deliveries().deliveries)
+    tried = deliver(lineal, channels, lineal._due_deliveries().deliveries)
     report.sent = [each for each in tried if each.sent]
     report.waiting = lineal.waiting_deliveries().deliveries
     report.failures += dict.fromkeys([*channels.faults(), *(e.error for e in tried if e.error)])

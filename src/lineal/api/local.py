@@ -194,7 +194,7 @@ class LocalDoor:
             _keep_commits(
                 writer, self._scanned(writer, collect, schedules.now(), None, None), known
             )
-            return leases.finish(scans, lease, schedules.now())
+            return leases.finish(scans, lease, schedules.store_now(writer.snapshot()))
 
     def note_failure(self, sources: Sequence[str], error: str, started: int) -> None:
         from lineal.scan.results import record_failure

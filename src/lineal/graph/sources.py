@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 
 from lineal.connections.address import Address, is_url
 from lineal.graph.editor import Editor
 from lineal.model.errors import LinealError, NameLookupError
 from lineal.model.facts import EVENTS_SOURCE, VIRTUAL_SOURCE
 from lineal.model.queries import QUERIES_SOURCE
-from lineal.model.runs import microseconds, time_of
+from lineal.model.runs import time_of
 from lineal.model.sources import Source
 from lineal.scan.leases import LEASE
+from lineal.scan.schedules import store_now
 from lineal.store.scans import ScanRow, Scans
 from lineal.store.snapshot import Snapshot
 
@@ -88,7 +89,7 @@ def rescan(editor: Editor, source: str) -> Rescan:
         # What was given is not repeated, since it may be a URL with a password.
         message = "The server's lineal.yml lists no such source."
         raise NameLookupError(message, "It has:", sorted(listed))
-    now = microseconds(datetime.now(UTC))
+    now = store_now(editor.writer.snapshot())
     due = min(now, listed[source].due or now)
     scans.save([listed[source]._replace(due=due)])
     return Rescan(source, time_of(due))

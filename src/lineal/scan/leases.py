@@ -1,7 +1,7 @@
 """Scheduled scans as tasks in the store, which one server at a time holds.
 
 A lease is never renewed. Taking one needs the space's write lock, which its scan holds for as long
-as it runs, so the lease only has to cover the time until that scan starts.
+as it runs, so the lease only has to cover the time until that scan starts. Times are the store's.
 """
 
 from collections.abc import Collection, Mapping

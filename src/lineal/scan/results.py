@@ -9,7 +9,7 @@ from lineal.model.queries import QUERIES_SOURCE
 from lineal.model.sources import Source, SourceSettings
 from lineal.scan.collecting import Delivery
 from lineal.scan.reading import WHOLE_SOURCE
-from lineal.scan.schedules import listed, now
+from lineal.scan.schedules import listed, now, store_now
 from lineal.scan.sites import split_targets
 from lineal.sources.config import absolute, working_project
 from lineal.store.scans import ScanRow, Scans
@@ -61,7 +61,9 @@ def record_failure(snapshot: Snapshot, sources: Collection[str], error: str, sta
 
 
 def _save(snapshot: Snapshot, results: dict[str, tuple[str, str]], started: int) -> None:
-    scans, ended = Scans(snapshot), now()
+    """`started` is by this machine's clock, and is stored by the store's."""
+    scans, ended = Scans(snapshot), store_now(snapshot)
+    started = min(started + ended - now(), ended)
     rows = scans.rows()
     scans.save(
         [

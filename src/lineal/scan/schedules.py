@@ -12,6 +12,7 @@ from lineal.model.sources import SourceSettings
 from lineal.scan.planning import Planner
 from lineal.scan.sites import entry_name
 from lineal.sources.config import CONFIG_NAME, Project, SourceEntry
+from lineal.store.snapshot import Snapshot
 
 _INTERVAL = re.compile(r"([1-9][0-9]{0,4}) ?([smhdw])")
 _SECONDS = {"s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
@@ -45,6 +46,12 @@ class Listed(NamedTuple):
 
 def now() -> int:
     return microseconds(datetime.now(UTC))
+
+
+def store_now(snapshot: Snapshot) -> int:
+    """The one time that all servers of a store agree on, however their own clocks differ."""
+    tables = snapshot.tables
+    return tables.backend.clock(tables.connection) or now()
 
 
 def listed(project: Project, only_scheduled: bool = False) -> dict[str, Listed]:

@@ -109,8 +109,13 @@ class Drain:
         return sum(map(self._space, spaces))
 
     def _space(self, space: str) -> int:
+        """Two projectors may apply one parcel, which changes nothing the second time."""
         try:
-            parcels = self._inbox.oldest(space, _ROUND_BYTES)
+            # While a scan or another projector holds the space, reading the parcels is in vain.
+            with self._store(space).write(give_way):
+                pass
+            if not (parcels := self._inbox.oldest(space, _ROUND_BYTES)):
+                return 0
             events = [event for parcel in parcels.values() for event in parcel.events]
             self._apply(space, events, ", ".join(sorted({p.actor for p in parcels.values()})))
             self._inbox.remove(parcels)
@@ -121,8 +126,13 @@ class Drain:
             return 0
         return len(events)
 
-    def _apply(self, space: str, events: Sequence[Event], actor: str) -> None:
-        """An event that cannot be applied is found by halving, and set aside."""
+    def _apply(
+        self, space: str, events: Sequence[Event], actor: str, is_retry: bool = False
+    ) -> None:
+        """An event that cannot be applied is found by halving, and set aside.
+
+        It must have failed twice, since a connection that breaks can raise anything.
+        """
         store = self._store(space)
         senders = Actor(actor, "authenticated" if self._signs_in else "claimed")
         books = Books(self._log, store, space, senders)
@@ -133,13 +143,13 @@ class Drain:
             raise
         except Exception as error:  # noqa: BLE001 - whatever it is, the other events must go on
             with store.write(give_way) as writer:
-                if len(events) == 1:
+                if len(events) == 1 and is_retry:
                     log_fault("An event was set aside.", space=space, run=events[0].run_id)
                     reason = f"Lineal failed to apply it: {type(error).__name__}: {error}"[:300]
                     writer.log.add_set_aside([bad_message(events[0].body, actor, reason)])
                     return
-            for half in (events[: len(events) // 2], events[len(events) // 2 :]):
-                self._apply(space, half, actor)
+            for half in filter(None, (events[: len(events) // 2], events[len(events) // 2 :])):
+                self._apply(space, half, actor, is_retry=True)
         else:
             if revision is not None:
                 log("Events changed the graph.", space=space, events=new, revision=revision)

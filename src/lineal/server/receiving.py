@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from lineal.model.errors import LinealError, StoreUnavailableError
 from lineal.model.runs import Event
-from lineal.server.logs import log, log_lasting
+from lineal.server.logs import log, log_fault, log_lasting
 from lineal.server.metrics import Metrics
 from lineal.server.projector import Projector
 from lineal.server.settings import Settings
@@ -48,7 +48,6 @@ class Receiver:
         self._next: _Group | None = None
         self._writing: asyncio.Task[None] | None = None
         self._backlog = sum(self._inbox.backlog().values())
-        self._newest: dict[str, int] = {}
         self._impatient_until: dict[str, float] = {}
         self._projector = Projector(settings.location, settings.signs_in)
 
@@ -79,38 +78,45 @@ class Receiver:
             self._next = None
             parcels = [Parcel(*sender, events) for sender, events in group.events.items()]
             try:
-                ids = await loop.run_in_executor(self._thread, self._inbox.put, parcels)
+                await loop.run_in_executor(self._thread, self._inbox.put, parcels)
             except (LinealError, OSError) as error:
                 group.end(getattr(error, "message", f"The store cannot be written: {error}."))
                 continue
+            except Exception:  # noqa: BLE001 - the groups behind this one must still be written
+                log_fault("Events could not be written.")
+                group.end("The store cannot be written.")
+                continue
             count = sum(len(parcel.events) for parcel in parcels)
-            self._newest.update(zip((parcel.space for parcel in parcels), ids, strict=True))
             self._backlog += count
             self._metrics.accepted.inc(count)
             self._projector.wake()
             group.end(None)
 
     def settle(self, space: str) -> None:
-        """Waits, briefly, until what this server has accepted for the space is visible."""
-        newest, now = self._newest.get(space), time.monotonic()
-        if newest is None or now < self._impatient_until.get(space, 0):
+        """Waits, briefly, until what any server has accepted for the space is visible."""
+        now = time.monotonic()
+        if now < self._impatient_until.get(space, 0) or not (newest := self._inbox.newest(space)):
             return
         while self._inbox.holds(space, newest):
             if time.monotonic() > now + _SETTLE_SECONDS:
                 self._impatient_until[space] = time.monotonic() + _PATIENCE_RETURNS_SECONDS
                 return
             time.sleep(0.01)
-        if self._newest.get(space) == newest:
-            self._newest.pop(space, None)
 
     def watch(self) -> None:
         """Restarts the projector if it has died, and counts the backlog anew."""
-        if not self._projector.is_alive():
-            log("The projector died, and is started again.", logging.ERROR)
-            self._metrics.restarts.inc()
-            self._projector.stop()
-            self._projector = Projector(self._settings.location, self._settings.signs_in)
-        self.count_backlog()
+        try:
+            if not self._projector.is_alive():
+                self._restart_projector()
+            self.count_backlog()
+        except Exception:  # noqa: BLE001 - one fault must not end the watch
+            log_fault("Watching the projector failed.")
+
+    def _restart_projector(self) -> None:
+        log("The projector died, and is started again.", logging.ERROR)
+        self._metrics.restarts.inc()
+        self._projector.stop()
+        self._projector = Projector(self._settings.location, self._settings.signs_in)
 
     def count_backlog(self) -> int | None:
         """None while the store does not answer."""

@@ -13,12 +13,12 @@ from starlette.concurrency import run_in_threadpool
 from lineal.access.books import Books
 from lineal.access.callers import Caller
 from lineal.access.deeds import Deed
-from lineal.model.errors import EmptySpaceError, LinealError
+from lineal.model.errors import EmptySpaceError, LinealError, StoreUnavailableError
 from lineal.model.sources import SourceSettings
 from lineal.scan import leases
 from lineal.scan.collecting import collect
 from lineal.scan.leases import Lease, LeaseLostError
-from lineal.scan.schedules import Listed, listed, now
+from lineal.scan.schedules import Listed, listed, store_now
 from lineal.server.logs import log, log_fault, log_lasting
 from lineal.server.projector import BusyError, give_way
 from lineal.server.settings import Settings
@@ -29,6 +29,8 @@ from lineal.store.scans import ScanRow, Scans
 from lineal.store.store import Store
 
 _TICK_SECONDS = 0.5
+# A scan whose store or worker went away is tried again, but may itself be the cause.
+_MOST_TRIES = 3
 _CALLER = Caller("scheduler", is_server=True)
 
 
@@ -77,7 +79,7 @@ class Scheduler:
         self._holder = uuid.uuid4().hex
         self._is_enlisted = False
         self._lease: Lease | None = None
-        self._error = ""
+        self._error, self._tries = "", 0
         self._is_stopping = False
 
     async def run(self) -> None:
@@ -101,15 +103,17 @@ class Scheduler:
     def close(self) -> None:
         self._workers.close()
         if self._lease:
-            with suppress(LinealError, BusyError, LeaseLostError), self._scans() as scans:
+            with suppress(LinealError, BusyError, LeaseLostError), self._scans() as (scans, _):
                 leases.give_back(scans, self._lease)
         self._store.close()
         self._books.tables.close()
 
     @contextmanager
-    def _scans(self) -> Iterator[Scans]:
+    def _scans(self) -> Iterator[tuple[Scans, int]]:
+        """With the store's time."""
         with self._books.changing(Deed("schedule"), give_way) as change:
-            yield Scans(change.writer.snapshot())
+            snapshot = change.writer.snapshot()
+            yield Scans(snapshot), store_now(snapshot)
             change.writer.note_sources(_CALLER.name, "change of schedule")
 
     def _next(self) -> Lease | None:
@@ -120,33 +124,41 @@ class Scheduler:
                 log(str(fault), logging.ERROR)
         with suppress(BusyError):
             self._record_failure()
+            if self._lease and self._lease.source in listing.sources:
+                with self._store.read():
+                    return self._lease
+            self._lease = None
             if listing.project is not None and self._has_work():
-                with self._scans() as scans:
+                with self._scans() as (scans, now):
                     # Only once for each change, or servers with different files would take turns.
                     if not self._is_enlisted:
                         leases.unlist(scans, listing.project, listing.sources)
-                    leases.enlist(scans, listing.project, listing.sources, now())
-                    lease = leases.take(scans, listing.sources, self._holder, now())
-                self._is_enlisted, self._lease = True, lease
+                    leases.enlist(scans, listing.project, listing.sources, now)
+                    lease = leases.take(scans, listing.sources, self._holder, now)
+                self._is_enlisted, self._lease, self._tries = True, lease, 0
         return None if self._error else self._lease
 
     def _has_work(self) -> bool:
         try:
             with self._store.read() as snapshot:
-                rows = Scans(snapshot).rows()
+                rows, now = Scans(snapshot).rows(), store_now(snapshot)
         except EmptySpaceError:
-            rows = {}
+            rows, now = {}, 0
         sources = self._listing.sources
         enlisted = {name for name, row in rows.items() if row.project is not None}
         is_known = self._is_enlisted and sources.keys() <= enlisted
-        return not is_known or leases.first_due(rows, sources, now()) is not None
+        return not is_known or leases.first_due(rows, sources, now) is not None
 
     async def _scan(self, lease: Lease) -> None:
         entry, where = self._listing.sources[lease.source], self._settings
         try:
             row = await self._workers.run(scan_listed, where.location, where.space, entry, lease)
         except LinealError as error:
-            self._error = str(error)
+            self._tries += 1
+            if isinstance(error, StoreUnavailableError) and self._tries < _MOST_TRIES:
+                log("A scheduled scan is tried again.", logging.WARNING, source=lease.source)
+            else:
+                self._error = str(error)
             return
         self._lease = None
         if row:
@@ -154,8 +166,8 @@ class Scheduler:
 
     def _record_failure(self) -> None:
         if self._lease and self._error:
-            with suppress(LeaseLostError), self._scans() as scans:
-                _log_result(leases.finish(scans, self._lease, now(), self._error))
+            with suppress(LeaseLostError), self._scans() as (scans, now):
+                _log_result(leases.finish(scans, self._lease, now, self._error))
             self._lease, self._error = None, ""
 
 
@@ -176,6 +188,8 @@ def scan_listed(location: str, space: str, entry: Listed, lease: Lease) -> ScanR
             return door.scan_leased(read, lease)
     except LeaseLostError:
         return None
+    except StoreUnavailableError:
+        raise
     except LinealError as error:
         raise LinealError(error.message, error.hint) from None
     except Exception as error:  # noqa: BLE001 - its text is left out, as it may hold a secret

@@ -23,6 +23,7 @@ _parcels = sa.Table(
     sqlite_autoincrement=True,
 )
 _INSERT = _parcels.insert().returning(_parcels.c.id)
+_NEWEST = sa.select(sa.func.max(_parcels.c.id)).where(_parcels.c.space == sa.bindparam("space"))
 
 
 class Parcel(NamedTuple):
@@ -51,6 +52,13 @@ class Inbox(SharedPart):
         query = sa.select(own.space, sa.func.sum(own.events)).group_by(own.space)
         with self._reading() as connection:
             return dict(connection.execute(query).all())
+
+    def newest(self, space: str) -> int | None:
+        """The last parcel that waits, whichever server took it."""
+        if not self._exists():
+            return None
+        with self._reading() as connection:
+            return connection.scalar(_NEWEST, {"space": space})
 
     def holds(self, space: str, up_to: int) -> bool:
         """Whether that parcel, or one before it, is still waiting."""

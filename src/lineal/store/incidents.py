@@ -39,7 +39,7 @@ class DeliveryRow(NamedTuple):
 class IncidentTables:
     def __init__(self, snapshot: Snapshot) -> None:
         """Only a writer's snapshot can change them."""
-        self._snapshot = snapshot
+        self.snapshot = snapshot
         self._execute = snapshot.tables.connection.execute
 
     def incident(self, number: int) -> IncidentRow | None:
@@ -86,8 +86,8 @@ class IncidentTables:
 
     def save_note(self, name: str, body: str | None) -> None:
         self._execute(schema.monitor_notes.delete().where(_N.name == name))
-        self._snapshot.tables.insert(schema.monitor_notes, [] if body is None else [(name, body)])
+        self.snapshot.tables.insert(schema.monitor_notes, [] if body is None else [(name, body)])
 
     def _replace(self, table: sa.Table, row: tuple[Any, ...]) -> None:
         self._execute(table.delete().where(table.c.id == row[0]))
-        self._snapshot.tables.insert(table, [tuple(row)])
+        self.snapshot.tables.insert(table, [tuple(row)])

@@ -25,5 +25,6 @@ class IncidentCalls:
     _draft_notice = Operation(lambda: alerting.notices.draft_notice, runs_sql=True)
     _queue_notice = Operation(lambda: alerting.notices.queue_notice, "editor")
     waiting_deliveries = Operation(lambda: alerting.outbox.waiting_deliveries)
+    _due_deliveries = Operation(lambda: alerting.outbox.due_deliveries)
     _claim_delivery = Operation(lambda: alerting.outbox.claim_delivery, "editor")
     _finish_delivery = Operation(lambda: alerting.outbox.finish_delivery, "editor")

@@ -51,7 +51,9 @@ class Channels:
         name = self._names[delivery.channel]
         service = self._service(name, delivery.to)
         texts = delivery.body, delivery.title
-        if not _VERBATIM.match(self._project.channel_url(name)):
+        if _VERBATIM.match(self._project.channel_url(name)):
+            _identify(service, delivery.id)
+        else:
             # An invisible space keeps @here, <!channel> and [words](link) as they were written.
             texts = _CALLS.sub("\\g<0>\u200b", texts[0]), _CALLS.sub("\\g<0>\u200b", texts[1])
         sender = _apprise().Apprise(service)
@@ -90,6 +92,13 @@ class Channels:
         with suppress(LinealError):
             url = self._project.channel_url(name)
         return url.strip().lower().startswith(_MAIL)
+
+
+def _identify(service: Any, id: str) -> None:
+    """Each attempt at a message has the same id, by which a receiver can drop a repeat."""
+    service.headers.setdefault("Idempotency-Key", id)
+    if service.protocol == "json":
+        service.payload_extras.setdefault("id", id)
 
 
 def _apprise() -> Any:

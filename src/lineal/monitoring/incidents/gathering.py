@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
+from functools import partial
 
 from lineal.graph.records import Namer
 from lineal.model.alerts import AlertKind
@@ -21,6 +22,7 @@ from lineal.monitoring.runs.slas import breaches
 from lineal.monitoring.runs.unexplained import unexplained_changes
 from lineal.monitoring.signals import OF_FIGURES, OF_RUNS, Sign, Signal
 from lineal.monitoring.tag_rules import tag_causes
+from lineal.scan.schedules import store_now
 from lineal.sources.monitors import Watch
 from lineal.store.incidents import IncidentTables
 from lineal.store.snapshot import Snapshot
@@ -31,7 +33,7 @@ _CHANGES, _TAG_RULES = "changes", "tag rules"
 _FINDERS: dict[str, Callable[[Snapshot], list[Signal]]] = {
     "figures": anomalies,
     "contracts": violations,
-    "runs": run_signals,
+    "runs": partial(run_signals, only_alarms=True),
     "writes": unexplained_changes,
     "SLAs": breaches,
 }
@@ -54,18 +56,23 @@ class FoundCause:
 
 @dataclass(slots=True)
 class FoundCauses:
-    """Changes are covered up to `revision`. The `unjudged` finders failed, as `problems` says."""
+    """Changes are covered up to `revision`. The `unjudged` finders failed, as `problems` says.
+
+    `looks` had been recorded before this one.
+    """
 
     at: datetime
     revision: int
     causes: list[FoundCause] = field(default_factory=list)
     unjudged: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    looks: int = 0
 
 
 def find_causes(snapshot: Snapshot, watch: str = "[]") -> FoundCauses:
     """What is alarming now, by cause. `watch` is the list of lineal.yml, as JSON."""
-    found = FoundCauses(datetime.now(UTC), 0)
+    last = last_judged(IncidentTables(snapshot))
+    found = FoundCauses(time_of(store_now(snapshot)), 0, looks=last.looks if last else 0)
     watches, found.problems = every_watch(snapshot, decoded(watch, list[Watch]))
     changes: dict[int, Changed] = {}
 
@@ -98,9 +105,9 @@ def find_causes(snapshot: Snapshot, watch: str = "[]") -> FoundCauses:
 
 def pulse(snapshot: Snapshot) -> frozenset[tuple[object, ...]]:
     """It is cheap, and moves when a run, the clock, a check or a scan may raise an alarm."""
-    signals = (*run_signals(snapshot), *breaches(snapshot), *violations(snapshot))
+    signals = (*_FINDERS["runs"](snapshot), *breaches(snapshot), *violations(snapshot))
     marks = {(s.sign, s.place, s.job, s.run_id) for s in signals if s.alarming and s.ongoing}
-    now, incidents = datetime.now(UTC), unresolved(IncidentTables(snapshot))
+    now, incidents = time_of(store_now(snapshot)), unresolved(IncidentTables(snapshot))
     waking = {(each.id,) for each in incidents if each.muted_until and each.muted_until <= now}
     return frozenset({*marks, *waking, ("revision", snapshot.revision)})
 

@@ -20,6 +20,7 @@ class Judged(msgspec.Struct):
 
     at: datetime
     revision: int
+    looks: int = 0
 
 
 def decoded(text: str, record: type[_Record]) -> _Record:

@@ -10,7 +10,7 @@ from lineal.graph.editor import Editor
 from lineal.model.runs import time_of
 from lineal.monitoring.incidents.messages import Message, one_line
 from lineal.monitoring.incidents.records import AlertDelivery
-from lineal.scan.schedules import now
+from lineal.scan.schedules import store_now
 from lineal.store.incidents import DeliveryRow, IncidentTables
 from lineal.store.snapshot import Snapshot
 
@@ -19,7 +19,7 @@ Target = tuple[str, str]
 
 _SECOND = 1_000_000
 # If its sender dies, a message is free again after this long.
-LEASE = 300 * _SECOND
+LEASE = 120 * _SECOND
 _FIRST_WAIT, _LONGEST_WAIT, _GIVEN_UP_AFTER = 30 * _SECOND, 3_600 * _SECOND, 7 * 86_400 * _SECOND
 
 
@@ -40,7 +40,7 @@ def delivery_of(row: DeliveryRow) -> AlertDelivery:
 def enqueue(
     tables: IncidentTables, incident: int | None, targets: Iterable[Target], message: Message
 ) -> list[AlertDelivery]:
-    rows, made = [], now()
+    rows, made = [], store_now(tables.snapshot)
     for channel, to in sorted(targets):
         body = msgspec.json.encode([to, *message]).decode()
         rows.append(DeliveryRow(uuid.uuid4().hex, incident, channel, made, made, 0, None, "", body))
@@ -49,8 +49,9 @@ def enqueue(
 
 
 def give_up_old(tables: IncidentTables) -> None:
+    time = store_now(tables.snapshot)
     for row in tables.waiting():
-        if row.made + _GIVEN_UP_AFTER < now():
+        if row.made + _GIVEN_UP_AFTER < time:
             tables.save_delivery(row._replace(due=None))
 
 
@@ -63,9 +64,16 @@ def waiting_deliveries(snapshot: Snapshot) -> AlertDeliveries:
     return AlertDeliveries([delivery_of(row) for row in IncidentTables(snapshot).waiting()])
 
 
+def due_deliveries(snapshot: Snapshot) -> AlertDeliveries:
+    """Those of them that neither wait for a retry nor are with a sender."""
+    waiting, time = IncidentTables(snapshot).waiting(), store_now(snapshot)
+    return AlertDeliveries([delivery_of(row) for row in waiting if (row.due or 0) <= time])
+
+
 def claim_delivery(editor: Editor, id: str) -> AlertDeliveries:
     """Reserves a message for its sender. It is left out if it is not due, or another has it."""
-    tables, time = IncidentTables(editor.writer.snapshot()), now()
+    tables = IncidentTables(editor.writer.snapshot())
+    time = store_now(tables.snapshot)
     for row in tables.deliveries([id]):
         if row.due is not None and row.due <= time and not _follows_another(tables, row):
             claimed = row._replace(due=time + LEASE, attempts=row.attempts + 1)
@@ -74,20 +82,24 @@ def claim_delivery(editor: Editor, id: str) -> AlertDeliveries:
     return AlertDeliveries([])
 
 
-def finish_delivery(editor: Editor, id: str, error: str = "") -> AlertDeliveries:
-    """Records that a reserved message was sent, or why it was not."""
+def finish_delivery(editor: Editor, id: str, error: str = "", attempt: int = 0) -> AlertDeliveries:
+    """Records that a reserved message was sent, or why it was not.
+
+    The failure of an earlier `attempt` must not free a message that another sender has now.
+    """
     tables = IncidentTables(editor.writer.snapshot())
+    time = store_now(tables.snapshot)
     for row in tables.deliveries([id]):
-        if row.sent is None:
-            failed = row._replace(due=_retry_time(row), error=one_line(error))
-            tables.save_delivery(failed if error else row._replace(due=None, sent=now(), error=""))
+        if row.sent is None and not error:
+            tables.save_delivery(row._replace(due=None, sent=time, error=""))
+        elif row.sent is None and attempt in (0, row.attempts):
+            tables.save_delivery(row._replace(due=time + _wait_after(row), error=one_line(error)))
     return AlertDeliveries([delivery_of(row) for row in tables.deliveries([id])])
 
 
-def _retry_time(row: DeliveryRow) -> int:
+def _wait_after(row: DeliveryRow) -> int:
     """The first retry waits only for the next round of sending."""
-    wait = 0 if row.attempts < 2 else min(_FIRST_WAIT << (row.attempts - 2), _LONGEST_WAIT)
-    return now() + wait
+    return 0 if row.attempts < 2 else min(_FIRST_WAIT << (row.attempts - 2), _LONGEST_WAIT)
 
 
 def _follows_another(tables: IncidentTables, row: DeliveryRow) -> bool:

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from lineal.graph.editor import Editor
 from lineal.model.alerts import AlertKind
 from lineal.model.errors import LinealError
+from lineal.model.runs import time_of
 from lineal.monitoring.incidents.gathering import FoundCause, FoundCauses
 from lineal.monitoring.incidents.keeping import (
     Judged,
@@ -23,6 +24,7 @@ from lineal.monitoring.incidents.outbox import enqueue, give_up_old, told_of
 from lineal.monitoring.incidents.records import Incident, IncidentSignal
 from lineal.monitoring.incidents.records import IncidentState as State
 from lineal.monitoring.incidents.routing import Routing
+from lineal.scan.schedules import store_now
 from lineal.store.incidents import IncidentTables
 
 
@@ -30,10 +32,14 @@ from lineal.store.incidents import IncidentTables
 class IncidentChanges:
     opened: list[int] = field(default_factory=list)
     resolved: list[int] = field(default_factory=list)
+    is_overtaken: bool = False
 
 
 def record_causes(editor: Editor, found: str, routing: str) -> IncidentChanges:
-    """Brings the incidents in line with the JSON of `find_causes`, unless a later look has."""
+    """Brings the incidents in line with the JSON of `find_causes`, unless another look has since.
+
+    No clock can tell which of two looks saw the later state, and the earlier would undo its work.
+    """
     causes, routes = decoded(found, FoundCauses), decoded(routing, Routing)
     times = (t for c in causes.causes for s in c.signals for t in (s.since, s.at))
     if not all(t.tzinfo for t in (causes.at, *times)) or not all(c.signals for c in causes.causes):
@@ -41,10 +47,12 @@ def record_causes(editor: Editor, found: str, routing: str) -> IncidentChanges:
     snapshot = editor.writer.snapshot()
     tables = IncidentTables(snapshot)
     last = last_judged(tables)
-    if last and causes.at <= last.at:
-        return IncidentChanges()
+    if causes.looks != (last.looks if last else 0):
+        return IncidentChanges(is_overtaken=True)
     revision = max(min(causes.revision, snapshot.revision), last.revision if last else 0)
-    save_judged(tables, Judged(min(causes.at, datetime.now(UTC)), revision))
+    save_judged(
+        tables, Judged(min(causes.at, time_of(store_now(snapshot))), revision, causes.looks + 1)
+    )
     give_up_old(tables)
     return _Round(tables, causes, routes).run()
 

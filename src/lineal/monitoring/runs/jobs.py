@@ -1,8 +1,9 @@
 """Reported jobs, with the datasets that they touch and their recent runs."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import sqlalchemy as sa
 
@@ -10,6 +11,7 @@ from lineal.graph.reported import keys_of_reported
 from lineal.model.names import DatasetKey
 from lineal.model.runs import Role, Run, RunState, number_of
 from lineal.monitoring.forecasts import DAY
+from lineal.monitoring.runs.rhythm import LEAST_GRACE
 from lineal.scan import schedules
 from lineal.scan.projecting import registers_of
 from lineal.sources.openlineage import descriptions, facets
@@ -25,7 +27,10 @@ _ARCHIVED_AFTER = 45 * DAY
 
 def present(snapshot: Snapshot) -> int:
     """Now. A store that has long heard of no run or profile is judged as of its last."""
-    now, scalar = snapshot.moment or schedules.now(), snapshot.tables.connection.scalar
+    now, scalar = (
+        snapshot.moment or schedules.store_now(snapshot),
+        snapshot.tables.connection.scalar,
+    )
     last = 0
     for at in (schema.runs.c.at, schema.profiles.c.at):
         last = max(last, scalar(sa.select(sa.func.max(at)).where(at <= now)) or 0)
@@ -49,10 +54,13 @@ def as_of(run: Run, now: int) -> Run:
 
 
 class ReportedJobs:
-    """Those that have run and are not retired."""
+    """Those that have run and are not retired.
 
-    def __init__(self, snapshot: Snapshot, now: int) -> None:
-        self.snapshot, self.now = snapshot, now
+    For `only_alarms`, a job that is plainly on time has no need of its rhythm or its long history.
+    """
+
+    def __init__(self, snapshot: Snapshot, now: int, only_alarms: bool = False) -> None:
+        self.snapshot, self.now, self._only_alarms = snapshot, now, only_alarms
         self.listed = {n: j for n, j in snapshot.log.jobs().items() if j.listed and j.last_run_id}
         self._runs: dict[int, list[Run]] = {}
 
@@ -80,6 +88,7 @@ class ReportedJobs:
         found = history.newest_runs(new, RUNS_JUDGED) if new else {}
         full = (job for job, own in found.items() if len(own) == RUNS_JUDGED)
         brief = [j for j in full if found[j][-1].at > min(found[j][0].at, self.now) - _LEAST_SPAN]
+        brief = [job for job in brief if self.needs_rhythm(found[job][::-1])]
         found |= history.newest_runs(brief, _MOST_RUNS) if brief else {}
         if self.snapshot.moment is not None:
             then = self.snapshot.log.runs([run.id for own in found.values() for run in own])
@@ -88,6 +97,12 @@ class ReportedJobs:
             own = reversed(found.get(job, []))
             self._runs[job] = [as_of(run, self.now) for run in own if run.at <= self.now]
         return {job: self._runs[job] for job in sorted(jobs) if self._runs[job]}
+
+    def needs_rhythm(self, runs: Sequence[Run]) -> bool:
+        """Only a long pause raises an alarm: up to now, or before a run that is still going."""
+        if not self._only_alarms or not 0 <= self.now - runs[-1].at <= LEAST_GRACE:
+            return True
+        return any(b.ended is None and b.at - a.at > LEAST_GRACE for a, b in pairwise(runs))
 
     @cached_property
     def _by_dataset(self) -> dict[tuple[DatasetKey, bool], set[int]]:

@@ -15,6 +15,8 @@ from lineal.monitoring.forecasts import DAY, WEEK, weekday
 MINUTE = 60_000_000
 HOUR = 60 * MINUTE
 FEWEST_STARTS = 4
+_LEAST_NEAR = 5 * MINUTE
+LEAST_GRACE = _LEAST_NEAR + HOUR
 _STEPS = [n * MINUTE for n in (1440, 720, 480, 360, 240, 180, 120, 60, 30, 20, 15, 10, 5, 2, 1)]
 # So few give the time of day that a new schedule is soon the usual one.
 _RECENT = 15
@@ -44,7 +46,7 @@ class Rhythm:
         self._phase = min(recent, key=lambda at: sum(abs(self.offset(t - at)) for t in recent))
         offsets = sorted(abs(self.offset(at)) for at in recent)
         self._spread = offsets[(len(recent) - 1) * 4 // 5]
-        self.near = max(round(self._spread * (3 + 16 / len(recent))), 5 * MINUTE)
+        self.near = max(round(self._spread * (3 + 16 / len(recent))), _LEAST_NEAR)
         # A schedule in local time moves by an hour twice a year.
         self.grace = self.near + HOUR
         self._starts = starts

@@ -24,9 +24,13 @@ def run_signals(
     keys: Collection[DatasetKey] | None = None,
     since: int | None = None,
     now: int | None = None,
+    only_alarms: bool = False,
 ) -> list[Signal]:
-    """Those that last, and those seen after `since`, which is a week ago unless given."""
-    jobs = ReportedJobs(snapshot, now or present(snapshot))
+    """Those that last, and those seen after `since`, which is a week ago unless given.
+
+    With `only_alarms`, those that are past or not alarming may be left out.
+    """
+    jobs = ReportedJobs(snapshot, now or present(snapshot), only_alarms)
     since = jobs.now - WEEK if since is None else since
     wanted = None if keys is None else set(keys)
     found = [*failed_checks(jobs, wanted, since), *manual_writes(jobs, wanted, since)]
@@ -57,6 +61,8 @@ def _of_job(
     slow = list(slow_signals(jobs.snapshot, name, runs, since, jobs.now))
     slowed.update(step.run_id for _, step in slow if step and writes)
     yield from (signal for signal, step in slow if writes or step is None)
+    if not jobs.needs_rhythm(runs):
+        return
     if writes or not (runs[-1].parent_id or any(jobs.writes(r.job_id) for r in _below(jobs, runs))):
         yield from timing_signals(jobs, job, runs, since)
 

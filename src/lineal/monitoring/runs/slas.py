@@ -54,7 +54,7 @@ def slas(snapshot: Snapshot, *, now: str | None = None) -> Slas:
     when = None if now is None else when_given(now, start=True)
     if isinstance(when, int):
         raise LinealError(f"{now!r} is not a time.", "Write it like 2026-01-31T09:30Z.")
-    time = microseconds(when) if when else snapshot.moment or schedules.now()
+    time = microseconds(when) if when else snapshot.moment or schedules.store_now(snapshot)
     every = list(_standings(snapshot, time))
     for each in every:
         if each.verdict.state in (BREACHED, AT_RISK):
@@ -69,7 +69,7 @@ def slas(snapshot: Snapshot, *, now: str | None = None) -> Slas:
 
 def breaches(snapshot: Snapshot, now: int | None = None) -> list[Signal]:
     """One for each dataset of a breach. An SLA that cannot be judged as written is one too."""
-    now = now or snapshot.moment or schedules.now()
+    now = now or snapshot.moment or schedules.store_now(snapshot)
     return [
         Signal(
             *(Sign.SLA_BREACH, key, ""),

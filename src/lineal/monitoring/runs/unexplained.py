@@ -46,7 +46,7 @@ def _is_stored(dataset: Dataset) -> bool:
 
 
 def _of_table(jobs: ReportedJobs, key: DatasetKey, profiles: list[Profile]) -> Iterator[Signal]:
-    by_job = jobs.runs(jobs.touching([key]))
+    by_job = jobs.runs(jobs.touching([key])) if profiles[1:] else {}
     if not by_job or any(jobs.type_of(job).is_streaming for job in by_job):
         return
     known_since = min(own[0].at for own in by_job.values())
