@@ -7,7 +7,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,6 +44,15 @@ class Figure(NamedTuple):
             f"  {verdict}: {word} {bound:.3g}" for word, bound in bounds if bound is not None
         )
         return f"{self.label:<52}{self.value:>10.2f}{''.join(targets)}"
+
+
+def reported(figures: Iterable[Figure]) -> int:
+    """Prints them as they come, and gives the exit status."""
+    missed = False
+    for figure in figures:
+        print(figure, flush=True)
+        missed |= figure.is_missed
+    return int(missed)
 
 
 class Cost(NamedTuple):
