@@ -1,5 +1,6 @@
 """Talks OpenID Connect with the provider, through Authlib."""
 
+import ssl
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -49,7 +50,11 @@ class Provider:
             client_id=oidc.client_id,
             client_secret=oidc.client_secret or None,
             server_metadata_url=f"{oidc.issuer.rstrip('/')}/.well-known/openid-configuration",
-            client_kwargs={"scope": scope, "code_challenge_method": "S256", "timeout": _SECONDS},
+            client_kwargs={
+                **{"scope": scope, "code_challenge_method": "S256", "timeout": _SECONDS},
+                # Or each request would load the system's certificates, and hold up the server.
+                "verify": ssl.create_default_context(),
+            },
         )
 
     async def url_and_state(self, secret: str, callback: str) -> tuple[str, str]:
