@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import cache, partial
+from functools import cache
 from importlib import metadata
 
 from fastapi import FastAPI, Request, Response
@@ -13,6 +13,7 @@ from fastapi.routing import APIRoute
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
+from lineal.api.client import operations
 from lineal.model.errors import LinealError
 from lineal.render import built_app
 from lineal.server import mcp
@@ -23,6 +24,7 @@ from lineal.server.marquez import routes as marquez
 from lineal.server.pruning import keep_pruning
 from lineal.server.refusals import HttpError, refusal
 from lineal.server.routes import events, personal, reports, scans, sign_in, status, views, web
+from lineal.server.routes.on_demand import OperationsOnDemand
 from lineal.server.routes.operations import operations_router
 from lineal.server.service import Service
 
@@ -45,14 +47,17 @@ def build_app(service: Service | None = None) -> FastAPI:
     app.state.service = service
     app.state.marquez_catalogs = marquez.Catalogs()
     app.add_middleware(Gate)
-    routers = events.router, status.router, operations_router(), scans.router, marquez.router
+    declared = operations_router(() if service else operations().values())
+    routers = events.router, status.router, declared, scans.router, marquez.router
     people = personal.router, sign_in.router
     for router in (*routers, *people, reports.router, views.router, mcp.router, web.router):
         app.router.routes.extend(router.routes)
     for route in app.routes:
         if isinstance(route, APIRoute):
             route.operation_id = route.name
-    vars(app)["openapi"] = cache(partial(described, app))
+    if service:
+        app.router.routes.append(OperationsOnDemand())
+    vars(app)["openapi"] = cache(lambda: described(build_app() if service else app))
     return app
 
 

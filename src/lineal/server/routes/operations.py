@@ -1,7 +1,7 @@
 """A route for each operation of the Python API, made from its signature."""
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from inspect import Parameter
 from typing import Annotated, Any, get_type_hints
@@ -10,7 +10,6 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel
 from starlette.concurrency import run_in_threadpool
 
-from lineal.api.client import operations
 from lineal.api.questions import EXPORTS, Operation, Task
 from lineal.graph import revisions
 from lineal.graph.times import pinned_when
@@ -36,11 +35,11 @@ _PAGING = {
 }
 
 
-def operations_router() -> APIRouter:
+def operations_router(chosen: Iterable[Operation[..., Any]]) -> APIRouter:
     router = new_router("Answers")
     router.tags = []
     paged_type = cache(page_type)
-    for name, operation in operations().items():
+    for operation in chosen:
         if operation.runs_sql:
             add_query_routes(router, operation)
             continue
@@ -51,7 +50,7 @@ def operations_router() -> APIRouter:
             operation.path,
             _answering(operation) if is_answer else _performing(operation),
             methods=["GET" if operation.is_read else "POST"],
-            name=name,
+            name=operation.name,
             description=inspect.getdoc(operation.function),
             tags=["Tasks" if is_task else _TAGS[operation.role]],
             response_model=paged_type(result) if is_answer else result,
