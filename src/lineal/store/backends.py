@@ -8,6 +8,7 @@ import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ _VALUES_AT_ONCE = 800
 _LOCK_POLL_SECONDS = 0.002
 # PostgreSQL's classes of errors that the data causes, and that trying again would not cure.
 _DATA_ERRORS = ("22", "23", "54")
+_compiled: sa.util.LRUCache[Any, Any] = sa.util.LRUCache(1000)
 
 
 class Backend(ABC):
@@ -111,17 +113,28 @@ def backend_for(location: str, name: str) -> Backend:
     raise LinealError(f"A store cannot be a {scheme}:// URL.", hint)
 
 
+def _sqlite_engine(file: Path) -> sa.Engine:
+    """All share their compiled statements, which cost a small request more than running them."""
+    url = sa.URL.create("sqlite", database=str(file))
+    options = {"timeout": _BUSY_SECONDS}
+    pool = sa.create_engine(url, connect_args=options, isolation_level="AUTOCOMMIT").pool
+    return sa.Engine(pool, _sqlite_dialect(), url, execution_options={"compiled_cache": _compiled})
+
+
+@cache
+def _sqlite_dialect() -> sa.Dialect:
+    """A compiled statement serves only the dialect that made it."""
+    with sa.create_engine("sqlite://", isolation_level="AUTOCOMMIT").connect() as connection:
+        return connection.dialect
+
+
 class Sqlite(Backend):
     def __init__(self, folder: Path, space: str, is_mending: bool = False) -> None:
         self._file = folder / f"{space}.db"
         self._file_id: object = None
         self._is_mending = is_mending
         self.location, self.place = str(self._file), str(folder)
-        self.engine = sa.create_engine(
-            sa.URL.create("sqlite", database=str(self._file)),
-            connect_args={"timeout": _BUSY_SECONDS},
-            isolation_level="AUTOCOMMIT",
-        )
+        self.engine = _sqlite_engine(self._file)
 
     def exists(self) -> bool:
         """Drops connections to a deleted or replaced file, which would go on working unseen."""
