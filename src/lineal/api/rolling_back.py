@@ -1,4 +1,4 @@
-"""Restores a definition where it lives: in the project's files, or in a database."""
+"""Restores a definition where it lives: in the project's files, a database or the store."""
 
 import shlex
 from collections.abc import Sequence
@@ -14,6 +14,7 @@ from lineal.changes.restoring import FROM_THE_SCAN
 from lineal.changes.rollback_records import FileRestore, Rollback, RollbackBasis, ViewRestore
 from lineal.changes.trials import check_allowed, check_unmoved
 from lineal.model.errors import LinealError
+from lineal.model.facts import VIRTUAL_SOURCE
 from lineal.model.sources import SourceSettings
 from lineal.scan.collecting import Delivery, Keeper, collect
 from lineal.sources.config import Project, working_project
@@ -35,6 +36,11 @@ def rollback(
 
     `force` allows a breaking change. With `if_revision` it is refused unless that is the latest.
     """
+    latest = lineal.versions(name, source=source, limit=1).versions
+    if latest and latest[0].source == VIRTUAL_SOURCE:
+        planned: Rollback = lineal.preview_rollback(name, to=to, source=source)
+        check_unmoved(planned.revision, if_revision)
+        return _in_store(lineal, planned, force) if apply else planned
     basis: RollbackBasis = lineal._rollback_basis(name, to=to, source=source)
     result, project = basis.rollback, working_project()
     check_unmoved(result.revision, if_revision)
@@ -60,6 +66,14 @@ def rollback(
     if apply:
         result.applied = True
         _scan(lineal, changed, basis)
+    return result
+
+
+def _in_store(lineal: Any, result: Rollback, force: bool) -> Rollback:
+    check_allowed(result.breaking, force)
+    change = lineal._restore_view(result.name, result.to, force=force)
+    result.applied, result.new_revision = True, change.revision
+    result.notes += change.warnings
     return result
 
 

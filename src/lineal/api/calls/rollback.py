@@ -2,12 +2,11 @@
 
 from lineal import api, changes
 from lineal.api.questions import Operation, Task
-from lineal.api.view_rollbacks import also_virtual
 
 
 class RollbackCalls:
     versions = Operation(lambda: changes.versions.versions, runs_sql=True)
     preview_rollback = Operation(lambda: changes.restoring.preview_rollback, "editor")
     _rollback_basis = Operation(lambda: changes.restoring.rollback_basis, "editor")
-    rollback = Task(lambda: also_virtual(api.rolling_back.rollback), "admin")
+    rollback = Task(lambda: api.rolling_back.rollback, "admin")
     undo = Operation(lambda: changes.undoing.undo, "editor")
