@@ -11,6 +11,7 @@ from typing import Any
 from lineal.graph.authorship import Authorship
 from lineal.graph.lookup import find
 from lineal.graph.paging import page
+from lineal.graph.read_through import read_through, served
 from lineal.graph.readership import shape_of, shapes_touching
 from lineal.graph.times import time_given
 from lineal.model.names import DatasetKey
@@ -127,8 +128,10 @@ def _shapes(snapshot: Snapshot, name: str | None, only_writes: bool) -> set[int]
         snapshot.touches([found.dataset.key]),
         found.column.key if found.column else "",
     )
-    read = set() if only_writes else shapes_touching(touches, TouchRole.READ, column)
-    return read | shapes_writing(touches, column)
+    if only_writes:
+        return shapes_writing(touches, column)
+    read = served(read_through(snapshot, found.dataset.key, [column])[column])
+    return read | shapes_touching(touches, TouchRole.READ, column) | shapes_writing(touches, column)
 
 
 def shapes_writing(touches: Collection[Touch], column: str) -> set[int]:

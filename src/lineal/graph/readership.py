@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -26,8 +26,11 @@ class Share:
 
 @dataclass(slots=True)
 class UserShare(Share):
+    """`through` are the virtual datasets by which they read it, if any."""
+
     teams: list[str]
     tools: list[str]
+    through: list[str] = field(default_factory=list)
 
 
 def shape_of(touch: Touch) -> int:

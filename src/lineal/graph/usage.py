@@ -9,6 +9,7 @@ from itertools import islice
 
 from lineal.graph.lookup import Found, find
 from lineal.graph.query_history import QueryRecord, history, shapes_writing
+from lineal.graph.read_through import ByView, read_through, served
 from lineal.graph.readership import (
     UNKNOWN,
     Readership,
@@ -23,6 +24,7 @@ from lineal.model.jobs import ANY_COLUMN
 from lineal.model.names import DatasetKey
 from lineal.model.queries import Basis, Outcome, Tally, Touch, TouchRole, shape_key
 from lineal.model.runs import time_of
+from lineal.model.virtual import NAMESPACE
 from lineal.model.zones import zone_named
 from lineal.store.pruned import Pruned
 from lineal.store.snapshot import Snapshot
@@ -78,7 +80,8 @@ class Rhythm:
 class Usage:
     """`queries` counts the statements that read it and did not fail.
 
-    `through` are the views on it that were read; their readers are not among its own.
+    `through` are the views on it that were read. Those who read a virtual dataset are among its
+    own readers; those who read a database's view are not.
     `history_from` and `history_to` are the ends of all the space's query history.
     Before `pruned_before` only totals are left, which count unless `since` is given.
     """
@@ -122,7 +125,8 @@ def usage(
     found, start = find(snapshot, name), time_given(since)
     key, column = found.dataset.key, found.column.key if found.column else ""
     touches = snapshot.touches([key])
-    reading = shapes_touching(touches, TouchRole.READ, column)
+    by_view = read_through(snapshot, key, [column])[column]
+    reading = shapes_touching(touches, TouchRole.READ, column) | served(by_view)
     writing = shapes_writing(touches, column)
     people = Readership(snapshot, reading | writing, start)
     tallies = people.tallies(reading)
@@ -139,15 +143,15 @@ def usage(
         id=key.uuid,
         queries=counts.total(),
         failed=sum(tally.failed for tally in tallies),
-        users=people.users(tallies),
+        users=_users(snapshot, people, tallies, by_view),
         teams=people.teams(tallies),
         tools=people.tools(tallies),
         sources=people.shares(tallies, lambda caller: [caller.source]),
         top_queries=_top_queries(snapshot, people, tallies, +counts, limit),
         busy=_rhythm(snapshot, people, tallies, start, timezone),
         joined_with=_joined_with(snapshot, touches, column, +counts),
-        through=_through(snapshot, key, column, start),
-        columns=[] if column else _columns(found, touches, counts),
+        through=_through(snapshot, by_view, start),
+        columns=[] if column else _columns(snapshot, found, touches, counts, by_view),
         writers=people.users(
             [t._replace(failed=t.queries - t.succeeded) for t in people.tallies(writing)]
         ),
@@ -158,6 +162,18 @@ def usage(
         history_to=time_of(period[1]) if period else None,
         pruned_before=Pruned(snapshot.tables).missing("queries", start),
     )
+
+
+def _users(
+    snapshot: Snapshot, people: Readership, tallies: list[Tally], by_view: ByView
+) -> list[UserShare]:
+    users = {each.name: each for each in people.users(tallies)}
+    virtual = snapshot.datasets([view for view in by_view if view.namespace == NAMESPACE])
+    for key, view in sorted(virtual.items()):
+        for each in people.users(people.tallies(by_view[key])):
+            if each.name in users:
+                users[each.name].through.append(view.name)
+    return list(users.values())
 
 
 def _top_queries(
@@ -212,29 +228,7 @@ def _joined_with(
     return _companions(snapshot, totals, columns)
 
 
-def _through(
-    snapshot: Snapshot, key: DatasetKey, column: str, since: int | None
-) -> list[Companion]:
-    reached = {(key, column)}
-    frontier = set(reached)
-    while frontier:
-        if column:
-            named = [each for each in frontier if each[1]]
-            steps = {e[2:4] for e in snapshot.edges_of_columns("source", named)}
-            whole = {key for key, own in frontier if not own}
-        else:
-            steps, whole = set(), {key for key, _ in frontier}
-        steps |= {(edge.target, "") for edge in snapshot.dataset_edges("source", whole)}
-        kinds = snapshot.datasets({target for target, _ in steps})
-        views = {
-            k for k, d in kinds.items() if d.kind == "view" and not d.attributes.get("materialized")
-        }
-        frontier = {step for step in steps if step[0] in views} - reached
-        reached |= frontier
-    shapes: dict[DatasetKey, set[int]] = defaultdict(set)
-    for view, own in reached:
-        if view != key:
-            shapes[view] |= shapes_touching(snapshot.touches([view]), TouchRole.READ, own)
+def _through(snapshot: Snapshot, shapes: ByView, since: int | None) -> list[Companion]:
     people = Readership(snapshot, set().union(*shapes.values()), since)
     totals = {view: sum(map(ran, people.tallies(own))) for view, own in shapes.items()}
     return _companions(snapshot, totals, {})
@@ -251,11 +245,20 @@ def _companions(
     return sorted(found, key=lambda each: (-each.queries, each.name))
 
 
-def _columns(found: Found, touches: Collection[Touch], counts: Counter[int]) -> list[ColumnUse]:
+def _columns(
+    snapshot: Snapshot,
+    found: Found,
+    touches: Collection[Touch],
+    counts: Counter[int],
+    by_view: ByView,
+) -> list[ColumnUse]:
     shapes: dict[str, set[int]] = defaultdict(set)
     for touch in touches:
         if touch.role is TouchRole.READ:
             shapes[touch.column].add(shape_of(touch))
+    keys = [each.key for each in found.dataset.columns] if served(by_view) else []
+    for column, own in read_through(snapshot, found.dataset.key, keys).items():
+        shapes[column] |= served(own)
     uses = [
         ColumnUse(column.name, sum(counts[n] for n in shapes[column.key] | shapes[ANY_COLUMN]))
         for column in found.dataset.columns

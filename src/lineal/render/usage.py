@@ -105,10 +105,12 @@ def _users(title: str, users: Sequence[UserShare]) -> Lines:
                 ", ".join(u.teams),
                 ", ".join(u.tools),
                 moment(u.last),
+                ", ".join(u.through),
             )
             for u in users
         ]
-        yield table(["", "queries", "team", "tools", "last"], rows)
+        through = "through" if any(u.through for u in users) else ""
+        yield table(["", "queries", "team", "tools", "last", through], rows)
 
 
 def _shares(title: str, shares: Sequence[Share]) -> Lines:

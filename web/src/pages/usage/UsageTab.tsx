@@ -61,6 +61,9 @@ function Report({ usage, history }: ReportProps) {
         {each.name}
       </a>
       <span className="one-line muted small">{[...each.teams, ...each.tools].join(", ")}</span>
+      {!!each.through?.length && (
+        <span className="one-line muted small">through {each.through.join(", ")}</span>
+      )}
     </>
   );
   const dataset = (each: Usage["through"][number]) => (
