@@ -1,11 +1,15 @@
 """Which queries drew on one record of a tracked dataset, which may have, and which did not."""
 
 from collections.abc import Collection, Iterator, Sequence
-from pathlib import PurePosixPath
 
 from lineal.governance.exposure.spreading import Places
+from lineal.governance.exposure.tracked_copies import (
+    Tracked,
+    keeps_rows_apart,
+    last_changed,
+    tracked_for,
+)
 from lineal.governance.gaps import Gap
-from lineal.graph.lookup import datasets_named
 from lineal.model.errors import LinealError
 from lineal.model.names import DatasetKey
 from lineal.model.phrases import some_of
@@ -14,7 +18,7 @@ from lineal.model.row_keys import key_digest
 from lineal.model.served import SERVED_SOURCES, RuleKind
 from lineal.model.virtual import NAMESPACE
 from lineal.store.drawings import Drawn, tallies_by_key
-from lineal.store.rules import rules, rules_ever
+from lineal.store.rules import rules
 from lineal.store.snapshot import Snapshot
 
 IN_LOG = "A database's log does not say which rows were read."
@@ -22,22 +26,24 @@ IN_RUN = "A run does not say which rows were read."
 _UNTRACKED = "Rows were not tracked then, or the query has no recorded end."
 _OTHER_KEY = "Rows were tracked by another key then."
 _COPY = "It read a copy or a database's view, whose rows are not traced."
+_CHANGED = "A virtual dataset that copies the key has changed since."
 Key = str | int | Sequence[str | int]
 
 
 class OneRecord:
-    """Its key is of the `columns` that the dataset was last tracked by."""
+    """Its key is of the `columns` by which the dataset called `tracked` was last tracked."""
 
     def __init__(self, snapshot: Snapshot, places: Places, dataset: DatasetKey, key: Key) -> None:
         self._snapshot, self._name = snapshot, places[dataset].dataset.name
-        ever = [each.rule for each in rules_ever(snapshot).get(dataset, ())]
-        trackings = [rule for rule in ever if rule.kind is RuleKind.TRACKED]
-        self.columns = list(trackings[-1].columns) if trackings else []
-        self.key = _values(key, self.columns)
-        self._salts = {rule.name for rule in trackings if list(rule.columns) == self.columns}
+        tracked = tracked_for(snapshot, places[dataset].dataset)
+        self.tracked, self.columns = tracked.dataset.name, tracked.columns
+        self.key, trackings = _values(key, self.columns), tracked.trackings
+        self._salts = {rule.name for rule in trackings if rule.columns == trackings[-1].columns}
         digests = [key_digest(salt, self.key) for salt in self._salts]
-        self._between = tallies_by_key(snapshot, dataset, digests)
+        self._between = tallies_by_key(snapshot, tracked.dataset.key, digests)
+        self._changed = last_changed(snapshot, tracked)
         self._untraced = _past_copies(places, dataset)
+        self._bypassing = _bypassing(snapshot, places, tracked) if tracked.is_downstream else set()
         callers = snapshot.queries.callers().items()
         self._served = {number for number, each in callers if each.source in SERVED_SOURCES}
         self.ruled_out = 0
@@ -59,8 +65,12 @@ class OneRecord:
             return IN_LOG
         if not self._untraced.isdisjoint(read):
             return _COPY
+        if not self._bypassing.isdisjoint(read):
+            return f"It could reach the row under no key of {self.tracked}, which is tracked."
         if drawn.salt not in self._salts:
             return _OTHER_KEY if drawn.salt else _UNTRACKED
+        if self._changed and drawn.tally.first < self._changed:
+            return _CHANGED
         return drawn.doubt or ""
 
     def gaps(self) -> Iterator[Gap]:
@@ -70,16 +80,10 @@ class OneRecord:
         tracked = [key for key, own in every if any(r.kind is RuleKind.TRACKED for r in own)]
         names = sorted(each.name for each in self._snapshot.datasets(tracked).values())
         hint = "Start with `lineal view track`."
-        hint = f"Ask about one that is: {some_of(names)}." if names else hint
+        if names:
+            hint = f"It shares no plain copy of a key with those that are: {some_of(names)}. {hint}"
         message = f"{self._name} was never tracked, so any reader may have seen the record."
         yield Gap("not-tracked", message, hint)
-
-
-def as_tracked(snapshot: Snapshot, name: str) -> str:
-    """A file is tracked by its stem too, which is its name in a virtual dataset's SQL."""
-    files = (d for d in snapshot.datasets(rules_ever(snapshot)).values() if d.kind == "file")
-    fitting = [d for d in files if PurePosixPath(d.name).stem.lower() == name.strip().lower()]
-    return fitting[0].key.uuid if len(fitting) == 1 and not datasets_named(snapshot, name) else name
 
 
 def _values(key: Key, columns: list[str]) -> list[str]:
@@ -97,7 +101,19 @@ def _values(key: Key, columns: list[str]) -> list[str]:
 def _past_copies(places: Places, dataset: DatasetKey) -> set[DatasetKey]:
     """The places that get the data by any way that the engine does not see."""
     others = places.keys() - {dataset}
-    found = {key for key in others if key.namespace != NAMESPACE}
-    while more := {key for key in others - found if not found.isdisjoint(places[key].feeds)}:
+    return _fed_by(places, {key for key in others if key.namespace != NAMESPACE}, others)
+
+
+def _bypassing(snapshot: Snapshot, places: Places, tracked: Tracked) -> set[DatasetKey]:
+    """The places that can show a row without drawing on the tracked row of its key."""
+    way = tracked.way & places.keys()
+    if any(len(places[key].feeds) > 1 or not keeps_rows_apart(snapshot, key) for key in way):
+        return set(places)
+    starts = {key for key, place in places.items() if not place.depth}
+    return _fed_by(places, starts, places.keys() - {tracked.dataset.key})
+
+
+def _fed_by(places: Places, found: set[DatasetKey], among: set[DatasetKey]) -> set[DatasetKey]:
+    while more := {key for key in among - found if not found.isdisjoint(places[key].feeds)}:
         found |= more
     return found

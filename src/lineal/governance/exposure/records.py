@@ -108,7 +108,8 @@ class ExposedReader:
 class ExposedRecord:
     """Who saw the row whose `columns` have the values of `key`. Nobody is in both lists.
 
-    `ruled_out` counts the queries that are known not to have drawn on it.
+    `ruled_out` counts the queries that are known not to have drawn on it. `tracked` is the dataset
+    whose keys were recorded.
     """
 
     key: list[str]
@@ -116,6 +117,7 @@ class ExposedRecord:
     certain: list[ExposedReader]
     possible: list[ExposedReader]
     ruled_out: int
+    tracked: str | None = None
 
 
 @dataclass(slots=True)

@@ -10,7 +10,7 @@ from lineal.governance.exposure.activity import Activity
 from lineal.governance.exposure.coverage import history_by_system, history_gaps
 from lineal.governance.exposure.describing import described
 from lineal.governance.exposure.notices import notices_for
-from lineal.governance.exposure.one_record import Key, OneRecord, as_tracked
+from lineal.governance.exposure.one_record import Key, OneRecord
 from lineal.governance.exposure.periods import Period, hull, period_given
 from lineal.governance.exposure.readers import Reading, logged_readings, readers_of, run_readings
 from lineal.governance.exposure.records import (
@@ -55,7 +55,6 @@ def exposure(
     from `since` to `until`: ISO 8601, a revision, or how long ago. Nothing is sent or revoked.
     `record` is the key of one row of a tracked dataset, to ask who saw that row.
     """
-    name = name if record is None else as_tracked(snapshot, name)
     subject, period = _subject(snapshot, name), period_given(snapshot, since, until)
     places, is_cut = spread(snapshot, subject.starts, period, limit)
     activity = Activity(snapshot, places, period)
@@ -109,7 +108,8 @@ def _who_saw(
     certain = readers(each for each in readings if not each.doubt)
     known = {(each.name, each.signed_in) for each in certain}
     possible = readers(each for each in readings if (each.name, each.signed_in) not in known)
-    return ExposedRecord(record.key, record.columns, certain, possible, record.ruled_out)
+    tracked = record.tracked if record.columns else None
+    return ExposedRecord(record.key, record.columns, certain, possible, record.ruled_out, tracked)
 
 
 def _gives(place: Place, column: str) -> bool:

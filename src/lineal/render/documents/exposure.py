@@ -39,6 +39,7 @@ def document(result: Exposure) -> Document:
     record = result.record
     about = facts(
         ("Record", record_name(record) if record else ""),
+        ("Tracked in", (record and record.tracked) or ""),
         ("Period", in_words(result.since, result.until)),
         ("Personal data", ", ".join(sorted(_personal(result)))),
         ("Made", f"{minute(result.made)} UTC"),
