@@ -8,6 +8,8 @@ from contextlib import closing, contextmanager
 import pytest
 
 from lineal import LinealError
+from lineal.sources.config import find_project
+from lineal.sources.data.access import DataAccess
 from lineal.sources.data.arrow import postgres, warehouses
 from lineal.sources.data.live import TimeLimitError
 from lineal.sources.databases.postgres.connection import connected
@@ -83,6 +85,12 @@ def test_on_a_server_a_view_in_a_duckdb_file_reads_no_other_file(tmp_path):
     assert lake.table("own", only_listed=True).to_pylist() == [{"b": 2}]
     with pytest.raises(LinealError, match="disabled by configuration"):
         lake.table("peek", only_listed=True)
+    with (
+        DataAccess(find_project(tmp_path), only_listed=True) as access,
+        pytest.raises(LinealError, match="disabled by configuration"),
+        access.open(lake.place("peek")) as data,
+    ):
+        data.rows("FROM peek")
     (tmp_path / "lineal.yml").write_text("sources: [other.csv]")
     with pytest.raises(LinealError, match="does not list"):
         lake.table("own", only_listed=True)

@@ -91,7 +91,7 @@ class DataAccess:
         return self._kept((address.shown, catalog), connect)
 
     def _file_session(self, dialect: str, file: Path) -> Query:
-        connect = partial(file_session, dialect, file, self._project.root, self._seconds)
+        connect = partial(file_session, dialect, file, self._locator.around(file), self._seconds)
         return self._kept(file, connect)
 
     def _kept(self, key: object, connect: Callable[[], AbstractContextManager[Query]]) -> Query:

@@ -59,6 +59,10 @@ class Locator:
         inner = place.origin.removesuffix(f"#{dotted}")
         return self.folder(place.source, inner)[0] / inner
 
+    def around(self, file: Path) -> list[Path]:
+        """Where a DuckDB file's views look for files. On a server they may read none."""
+        return [] if self.only_listed else [file.parent, self.root]
+
     def file_at(self, address: Address) -> Path:
         # It imports the SQL parser, which checking a file does without.
         from lineal.sources.databases.embedded.database_file import file_at

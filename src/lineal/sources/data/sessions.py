@@ -64,7 +64,7 @@ def _limited(run: Query, seconds: float, cancel: Callable[[], object] | None = N
 def duckdb_session(
     address: Address, file: Path | None, folders: Sequence[Path], seconds: float
 ) -> Iterator[tuple[Database, Query]]:
-    """`folders` are where the relative paths in its views may start."""
+    """The views in a `file` read other files only if their paths have `folders` to start in."""
     from tempfile import TemporaryDirectory
 
     duckdb = _duckdb()
@@ -86,6 +86,8 @@ def duckdb_session(
         database.all("SET file_search_path = ?", [",".join(map(str, folders))])
         if not file:
             database.all("SET temp_directory = ?", [spill])
+        elif not folders:
+            database.all("SET enable_external_access = false")
         yield database, _limited(select, seconds, real.connection.interrupt)
 
 
@@ -126,14 +128,16 @@ class _OneCursor:
 
 
 @contextmanager
-def file_session(dialect: str, file: Path, root: Path, seconds: float) -> Iterator[Query]:
+def file_session(
+    dialect: str, file: Path, folders: Sequence[Path], seconds: float
+) -> Iterator[Query]:
     address = _checked_address(dialect, file)
     if dialect == "sqlite":
         sqlite = _module("embedded.sqlite")
         with opened(address, partial(sqlite.connect, file), sqlite.DRIVER) as database:
             yield _limited(database.all, seconds, database.connection.interrupt)
         return
-    with _lock_explained(), duckdb_session(address, file, (file.parent, root), seconds) as session:
+    with _lock_explained(), duckdb_session(address, file, folders, seconds) as session:
         yield session[1]
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import pyarrow
@@ -28,8 +27,7 @@ class _DuckDb(Table):
     def __init__(self, place: DataPlace, locator: Locator) -> None:
         self._file, self._parts = locator.database_file(place), place.parts
         self._relation = name_in("duckdb", *place.parts)
-        # On a server, a view must not read files that lineal.yml may not list.
-        self._folders: list[Path] = [] if locator.only_listed else [self._file.parent, locator.root]
+        self._folders = locator.around(self._file)
 
     def columns(self, watch: Watch) -> list[Column]:
         with self._connected(watch) as connection:
