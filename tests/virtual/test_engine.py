@@ -20,7 +20,7 @@ from lineal import LinealError
 from lineal.sources.config import Project
 from lineal.sources.data.live import DataPlace, DataSource
 from lineal.sources.virtual.settings import Limits
-from lineal.virtual.engine import file_views
+from lineal.virtual.engine import file_views, lease, workers
 from lineal.virtual.engine.failures import QueryCancelledError, QueryMemoryError, QueryTimeoutError
 from lineal.virtual.engine.running import Engine
 from lineal.virtual.plans import Plan, Relation
@@ -134,6 +134,23 @@ def test_a_reader_that_stalls_loses_its_place_at_the_time_limit(tmp_path):
         assert engine._pool._places.acquire(blocking=False)
 
 
+def test_unread_results_make_room_for_other_queries(tmp_path, monkeypatch):
+    monkeypatch.setattr(workers, "_SET_ASIDE", 1)
+    monkeypatch.setattr(lease, "_UNREAD_S", 0)
+    monkeypatch.setattr(lease, "_LONG_UNREAD_S", 0.1)
+    plan = Plan("from range(100000)")
+    with (
+        Engine(Project(tmp_path), limits=Limits(timeout=60, queries=1)) as running,
+        running.session(plan) as first,
+        running.session(plan) as second,
+    ):
+        set_aside, stopped = first.run(plan.sql), second.run(plan.sql)
+        assert answer(running, plan, "select 1") == [(1,)]
+        assert len(set_aside.read_all()) == 100000
+        with pytest.raises(LinealError, match="lay unread"):
+            stopped.read_all()
+
+
 def test_a_child_ends_with_its_parent(tmp_path):
     script = """if True:
         import pathlib, time
@@ -189,6 +206,12 @@ def test_a_misfit_in_a_huge_csv_is_an_error(engine, tmp_path, monkeypatch):
     assert answer(engine, plan_of(tmp_path, "a.csv"), "select max(n) from r0") == [(2,)]
     with pytest.raises(LinealError, match=r"column v .* 'many'"):
         answer(engine, plan_of(tmp_path, "a.csv"))
+
+
+def test_a_late_fraction_in_huge_json_is_kept(engine, tmp_path, monkeypatch):
+    monkeypatch.setattr(file_views, "WHOLLY_TYPED_BYTES", 0)
+    (tmp_path / "a.jsonl").write_text('{"n":1}\n' * 110_000 + '{"n":2.5}\n')
+    assert answer(engine, plan_of(tmp_path, "a.jsonl"), "select max(n) from r0") == [(2.5,)]
 
 
 def test_json_keeps_late_fields_and_unclear_dates(engine, tmp_path):

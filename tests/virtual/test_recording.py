@@ -15,8 +15,10 @@ from lineal import Lineal
 from lineal.model.errors import ForbiddenError, LinealError, StoreUnavailableError
 from lineal.model.row_keys import key_digest
 from lineal.sources.config import working_project
+from lineal.sources.virtual.settings import Limits
 from lineal.store.journal import Journal
 from lineal.store.store import Store
+from lineal.virtual.engine import lease
 from lineal.virtual.engine.running import Engine
 from lineal.virtual.recording import keys
 from lineal.virtual.recording import query as recorded_query
@@ -97,6 +99,10 @@ def test_a_gateway_query_shows_everywhere_without_its_values(filled):
         with pytest.raises(pymysql.Error):
             gateway.rows('SELECT "c@x.org" FROM nowhere WHERE a = \'c@x.org', user="bo")
         usage = filled.usage("people")
+    beneath = filled.usage("customers")
+    assert [(u.name, u.queries, u.through) for u in beneath.users] == [("ana", 2, ["people"])]
+    assert beneath.columns == usage.columns and filled.usage("customers.id").users == []
+    assert len(filled.queries("customers").queries) == 2
     assert (usage.queries, [each.name for each in usage.users]) == (2, ["ana"])
     assert {c.name: c.queries for c in usage.columns} == {"email": 2, "region": 2, "id": 0}
     refused, last, _ = filled.queries().queries
@@ -208,7 +214,42 @@ def test_a_read_of_a_copy_or_in_a_log_rules_nobody_out(filled, client, folder):
     filled.track_rows("customers", "id")
     client.ask("ana", "SELECT b.* FROM backup b, people p WHERE p.id = 1")
     assert who_saw(filled, "customers.csv", 42) == [[], ["ana", "dba"]]
-    assert "not-tracked" in {gap.kind for gap in filled.exposure("people", record=42).gaps}
+    assert "not-tracked" in {gap.kind for gap in filled.exposure("spending", record=42).gaps}
+
+
+def test_a_record_is_asked_for_wherever_its_key_is_a_plain_copy(filled, client):
+    filled.track_rows("people", "id")
+    filled.create_view("crm.mail", "SELECT id AS who, email FROM people; -- all")
+    client.ask("ana", "FROM mail WHERE who = 42")
+    client.ask("bo", "FROM crm.mail WHERE who = 1")
+    client.ask("cy", "FROM customers WHERE id = 1")
+    assert who_saw(filled, "crm.mail", 42) == [["ana"], []]
+    assert who_saw(filled, "customers", 42) == [["ana"], ["cy"]]
+    record = filled.exposure("crm.mail", record=42).record
+    assert (record.tracked, record.columns) == ("people", ["who"])
+    filled.create_view("crm.mail", "SELECT id AS who, email FROM people LIMIT 9", replace=True)
+    assert who_saw(filled, "crm.mail", 42) == [["ana"], ["bo"]]
+
+
+def test_a_tracked_self_join_rules_out_no_row_beneath_it(filled, client):
+    filled.create_view("pairs", "SELECT a.id, b.email FROM customers a, customers b")
+    filled.track_rows("pairs", "id")
+    client.ask("ana", "FROM pairs WHERE id = 1")
+    assert who_saw(filled, "customers", 42) == [[], ["ana"]]
+
+
+@pytest.mark.parametrize(("rows", "width", "seconds"), [(20000, 10**4, 60), (10**7, 0, 0.05)])
+def test_a_query_too_large_to_trace_is_still_answered(filled, monkeypatch, rows, width, seconds):
+    monkeypatch.setattr(lease, "_TRIAL_CPU_S", seconds)
+    filled.create_view("many", f"SELECT repeat('x', {width}) || range AS id FROM range({rows})")
+    filled.track_rows("many", "id")
+    with (
+        Engine(working_project(), limits=Limits(memory=64, disk=1 if width else 999)) as small,
+        closing(Client(small)) as client,
+    ):
+        assert client.ask("ana", "SELECT count(*) AS n FROM many") == [{"n": rows}]
+    (reader,) = filled.exposure("many", record=-1).record.possible
+    assert "within the limits" in reader.doubts[0]
 
 
 def test_a_key_of_two_columns_from_the_command_line(filled, client, cli):

@@ -37,6 +37,16 @@ class QueryMemoryError(LinealError):
         return cls(message, _raising("disk"))
 
 
+class TrialError(LinealError):
+    """A query that was only tried has passed its limits. Its session goes on."""
+
+
+class QueryUnreadError(LinealError):
+    def __init__(self) -> None:
+        message = "The query was stopped: its result lay unread while others waited for a turn."
+        super().__init__(message, "Read it sooner, or raise `queries` in lineal.yml.")
+
+
 class QueryCancelledError(LinealError):
     def __init__(self) -> None:
         super().__init__("The query was cancelled.")

@@ -19,7 +19,7 @@ from lineal.sources.virtual.settings import Limits
 if TYPE_CHECKING:
     from lineal.virtual.engine.remote_parquet import RemoteParquet
 
-# Up to this size, all of a file decides its types.
+# Up to this size, all of a CSV file decides its types. DuckDB would round a misfit in JSON.
 WHOLLY_TYPED_BYTES = 2**28
 # Up to this size, remote Parquet is fetched once and kept.
 COPIED_PARQUET_BYTES = 2**26
@@ -36,7 +36,7 @@ class LaidOut:
         weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
         self._files = files
         self._is_small = sum(entry.size for entry in files.entries) <= WHOLLY_TYPED_BYTES
-        self._view = FileView(files, self._folder, self._is_small)
+        self._view = FileView(files, self._folder, is_whole=True)
         self._lock = threading.Lock()
         self.sql, self.version = "", self._folder.name
         self.columns: list[str] = []

@@ -11,7 +11,7 @@ from lineal.model.needs import Need
 from lineal.sql.virtual.guard import Checked, checked
 from lineal.sql.virtual.needs import needs_in
 from lineal.virtual.engine.channel import unpacked
-from lineal.virtual.engine.failures import QueryCancelledError, QueryError
+from lineal.virtual.engine.failures import QueryCancelledError, QueryError, TrialError
 from lineal.virtual.engine.lease import Lease
 from lineal.virtual.engine.relations import Relations, Shared
 from lineal.virtual.plans import Plan
@@ -56,6 +56,15 @@ class Session:
 
         schema, first, rest = self._adapting(start)
         return pa.RecordBatchReader.from_batches(schema, self._batches(self._queries, first, rest))
+
+    def attempt(self, sql: str, parameters: Parameters = ()) -> pa.RecordBatchReader | None:
+        """None if its first rows take too much time or memory. The session goes on."""
+        try:
+            with self.lease.trial():
+                return self.run(sql, parameters)
+        except TrialError:
+            self._schemas = None
+            return None
 
     def describe(self, sql: str, parameters: Parameters = ()) -> list[tuple[str, str]]:
         """Parameters that are not given are null."""

@@ -22,6 +22,8 @@ OWN_MEGABYTES = 200
 TICK_S = 0.02
 _KEPT_MEGABYTES = 400
 _IDLE_S = 300
+# For each query that may run, so many may wait for their readers.
+_SET_ASIDE = 2
 # Only what a program needs in order to start.
 _INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONDONTWRITEBYTECODE")
 
@@ -66,6 +68,13 @@ class Worker:
         except psutil.Error:
             return 0
 
+    @property
+    def cpu_seconds(self) -> float:
+        try:
+            return float(sum(self._measured.cpu_times()[:2]))
+        except psutil.Error:
+            return 0
+
     def kill(self) -> None:
         self._process.kill()
         self._process.wait()
@@ -81,8 +90,9 @@ class Worker:
 class Pool:
     def __init__(self, scratch: Path, limits: Limits) -> None:
         self._scratch, self._limits = scratch, limits
-        self._places = threading.Semaphore(limits.queries)
-        self._lock = threading.Lock()
+        self._lock = threading.Condition()
+        self._free, self._waiting = limits.queries, 0
+        self._set_aside: set[Worker] = set()
         self._idle: list[Worker] = []
         self._is_closed = False
 
@@ -92,13 +102,39 @@ class Pool:
 
     def take(self, files: list[str], check: Callable[[], None]) -> Worker:
         """`check` raises to end the wait."""
-        while not self._places.acquire(timeout=TICK_S):
-            check()
+        self._wait_for_turn(check)
         try:
             return self._fittest(files) or Worker(self._scratch, self._limits)
         except BaseException:
-            self._places.release()
+            self._release(None)
             raise
+
+    def _wait_for_turn(self, check: Callable[[], None]) -> None:
+        with self._lock:
+            self._waiting += 1
+            try:
+                while not self._lock.wait_for(lambda: self._free, TICK_S):
+                    check()
+                self._free -= 1
+            finally:
+                self._waiting -= 1
+
+    def _release(self, worker: Worker | None) -> None:
+        with self._lock:
+            self._free += worker not in self._set_aside
+            self._set_aside -= {worker}
+            self._lock.notify()
+
+    def holds_up_others(self, worker: Worker) -> bool:
+        """For one whose result lies unread. While there is room, it only gives up its turn."""
+        with self._lock:
+            if self._waiting <= self._free or worker in self._set_aside:
+                return False
+            if len(self._set_aside) >= _SET_ASIDE * self._limits.queries:
+                return True
+            self._release(worker)
+            self._set_aside.add(worker)
+            return False
 
     def _fittest(self, files: list[str]) -> Worker | None:
         with self._lock:
@@ -114,16 +150,17 @@ class Pool:
         """One that has grown would count against the next query's memory."""
         most = min(_KEPT_MEGABYTES, OWN_MEGABYTES + self._limits.memory / 4)
         with self._lock:
-            if is_kept := not self._is_closed and worker.megabytes < most:
+            self._release(worker)
+            has_room = not self._is_closed and len(self._idle) < self._limits.queries
+            if is_kept := has_room and worker.megabytes < most:
                 worker.idle_since = time.monotonic()
                 self._idle.append(worker)
         if not is_kept:
             worker.close()
-        self._places.release()
 
     def kill(self, worker: Worker) -> None:
         worker.kill()
-        self._places.release()
+        self._release(worker)
 
     def shrink(self) -> None:
         with self._lock:

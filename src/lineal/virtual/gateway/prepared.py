@@ -22,7 +22,7 @@ from lineal.virtual.gateway.talking import Talk
 from lineal.virtual.gateway.wire import Payload
 
 MOST_STATEMENTS = 2_000
-# Each holds one of the engine's few processes.
+# Each holds one of the engine's processes.
 MOST_CURSORS = 2
 _MOST_FIELDS = 2**16 - 1
 _PARAMETER = Column("?", ColumnType.VAR_STRING, 0)

@@ -17,6 +17,7 @@ from lineal.virtual.plans import Plan
 _MOST_BYTES_WAITING = 64 * 2**20
 _UNTRACED = "Its rows were not traced."
 _NOT_CARRIED = "A join or subquery drew on too many keys to carry."
+_TOO_COSTLY = "Its rows could not be traced within the limits of time and memory."
 _TOO_MANY = f"It drew on more than {MOST_KEYS:,} keys."
 
 
@@ -72,9 +73,11 @@ class KeyTaker:
     ) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
         """The result without its keys. `sent` says how many of its rows have gone out."""
         sql, traced = self._traced(session) if self._tallies else (self._plan.sql, [])
-        reader = session.run(sql, parameters)
-        if not traced:
-            return reader.schema, iter(reader)
+        if (reader := session.attempt(sql, parameters) if traced else None) is None:
+            for tally in traced:
+                tally.doubt = _TOO_COSTLY
+            plain = session.run(self._plan.sql, parameters)
+            return plain.schema, iter(plain)
         width = len(reader.schema) - len(traced)
 
         def batches() -> Iterator[pa.RecordBatch]:

@@ -14,8 +14,8 @@ class Tracked:
     """`sql` gives the plan's result, and then a list of keys for each of `relations`, in order.
 
     A key is its column as text, or a JSON array of such texts for several columns. A list may be
-    null. A null in one stands for too many keys to carry. `inexact` says why each other relation
-    is left out.
+    null, or repeat a key. A null in one stands for too many keys to carry. `inexact` says why each
+    other relation is left out.
     """
 
     sql: str
@@ -40,5 +40,5 @@ def _key(columns: Sequence[str]) -> str:
 
 
 def _keys_of(relation: str) -> str:
-    own = f"FOR mark IN list_distinct({MARKS}) IF split_part(mark, ':', 1) = '{relation}'"
+    own = f"FOR mark IN {MARKS} IF starts_with(mark, '{relation}:') OR mark = '{relation}'"
     return f"[nullif(mark, '{relation}')[{len(relation) + 2}:] {own}]"

@@ -27,6 +27,10 @@ class Purpose(Enum):
     def no_marks(self) -> str:
         return f"NULL::{'VARCHAR' if self is Purpose.KEYS else 'BIGINT'}[]"
 
+    def of_group(self, marks: str) -> str:
+        """Keys may repeat, since `list_distinct` is slow on a long list."""
+        return f"flatten(list(DISTINCT {marks}))" if self is Purpose.KEYS else collected(marks)
+
     def shared(self, marks: str) -> str:
         """For a list that a join or a subquery may copy to any number of rows."""
         relations = f"list_distinct([split_part(mark, ':', 1) FOR mark IN {marks}])"

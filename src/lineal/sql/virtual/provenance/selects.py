@@ -58,7 +58,7 @@ def _marks(tracing: Tracing, select: exp.Select, scope: Scope) -> tuple[str, lis
     sources = Sources(tracing, select, scope)
     _hide(select, sources.hidden)
     marks = joined([*sources.marks, *of_input] or [tracing.purpose.no_marks])
-    return joined([collected(marks) if is_grouped else marks, *of_result]), common
+    return joined([tracing.purpose.of_group(marks) if is_grouped else marks, *of_result]), common
 
 
 def _in_frame(purpose: Purpose, marks: str, frame: Frame) -> str:
