@@ -11,6 +11,7 @@ from lineal.model.errors import LinealError
 from lineal.model.names import DatasetKey
 from lineal.model.phrases import some_of
 from lineal.model.virtual import Pin, ResultColumn, VirtualDataset, pin_id, virtual_key
+from lineal.sql.redaction import MASK, redacted
 from lineal.sql.virtual.guard import checked
 from lineal.store.snapshot import Snapshot
 from lineal.virtual.views.naming import table_named
@@ -18,8 +19,9 @@ from lineal.virtual.views.stored import declared, virtual_datasets
 
 # MySQL's limit, which the gateway's clients expect.
 LONGEST_NAME = 64
-# Without a dot it has no database or schema, so it is never taken for a scanned table.
-_NAME = re.compile(r"\w+(?:[ -]\w+)*")
+# With three parts it could be merged with a scanned table of that name.
+_PART = r"\w+(?:[ -]\w+)*"
+_NAME = re.compile(rf"(?!(?i:lineal|lineal_graph|information_schema)\.){_PART}(?:\.{_PART})?")
 
 
 def drafted(snapshot: Snapshot, name: str, sql: str, description: str) -> VirtualDataset:
@@ -29,6 +31,9 @@ def drafted(snapshot: Snapshot, name: str, sql: str, description: str) -> Virtua
     if query.parameters:
         raise LinealError("A virtual dataset cannot have parameters.", "Write their values.")
     old = virtual_datasets(snapshot).get(key)
+    if old and query.sql.count(MASK) > old.sql.count(MASK) and redacted(old.sql) != old.sql:
+        message = f"The SQL has {MASK} where {name} has a value that is shown masked."
+        raise LinealError(message, "Write the value out, or drop the dataset and create it anew.")
     kept = {pin.parts: pin.key for pin in old.tables if _is_there(snapshot, pin.key)} if old else {}
     keys = {parts: kept.get(parts) or table_named(snapshot, parts, key) for parts in query.tables}
     pins = tuple(pinned(snapshot, parts, meant) for parts, meant in keys.items())
@@ -61,6 +66,6 @@ def check_name(name: str) -> None:
     if not _NAME.fullmatch(name) or len(name) > LONGEST_NAME or " in " in name.lower():
         hint = (
             f"Use up to {LONGEST_NAME} letters, digits and underscores. Single spaces or hyphens "
-            "may part words, none of which is `in`."
+            "may part words, none of which is `in`. It may have one dot, but not after `lineal`."
         )
         raise LinealError(f"A virtual dataset cannot be called {name[:100]!r}.", hint)

@@ -8,7 +8,13 @@ from pathlib import PurePosixPath
 
 from lineal.model.errors import LinealError
 from lineal.sql.virtual.guard.literals import literal_of
-from lineal.sql.virtual.guard.parsing import MAX_BYTES, keywords_in, statement_of, with_plain_spaces
+from lineal.sql.virtual.guard.parsing import (
+    MAX_BYTES,
+    keywords_in,
+    statement_of,
+    with_plain_spaces,
+    without_semicolons,
+)
 from lineal.sql.virtual.guard.walking import ColumnUse, Parts, TableUse, Uses, fold
 
 _GAP = rb"(?:\s|--[^\n]*|/\*.*?\*/)*+"
@@ -30,10 +36,11 @@ class Checked:
     _uses: Uses
 
     def renamed(self, ids: Mapping[Parts, str]) -> str:
-        """The author's text, with each table as `id AS its_name`."""
+        """The author's text, with each table as `id AS its_name`, and no semicolon."""
         if taken := self._uses.ctes & {fold(each) for each in ids.values()}:
             raise LinealError(f"A CTE cannot be called {min(taken)}.", "Give it another name.")
-        result = checked(_edited(text := self.sql.encode(), self._edits(text, ids)))
+        text = without_semicolons(self.sql).encode()
+        result = checked(_edited(text, self._edits(text, ids)))
         if set(result.tables) != {(ids[parts],) for parts in self.tables}:
             raise _unplaced()
         return result.sql

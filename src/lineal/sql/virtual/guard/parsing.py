@@ -60,6 +60,17 @@ def keywords_in(sql: str) -> list[tuple[int, bytes]]:
     return [(at, text[at : at + 40].lower().replace(b"(", b" ").split()[0]) for at in starts]
 
 
+def without_semicolons(sql: str) -> str:
+    """One statement, as it can stand in brackets."""
+    import duckdb
+
+    text, kind = bytearray(sql.encode()), duckdb.token_type.operator
+    for at, each in duckdb.tokenize(sql) if ";" in sql else ():
+        if each == kind and text[at : at + 1] == b";":
+            text[at : at + 1] = b" "
+    return text.decode()
+
+
 def _check_text(sql: str) -> None:
     # DuckDB would stop reading at a null character.
     if "\0" in sql or (text := sql.encode(errors="replace")).decode() != sql:
