@@ -11,6 +11,7 @@ from lineal.model.datasets import Authority, Dataset, declared_columns, defining
 from lineal.model.names import DEFAULT_NAMESPACE, DatasetKey, OriginId
 from lineal.model.problems import Code
 from lineal.sql.stored_types import stored_otherwise
+from lineal.store.search_index import Flag
 from lineal.store.snapshot import Snapshot
 
 # A scan drops the edges that a live view lacks, so only its problem still tells of them.
@@ -56,20 +57,19 @@ class Drift:
 
 def drift(snapshot: Snapshot, name: str | None = None) -> Drift:
     """Where code and the live catalog disagree, in all datasets or in one."""
-    wanted = None if name is None else find(snapshot, name).dataset.key
+    wanted = None if name is None else [find(snapshot, name).dataset.key]
     claims: dict[DatasetKey, list[_Claim]] = defaultdict(list)
-    for key, origin, claim in snapshot.claims():
+    for key, origin, claim in snapshot.claims(wanted):
         claims[key].append((origin, claim))
     live = {key: c for key, own in claims.items() for c in own if _is_live(c[1])}
-    schemas = {_schema(claim.key) for _, claim in live.values()}
     reported: dict[DatasetKey | None, list[str]] = defaultdict(list)
-    for problem in snapshot.problems():
+    for problem in snapshot.problems(wanted):
         if problem.code is Code.DRIFT:
             reported[problem.dataset].append(problem.message)
-    namer, found = Namer(snapshot.datasets(), snapshot.sources()), []
+    namer, found = Namer(snapshot.datasets(wanted), snapshot.sources()), []
     for key, own in claims.items():
-        code = _code(own) if wanted in (None, key) else None
-        if code is None or not (key in live or _is_expected(code[1], schemas)):
+        code = _code(own)
+        if code is None or not (key in live or _is_expected(code[1], _live_schemas(snapshot))):
             continue
         place = namer.file(code[1].file, code[0]), code[1].line or None
         found.append(each := DriftedDataset(namer.dataset(key), key.uuid, *place))
@@ -82,6 +82,15 @@ def drift(snapshot: Snapshot, name: str | None = None) -> Drift:
             each.database_sql = _text(snapshot, live[key]) if key in live else None
     drifted = sorted((each for each in found if each.differences), key=lambda each: each.name)
     return Drift(drifted, len(found))
+
+
+def _live_schemas(snapshot: Snapshot) -> set[tuple[str, str]]:
+    def read() -> set[tuple[str, str]]:
+        claims = snapshot.claims([each.key for each in snapshot.flagged(Flag.CATALOGUED)])
+        live = {key: claim for key, _, claim in claims if _is_live(claim)}
+        return {_schema(claim.key) for claim in live.values()}
+
+    return snapshot.remembered("live schemas", read)
 
 
 def _is_live(claim: Dataset) -> bool:

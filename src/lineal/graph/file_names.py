@@ -6,6 +6,7 @@ from collections import defaultdict
 from lineal.model.datasets import Dataset
 from lineal.model.names import DatasetKey
 from lineal.sources.files.names import Format
+from lineal.store.search_index import Flag
 from lineal.store.snapshot import Snapshot
 
 _EXTENSIONS = re.compile(r"(\.[a-z][a-z0-9]*)?(\.(gz|zst|bz2|xz))?$")
@@ -19,7 +20,7 @@ def files_named(snapshot: Snapshot, name: str) -> list[DatasetKey]:
 def files_by_name(snapshot: Snapshot) -> dict[str, list[DatasetKey]]:
     def index() -> dict[str, list[DatasetKey]]:
         found = defaultdict(list)
-        for dataset in snapshot.datasets().values():
+        for dataset in snapshot.flagged(Flag.FILE):
             for name in _file_names(dataset) if dataset.kind == "file" else ():
                 found[name].append(dataset.key)
         return dict(found)

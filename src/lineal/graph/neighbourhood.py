@@ -40,7 +40,7 @@ class Neighbourhood:
 
 def neighbourhood(
     snapshot: Snapshot,
-    names: str | Sequence[str],
+    names: str | Sequence[str] = (),
     *,
     up: int = 1,
     down: int = 1,

@@ -129,7 +129,11 @@ def search_lines(found: SearchResults) -> Lines:
             tags and (f"  {tags}", "magenta"),
             hit.description and f"  {hit.description}",
         )
-    yield from pieces.more(found.total - len(found.results))
+    if found.more:
+        left = found.total - len(found.results)
+        yield text((f"… and at least {left:,} more: add a word, or raise --limit.", "dim"))
+    else:
+        yield from pieces.more(found.total - len(found.results))
 
 
 def health_lines(health: Health) -> Lines:

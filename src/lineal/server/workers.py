@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing, contextmanager
+from functools import lru_cache
 from itertools import chain
 from typing import Annotated, Any, ParamSpec, TypeVar
 
@@ -16,7 +17,7 @@ import msgspec
 from lineal.access.callers import Caller
 from lineal.api.client import Lineal, acting_for, operations
 from lineal.api.local import LocalDoor
-from lineal.api.questions import Task
+from lineal.api.questions import EXPORTS, LogOperation, Task
 from lineal.api.scans import ScanReport
 from lineal.graph.document import Graph
 from lineal.model.errors import LinealError, StoreUnavailableError
@@ -83,6 +84,12 @@ def _new_pool(most: int) -> ProcessPoolExecutor:
     return ProcessPoolExecutor(most, multiprocessing.get_context("spawn"), follow_parent)
 
 
+@lru_cache(maxsize=2)
+def _reading_door(location: str, space: str) -> LocalDoor:
+    """Kept for its connection, and for what it remembers of the current revision."""
+    return LocalDoor(location, space, "")
+
+
 def door_for(caller: Caller, location: str, space: str) -> LocalDoor:
     return LocalDoor(location, space, caller.name, caller=caller)
 
@@ -102,6 +109,9 @@ def perform(
     if isinstance(operation, Task):
         with acting_as(caller, location, space) as lineal:
             return getattr(lineal, name)(**arguments)
+    is_logged = operation.name in EXPORTS or isinstance(operation, LogOperation)
+    if operation.role == "viewer" and not is_logged:
+        return _reading_door(location, space).call(operation, arguments)
     with closing(door_for(caller, location, space)) as door:
         return door.call(operation, arguments)
 

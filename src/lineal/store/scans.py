@@ -35,7 +35,7 @@ class ScanRow(NamedTuple):
 class Scans:
     def __init__(self, snapshot: Snapshot) -> None:
         """Only a writer's snapshot can `save`."""
-        self._tables = snapshot.tables
+        self._snapshot, self._tables = snapshot, snapshot.tables
         self._execute = self._tables.connection.execute
 
     def rows(self) -> dict[str, ScanRow]:
@@ -48,10 +48,13 @@ class Scans:
 
     def origin_counts(self) -> dict[str, dict[str, int]]:
         """By source, and then by the reader that made them."""
+        return self._snapshot.remembered("origin counts", self._origin_counts)
+
+    def _origin_counts(self) -> dict[str, dict[str, int]]:
         origins, live = schema.origins.c, schema.resolutions.c
         query = sa.select(origins.source, live.reader, sa.func.count())
         query = query.where(origins.id == live.origin_id).group_by(origins.source, live.reader)
         counts: dict[str, dict[str, int]] = defaultdict(dict)
         for source, reader, count in self._execute(query):
             counts[source][reader] = count
-        return counts
+        return dict(counts)

@@ -13,6 +13,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from lineal.model.datasets import Authority
 from lineal.model.marks import marks_of
 from lineal.model.names import leaf_of
 from lineal.store import schema
@@ -54,6 +55,8 @@ class Flag(StrEnum):
     ENDORSED = "endorsed"
     DEPRECATED = "deprecated"
     STALE = "stale"
+    FILE = "file"
+    CATALOGUED = "catalogued"
 
 
 _Terms = Iterator[tuple[Field, str]]
@@ -150,6 +153,8 @@ def _dataset_terms(row: _Row) -> _Terms:
         Flag.ENDORSED: marks.certified or marks.authoritative,
         Flag.DEPRECATED: marks.deprecated,
         Flag.STALE: dataset.stale,
+        Flag.FILE: dataset.kind == "file",
+        Flag.CATALOGUED: dataset.authority >= Authority.LIVE_CATALOG,
     }
     yield from ((Field.FLAG, flag) for flag, is_set in flags.items() if is_set)
     yield from ((Field.TAG, tag.lower().replace("\0", " ")) for tag in dataset.tags)

@@ -106,6 +106,14 @@ class Candidates:
         return [job for job in jobs if all(word in job.name.lower() for word in self._words)]
 
 
+def flagged_with(snapshot: Snapshot, flag: Flag, words: Sequence[str]) -> list[Dataset]:
+    """At least the datasets that have the flag, and each of the words in their names."""
+    grams = [gram for word in words for gram in grams_of(Field.DATASET_TEXT, word)]
+    bits = bits_of(snapshot.tables.connection, {*grams_of(Field.FLAG, flag), *grams})
+    keys = snapshot.keys_of(list(members(reduce(and_, bits.values()))))
+    return list(snapshot.datasets(keys.values()).values())
+
+
 def spellings_like(snapshot: Snapshot, name: str) -> list[str]:
     """The names of the datasets that share most runs of characters with it, or all if few."""
     *qualifiers, leaf = name.lower()[-_LONGEST_COMPARED:].split(".")
