@@ -42,8 +42,8 @@ def tracked_for(snapshot: Snapshot, asked: Dataset) -> Tracked:
         for key, own in rules_ever(snapshot).items()
         if (trackings := [each.rule for each in own if each.rule.kind is RuleKind.TRACKED])
     }
-    if trackings := ever.get(asked.key):
-        return Tracked(asked, trackings, list(trackings[-1].columns))
+    if asked.key in ever:
+        return Tracked(asked, ever[asked.key], list(ever[asked.key][-1].columns))
     others = snapshot.datasets(ever, columns=True).values()
     found = [copy for each in others for copy in _copies(snapshot, asked, each, ever[each.key])]
     found.sort(key=lambda each: (each.is_downstream, len(each.way), each.dataset.name))
