@@ -1,9 +1,9 @@
 """Removes old history in steps. Each is chosen by a reader, and made in one short write."""
 
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from time import monotonic, sleep
 from typing import NamedTuple
 
 from lineal.model.runs import RUN_ID_LENGTH, Run, RunKind
@@ -46,9 +46,9 @@ class Pruner:
             self._on_start()
             self._on_start = None
         with self._store.write() as writer:
-            began = time.monotonic()
+            began = monotonic()
             yield writer
-        time.sleep(time.monotonic() - began)
+        sleep(monotonic() - began)
 
     def rows(self, old: OldRows, before: int) -> int:
         removed, after = 0, None

@@ -39,7 +39,7 @@ class OldRows(NamedTuple):
         if self.table is schema.queries:
             source = sa.select(_C.source).where(_C.id == _Q.caller_id).scalar_subquery()
             going = tables.connection.execute(sa.select(_Q.second, _Q.mark, source).where(*wanted))
-            Pruned(tables).mark_queries(going.tuples().all())
+            Pruned(tables).mark_queries(going.all())
         return tables.connection.execute(self.table.delete().where(*wanted)).rowcount
 
     def _past(self, after: Key | None) -> list[sa.ColumnElement[bool]]:

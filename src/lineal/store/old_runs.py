@@ -57,14 +57,17 @@ class OldRuns:
 
 def remove_runs(log: RunLogWriter, sources: Mapping[str, str | None]) -> None:
     """With their events. One without a source had sent none."""
-    own = _E.id.between(sa.bindparam("first"), sa.bindparam("last"))
-    bounds = [{"first": run_id, "last": f"{run_id}~"} for run_id in sources]
+    own = sa.select(_E.id).join_from(runs, events, _OF_RUN).where(_R.id.in_(list(sources)))
+    _delete_events(log, log.tables.connection.scalars(own).all())
     log.delete_runs(list(sources))
-    log.tables.connection.execute(events.delete().where(own), bounds)
     Pruned(log.tables).mark_events({k: each for k, each in sources.items() if each is not None})
 
 
 def remove_events(log: RunLogWriter, sources: dict[str, str]) -> None:
-    for chunk in chunks(sources):
-        log.tables.connection.execute(events.delete().where(_E.id.in_(chunk)))
+    _delete_events(log, sources)
     Pruned(log.tables).mark_events(sources)
+
+
+def _delete_events(log: RunLogWriter, ids: Collection[str]) -> None:
+    for chunk in chunks(ids):
+        log.tables.connection.execute(events.delete().where(_E.id.in_(chunk)))
