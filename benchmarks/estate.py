@@ -5,7 +5,9 @@ of its own, so a larger estate holds a smaller one whole. What grows with it bes
 readers of the hubs (400 each in 4,000 models, 4,000 in 40,000) and the depth of two chains.
 """
 
+import json
 import random
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -40,6 +42,35 @@ def write(folder: Path, count: int) -> None:
         file = folder / f"{model.name.replace('.', '/')}.sql"
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(f"{model.sql};\n")
+
+
+def write_manifest(file: Path, count: int) -> None:
+    """The same models as dbt compiles them, with every column documented."""
+    nodes = {node["unique_id"]: node for node in map(_node, models(count))}
+    version = "https://schemas.getdbt.com/dbt/manifest/v12.json"
+    metadata = {"dbt_schema_version": version, "adapter_type": DIALECT, "project_name": "estate"}
+    file.write_text(json.dumps({"metadata": metadata, "nodes": nodes}))
+
+
+def _node(model: Model) -> dict[str, object]:
+    schema, alias = model.name.split(".")
+    query = model.sql.partition(" AS ")[2]
+    resource = "model" if query else "seed"
+    read = re.findall(r"(?:FROM|JOIN) (\S+)", query)
+    parents = [f"{kind}.estate.{name}" for name in read for kind in ("model", "seed")]
+    plain = {"description": "", "meta": {}, "data_type": "bigint", "tags": []}
+    return {
+        "unique_id": f"{resource}.estate.{model.name}",
+        "resource_type": resource,
+        "package_name": "estate",
+        "name": f"{schema}_{alias}",
+        "relation_name": model.name,
+        "original_file_path": f"models/{schema}/{alias}.sql",
+        "raw_code": query,
+        "compiled_code": query,
+        "depends_on": {"nodes": parents},
+        "columns": {name: {"name": name, **plain} for name in model.columns},
+    } | {"schema": schema, "alias": alias}
 
 
 def models(count: int) -> Iterator[Model]:

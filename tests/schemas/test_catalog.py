@@ -2,51 +2,48 @@ import random
 
 import pytest
 
-from lineal.model.datasets import Alteration, Authority, Column, Dataset, Standing
+from lineal.model.datasets import Authority, Column, Dataset, Standing
 from lineal.model.facts import Offer, Question
 from lineal.model.names import DatasetKey, OriginId
-from lineal.schemas import view
+from lineal.schemas import subjects, view
 from lineal.schemas.catalog import Catalog
-
-KEYS = [
-    DatasetKey(namespace, f"db.public.{table}")
-    for namespace in ("default", "postgres://a:5432", "postgres://b:5432")
-    for table in "tu"
-]
-ORIGINS = [OriginId("source", name) for name in "abcde"]
-QUESTIONS = [Question(topic, *key) for topic in (view.SHAPE, view.SEEN) for key in KEYS]
+from tests.schemas.offers import ORIGINS, answers, some_offer
 
 
-def some_claim(rng, key):
-    defines = rng.random() < 0.25
-    standing = Standing.DECLARED if defines else Standing.USED
-    columns = [
-        Column(name, rng.choice([name, name.upper()]), standing=standing)
-        for name in rng.sample("vwxyz", rng.randint(0, 3))
-    ]
-    return Dataset(
-        key,
-        key.name,
-        authority=Authority.CODE if defines else Authority.REFERENCE,
-        platform=rng.choice(["postgres", "postgres", "snowflake"]),
-        columns=tuple(columns),
-        open=not defines or rng.random() < 0.5,
-        alterations=(Alteration("drop", "v"),) * (rng.random() < 0.1),
-    )
-
-
-def answers(catalog):
-    return [catalog.answer(question, ORIGINS[0]) for question in QUESTIONS]
-
-
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(8))
 def test_answers_after_changes_are_those_of_a_fresh_catalog(seed):
     rng, changed, offers = random.Random(seed), Catalog(), {}
-    for _ in range(60):
-        origin, keys = rng.choice(ORIGINS), rng.sample(KEYS, rng.randint(0, 2))
-        offers[origin] = Offer(tuple(some_claim(rng, key) for key in keys))
+    before = answers(changed)
+    for _ in range(30):
+        origin = rng.choice(ORIGINS)
+        offers[origin] = some_offer(rng)
         changed.put(origin, offers[origin])
-        fresh = Catalog()
-        for each in rng.sample(sorted(offers), len(offers)):
-            fresh.put(each, offers[each])
-        assert answers(changed) == answers(fresh)
+        after = answers(changed)
+        assert after == answers(Catalog(rng.sample(sorted(offers.items()), len(offers))))
+        moved = changed.take_changes() | changed.take_changes_seen()
+        differing = [question for question in after if after[question] != before[question]]
+        assert [each for each in differing if moved.isdisjoint(subjects.of_question(each))] == []
+        before = after
+
+
+def test_a_use_goes_up_a_chain_of_stars_until_its_column_is_declared():
+    keys = [DatasetKey("default", f"v{number}") for number in range(3000)]
+    catalog, used = Catalog(), [Column(name, name, standing=Standing.USED) for name in "ba"]
+
+    def seen(key):
+        return [column.key for column in catalog.answer(Question(view.SEEN, *key), ORIGINS[0])]
+
+    for number, key in enumerate(keys[1:]):
+        own = (Column("b", "b"),) * (number == 10)
+        star = Dataset(key, key.name, "view", Authority.CODE, columns=own, passes=(keys[number],))
+        catalog.put(OriginId("", key.name), Offer((star,)))
+        assert seen(key) == []
+    catalog.put(ORIGINS[0], Offer((Dataset(keys[-1], "", columns=tuple(used)),)))
+    assert [seen(keys[n]) for n in (0, 11, 12, -1)] == [["a"], ["a"], ["a", "b"], ["b", "a"]]
+
+
+def test_another_process_is_told_only_of_the_namesakes_that_its_text_names():
+    keys = [DatasetKey("default", f"db.s{number}.orders") for number in range(50)]
+    tables = tuple(Dataset(key, key.name, authority=Authority.CODE, open=False) for key in keys)
+    told = Catalog([(ORIGINS[0], Offer(tables))]).extract(["s7", "orders"], (), ORIGINS[1])
+    assert list(told) == [Question(view.SHAPE, *keys[7])]

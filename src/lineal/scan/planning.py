@@ -51,6 +51,7 @@ class Planner:
         self._store = store
         self._stored = dict(stored)
         self._by_location = {source.location: source for source in stored.values()}
+        self._last_parts = {part for source in stored.values() for part in _last_parts(source)}
         self._flags = flags
         self._entries: dict[Path, dict[Path, SourceEntry]] = {}
 
@@ -67,6 +68,7 @@ class Planner:
         for path in ordered:
             for plan in self._plans_for(path):
                 self._stored.setdefault(plan.source.name, plan.source)
+                self._last_parts.update(_last_parts(plan.source))
                 if (plan.source.name, None) not in plans:
                     plans[plan.source.name, plan.only] = plan
         return list(plans.values())
@@ -181,7 +183,9 @@ class Planner:
     def _stands_alone(self, project: Project, plan: Plan, path: Path) -> bool:
         if self._entry(project, path) or (path.suffix.lower() != ".sql" and _owner(path)[0]):
             return True
-        stored = self._stored.get(self._name(project, path)) if self._stored else None
+        # Working out each file's name as a source would slow the walk of a large folder.
+        may_be_stored = path.name.removesuffix(".gz") in self._last_parts
+        stored = self._stored.get(self._name(project, path)) if may_be_stored else None
         return stored is not None and stored.flags.over(plan.settings) != plan.settings
 
     def _inside(self, project: Project, root: Path) -> dict[str, Path]:
@@ -209,6 +213,12 @@ def _owner(path: Path) -> tuple[str, Path]:
         if root := reader.owns(path):
             return name, root
     return "", path
+
+
+def _last_parts(source: Source) -> set[str]:
+    """Of its place and of its name, which may follow a project's."""
+    named = source.name.rpartition("/")[2]
+    return {Path(source.location).name, named, named.removeprefix(f"{source.project}:")}
 
 
 def _place(root: Path) -> Path:

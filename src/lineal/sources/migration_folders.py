@@ -28,7 +28,8 @@ def split_migrations(
 
 
 def _root(folder: Path, file: Path) -> Path | None:
-    inside = [parent for parent in file.parents if parent.is_relative_to(folder)]
+    parents = file.parents if "migrat" in str(file).lower() else ()
+    inside = [parent for parent in parents if parent.is_relative_to(folder)]
     named = next(
         (
             parent

@@ -14,6 +14,7 @@ from lineal.model.queries import QueryBatch, Size
 from lineal.model.runs import Event
 from lineal.model.sources import SourceSettings
 from lineal.schemas.view import SchemaView
+from lineal.sources.text_files import relative
 
 
 class Unread(NamedTuple):
@@ -54,7 +55,7 @@ class Location:
     bookmarks: Mapping[str, str] = field(default_factory=dict)
 
     def relative(self, file: Path) -> str:
-        return file.relative_to(self.folder).as_posix()
+        return relative(file, self.folder)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -57,12 +58,12 @@ class SqlReader(BaseReader):
             else location.settings.migrations
         )
         migrations, others = split_migrations(location.folder, location.files, forced)
-        names = query_names([location.relative(file) for file in others])
-        for file in others:
-            key = location.relative(file)
-            yield _definition(location, key, [file], names[key])
+        keys = [location.relative(file) for file in others]
+        names, read = query_names(keys), partial(_definition, location, _settings_of(location))
+        for key, file in zip(keys, others, strict=True):
+            yield read(key, [file], names[key])
         for folder, files in migrations.items():
-            yield _definition(location, f"{location.relative(folder)}/", files, "")
+            yield read(f"{location.relative(folder)}/", files, "")
 
     def resolve(self, definition: Definition, schemas: SchemaView) -> Facts:
         from lineal.sql.resolve import resolve_script
@@ -75,7 +76,13 @@ class SqlReader(BaseReader):
         return facts
 
 
-def _definition(location: Location, key: str, files: list[Path], query_name: str) -> Definition:
+def _settings_of(location: Location) -> object:
+    return msgspec.to_builtins(sql_settings(location.settings))
+
+
+def _definition(
+    location: Location, settings: object, key: str, files: list[Path], query_name: str
+) -> Definition:
     texts, failures = [], []
     for file in files:
         try:
@@ -84,7 +91,6 @@ def _definition(location: Location, key: str, files: list[Path], query_name: str
             failures.append(unreadable(key, location.relative(file), error))
     if failures and not texts:
         return failures[0]
-    settings = msgspec.to_builtins(sql_settings(location.settings))
     defines, reads = guess_order("\n".join(sql for _, sql in texts), query_name)
     content = {"texts": texts, "settings": settings, "query_name": query_name}
     content["unreadable"] = [failure.content for failure in failures]

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,13 @@ from lineal.model.errors import LinealError
 MAX_FILE_BYTES = 200 * 2**20
 _CHUNK_BYTES = 2**18
 _USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def relative(file: Path, folder: Path) -> str:
+    """With forward slashes. `relative_to` alone would take as long as reading the file."""
+    text, start = str(file), f"{folder}{os.sep}"
+    inside = text[len(start) :] if text.startswith(start) else str(file.relative_to(folder))
+    return inside.replace(os.sep, "/")
 
 
 def read_text(file: Path, encoding: str = "") -> str:
@@ -59,6 +67,9 @@ def encoding_of(data: bytes) -> str:
 
 def decode(data: bytes, name: str, encoding: str = "") -> str:
     """With every kind of line ending as a line feed."""
+    # Weighing encodings would be a third of a rescan's work on an unchanged file.
+    if not encoding and data.isascii() and b"\0" not in data:
+        return io.StringIO(data.decode(), newline=None).read()
     from charset_normalizer import from_bytes
 
     match = from_bytes(

@@ -8,11 +8,14 @@ from pathlib import PurePosixPath
 from lineal.schemas.settle import Order
 
 _NAME = r"((?:[\w$#-]++|\"[^\"\n]*+\"|`[^`\n]*+`|\[[^\]\n]*+\]|\.)++)"
+# A pattern that starts with letters is found several times as fast as one that starts with \b.
 _DEFINES = re.compile(
-    r"\bcreate\b[\w\s]{0,40}?\b(?:table|view|function|proc(?:edure)?)\s+"
+    r"create(?<!\wcreate)\b[\w\s]{0,40}?\b(?:table|view|function|proc(?:edure)?)\s+"
     rf"(?:if not exists\s+)?{_NAME}"
 )
-_READS = re.compile(rf"\b(?:from|join|into|update|using|exec|call)\s+{_NAME}")
+_BEFORE_READS = ("from", "join", "into", "update", "using", "exec", "call")
+_READ_WORD = "|".join(rf"{word}(?<!\w{word})" for word in _BEFORE_READS)
+_READS = re.compile(rf"(?:{_READ_WORD})\s+{_NAME}")
 _WORDS = re.compile(r"[\w$]+")
 
 

@@ -123,9 +123,10 @@ class KnownDatasets(Lookups):
 
     def _derivation_counts(self) -> dict[Derivation, int]:
         columns = self.tables.at_revision(schema.columns)
-        query = sa.select(columns.c.derivation, sa.func.count()).where(sa.not_(columns.c.missing))
-        counts = dict(self._connection.execute(query.group_by(columns.c.derivation)).all())
-        return {derivation: counts.get(derivation, 0) for derivation in Derivation}
+        # To group them, SQLite would sort all columns.
+        counts = (sa.func.count().filter(columns.c.derivation == str(each)) for each in Derivation)
+        row = self._connection.execute(sa.select(*counts).where(sa.not_(columns.c.missing))).one()
+        return dict(zip(Derivation, row, strict=True))
 
     def column_counts(self, keys: Collection[DatasetKey] | None = None) -> dict[DatasetKey, int]:
         own = self.tables.at_revision(schema.columns).c

@@ -32,6 +32,8 @@ def _tool(name: str) -> ModuleType:
 
 
 def _tool_of(file: Path, alone: bool) -> str:
+    if not alone and file.name.endswith(".sql") and not _tool("powerbi").item_folder(file):
+        return ""
     by_content = alone or not (file.suffix.lower() in _TELLING or file.name.endswith("~"))
     return next((name for name in _WITH_FILES if _tool(name).accepts(file, by_content)), "")
 

@@ -98,7 +98,7 @@ def templating_of(manifest: Manifest, item: Json, template: str) -> Templating:
     named_in_macros = set(re.findall(r"['\"](\w+)['\"]\s*\)", macros))
     others = (
         *filter(None, map(manifest.items.get, item.get("may_depend_on", ()))),
-        *(each for each in manifest.items.values() if each["name"] in named_in_macros),
+        *manifest.named(named_in_macros),
         *manifest.parents(item),
     )
     tables = [other for other in others if other["resource_type"] in TABLE_RESOURCES]

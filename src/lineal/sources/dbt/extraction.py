@@ -12,6 +12,7 @@ from lineal.sources.dbt.nodes import DocumentedColumn, Node, Relation
 from lineal.sources.dbt.semantic import formulas
 
 _EXPOSURE_KINDS = {"dashboard": "dashboard", "ml": "model", "application": "application"}
+_MARKS = ("tags", "meta", "policy_tags")
 _VIEWS = ("view", "ephemeral", "materialized_view")
 
 _Columns = tuple[tuple[str, str], ...]
@@ -83,9 +84,7 @@ def _meta(item: Json) -> Json:
 
 
 def _owners(manifest: Manifest, item: Json, meta: Json) -> tuple[str, ...]:
-    groups = (manifest.data.get("groups") or {}).values()
-    name = item.get("group") or config_of(item).get("group")
-    group: Json = next((each for each in groups if each["name"] == name), {})
+    group = manifest.groups.get(item.get("group") or config_of(item).get("group") or "", {})
     stated = (item.get("owner"), meta.get("owner"), meta.get("owners"), group.get("owner"))
     return next(filter(None, map(_people, stated)), ())
 
@@ -99,21 +98,26 @@ def _people(owner: Any) -> tuple[str, ...]:
 
 
 def _documented(item: Json) -> tuple[DocumentedColumn, ...]:
-    columns = {
-        name: DocumentedColumn(
-            name=name.strip('"`'),
-            type=column.get("data_type") or "",
-            quoted=bool(column.get("quote")) or name[:1] in '"`',
-            description=column.get("description") or "",
-            tags=(*_tags(column), *_policy_tags(column)),
-            meta=_meta(column),
-            owners=list(_people(_meta(column).get("owner"))),
-        )
-        for name, column in (item.get("columns") or {}).items()
-    }
+    columns = {name: _column(name, column) for name, column in (item.get("columns") or {}).items()}
     for name, kind in (config_of(item).get("column_types") or {}).items():
         columns.setdefault(name, DocumentedColumn(name=name, type=str(kind)))
     return tuple(columns.values())
+
+
+def _column(name: str, column: Json) -> DocumentedColumn:
+    config = config_of(column)
+    # Most of a large manifest's million columns have none of these.
+    is_marked = any(map(column.get, _MARKS)) or any(map(config.get, _MARKS))
+    meta = _meta(column) if is_marked else {}
+    return DocumentedColumn(
+        name=name.strip('"`'),
+        type=column.get("data_type") or "",
+        quoted=bool(column.get("quote")) or name[:1] in '"`',
+        description=column.get("description") or "",
+        tags=(*_tags(column), *_policy_tags(column)) if is_marked else (),
+        meta=meta,
+        owners=list(_people(meta["owner"])) if "owner" in meta else [],
+    )
 
 
 def _catalogued(manifest: Manifest, entry: Json) -> _Columns:

@@ -1,5 +1,7 @@
 """A manifest's nodes, how they depend on each other, and the project's files behind them."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from hashlib import md5
 from pathlib import Path
@@ -10,7 +12,7 @@ from lineal.sources.dbt.artifacts import Json, project_settings, project_variabl
 from lineal.sources.dbt.macros import Library
 from lineal.sources.dbt.nodes import Relation
 from lineal.sources.sql_files import sql_settings
-from lineal.sources.text_files import read_text
+from lineal.sources.text_files import read_text, relative
 from lineal.sql.dialects import is_dialect
 
 TABLE_RESOURCES = ("model", "seed", "snapshot", "source")
@@ -52,6 +54,21 @@ class Manifest:
     def library(self) -> Library:
         return Library(self.macros, self.project, self.settings.dialect)
 
+    @cached_property
+    def groups(self) -> dict[str, Json]:
+        return {each["name"]: each for each in reversed((self.data.get("groups") or {}).values())}
+
+    def named(self, names: Iterable[str]) -> list[Json]:
+        """In the manifest's order."""
+        return [item for _, item in sorted(each for n in names for each in self._by_name[n])]
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[tuple[int, Json]]]:
+        found = defaultdict(list)
+        for position, item in enumerate(self.items.values()):
+            found[item["name"]].append((position, item))
+        return found
+
     def relation(self, item: Json) -> Relation:
         resource = item["resource_type"]
         if resource not in TABLE_RESOURCES:
@@ -75,8 +92,10 @@ class Manifest:
 
     def text_on_disk(self, item: Json) -> str | None:
         """Empty for a file that has gone, and None where its folder is not at hand."""
+        if self._folder is None:
+            return None
         path = Path(self.file(item))
-        if self._folder is None or path.is_absolute() or ".." in path.parts or not path.parts:
+        if path.is_absolute() or ".." in path.parts or not path.parts:
             return None
         try:
             return read_text(self._folder / path, self._encoding)
@@ -92,7 +111,7 @@ class Manifest:
         listed = {self.file(item) for item in (*self.items.values(), *disabled)}
         folders = self._project_settings.get("model-paths") or ["models"]
         files = (file for name in folders for file in (self._folder / name).rglob("*.sql"))
-        names = (file.relative_to(self._folder).as_posix() for file in files)
+        names = (relative(file, self._folder) for file in files)
         return sorted(name for name in names if name not in listed and "/." not in name)
 
 
