@@ -4,6 +4,7 @@ import type { Query } from "../../api/types";
 import { setParams, useRoute } from "../../shell/route";
 import { Loaded, Notice } from "../../ui/Notice";
 import { Pager, PAGE_SIZE, useOffset } from "../../ui/Pager";
+import { Pruned } from "../../ui/Pruned";
 import { RUN_STATES, StateFilter, TimeFilter } from "./filters";
 import { RunsGrid } from "./RunsGrid";
 
@@ -35,6 +36,7 @@ export function RunList({ query, empty, children }: Props) {
         <TimeFilter />
         {children}
         <span className="grow" />
+        <Pruned what="Runs" before={answer.data?.pruned_before} />
         {answer.data && <Pager noun="run" total={answer.data.total} />}
       </div>
       <Loaded answer={answer}>

@@ -5,6 +5,7 @@ import { useRoute } from "../../shell/route";
 import { Loaded, Notice } from "../../ui/Notice";
 import { Page } from "../../ui/Page";
 import { Pager, PAGE_SIZE, useOffset } from "../../ui/Pager";
+import { Pruned } from "../../ui/Pruned";
 import { Segmented } from "../../ui/Segmented";
 import { ChoiceFilter, setFilter, TimeFilter } from "../runs/filters";
 import { FRESH, NO_HISTORY } from "./pieces";
@@ -58,6 +59,7 @@ export function QueriesPage() {
               <ChoiceFilter name="tool" label="Tool" options={choices("Any tool", found?.tools)} />
               <Subject name={params.get("name")} />
               <span className="grow" />
+              <Pruned what="Queries" before={found?.pruned_before} />
               {found && (
                 <Pager
                   noun="query"

@@ -5,6 +5,7 @@ import { Bar } from "../../ui/Bar";
 import { ago, duration, number } from "../../ui/format";
 import { DatasetLink } from "../../ui/links";
 import { Loaded, Notice } from "../../ui/Notice";
+import { Pruned } from "../../ui/Pruned";
 import { Sql } from "../../ui/Sql";
 import { ChoiceFilter, TimeFilter } from "../runs/filters";
 import { Figures, Section, Some } from "../runs/pieces";
@@ -34,6 +35,7 @@ export function UsageTab({ id, columns }: { id: string; columns: string[] }) {
                 Query history
               </a>
               <span className="grow" />
+              <Pruned what="Single queries" before={usage.pruned_before} />
               <Covered from={usage.history_from} to={usage.history_to} />
             </div>
             <Report usage={usage} history={history} />
