@@ -47,5 +47,6 @@ export function runs(data: Data, query: Query<"runs">): Answer<"runs"> {
     .filter((each) => !since || timeOf(each) >= moment(since))
     .filter((each) => !until || timeOf(each) < moment(until))
     .sort((a, b) => timeOf(b) - timeOf(a));
-  return { runs: found.slice(offset, limit ? offset + limit : undefined), total: found.length };
+  const page = found.slice(offset, limit ? offset + limit : undefined);
+  return { runs: page, total: found.length, pruned_before: null };
 }
