@@ -46,7 +46,7 @@ def search(
     Best matches come first. Prefer one that is marked certified or authoritative, avoid a
     deprecated one, and check your choice with `trust`.
     """
-    found = lineal.search(query, limit=0)
+    found = lineal.search(query, limit=0 if only else offset + _MOST_HITS)
     exact = _of_kind(found.results, only)
     hits = exact or _of_kind(_with_some_words(lineal, query), only)
     results = [
@@ -59,6 +59,8 @@ def search(
     for hit, row in zip(hits, results, strict=True):
         row["id"] = hit.id if len(ids[hit.name]) > 1 else None
     body: Json = {"results": results}
+    if found.total > len(found.results):
+        body["match"] = f"Only the best {len(found.results):,} are counted. More match."
     if not exact:
         body["match"] = "Nothing has every word. These have some." if hits else "Nothing matches."
         body["did_you_mean"] = found.suggestions
