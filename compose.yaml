@@ -81,7 +81,6 @@ configs:
           proxy_pass http://lineal;
           proxy_http_version 1.1;
           proxy_set_header Host $$http_host;
-          proxy_set_header X-Forwarded-For $$proxy_add_x_forwarded_for;
           proxy_connect_timeout 2s;
           proxy_read_timeout 1h;
           proxy_buffering off;

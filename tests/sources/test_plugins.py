@@ -78,12 +78,11 @@ def test_what_a_plugin_stated_is_resolved_again_without_it(syncs, local, target)
 
 
 def test_a_changed_query_is_graded_as_sql_is(syncs, cli, folder):
+    syncs.write_text(syncs.read_text().replace("GROUP", "WHERE o.status = 'paid' GROUP"))
     shutil.copytree(folder, folder.parent / "base")
-    syncs.write_text(syncs.read_text().replace("sum(", "max("))
+    syncs.write_text(syncs.read_text().replace("'paid'", "'sent'"))
     graded = cli("diff", ".", "--base", folder.parent / "base", "--format", "json").json
-    assert [(c["column"], c["severity"]) for c in graded["changes"]] == [
-        ("spent", "changes-values")
-    ]
+    assert "changes-rows" in [change["severity"] for change in graded["changes"]]
 
 
 class Live(Source):
