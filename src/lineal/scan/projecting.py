@@ -25,6 +25,7 @@ from lineal.store.tables import chunks
 # None retires an origin.
 Changes = dict[OriginId, Definition | None]
 _Subject = TypeVar("_Subject", ReportedJob, ReportedDataset)
+_RUNS_AT_ONCE = 50
 _encode = msgspec.json.Encoder(order="sorted").encode
 registers_of = msgspec.json.Decoder(Registers).decode
 
@@ -48,8 +49,8 @@ class Projection:
         self._log = log
         self._jobs: dict[RawName, Registers] = defaultdict(dict)
         self._datasets: dict[DatasetKey, Registers] = defaultdict(dict)
-        # Datasets about which a run has taken something back.
-        self._doubted: set[DatasetKey] = set()
+        # What runs have taken back about datasets.
+        self._withdrawn: dict[DatasetKey, Registers] = defaultdict(dict)
         self._recent: dict[str, FoldedRun] = {}
         self._changes: Changes = {}
         self.added = 0
@@ -138,8 +139,8 @@ class Projection:
         for key, registers in said.items():
             absorb(self._datasets[key], registers)
         for key, old in descriptions.dataset_registers(before).items() if before else ():
-            if not _supersedes(said.get(key, {}), old):
-                self._doubted.add(key)
+            if gone := _not_superseded(old, said.get(key, {})):
+                absorb(self._withdrawn[key], gone)
                 self._datasets.setdefault(key, {})
 
     def finish(self) -> Changes:
@@ -155,21 +156,27 @@ class Projection:
         rows = []
         for number, key in numbers.items():
             row = stored.get(number) or ReportedDataset(number, *key, key.leaf)
-            if key in self._doubted:
-                registers = self._described_afresh(number, key)
-            else:
-                registers = registers_of(row.registers)
-                absorb(registers, self._datasets[key])
+            registers = registers_of(row.registers)
+            absorb(registers, self._datasets[key])
+            withdrawn = self._withdrawn.get(key, {}).items()
+            if lost := {n for n, (at, _) in withdrawn if registers.get(n, ("",))[0] <= at}:
+                kept = {name: entry for name, entry in registers.items() if name not in lost}
+                registers = kept | self._described_afresh(number, key, lost)
             definition = definitions.dataset_definition(key, registers) if registers else None
             rows.append(self._noted(row, registers, definitions.dataset_key(key), definition))
         self._log.save_datasets(rows)
 
-    def _described_afresh(self, number: int, key: DatasetKey) -> Registers:
+    def _described_afresh(self, number: int, key: DatasetKey, names: set[str]) -> Registers:
+        """From the newest runs backwards, until none can have said anything later."""
         registers: Registers = {}
-        for ids in chunks(self._log.runs_touching(number)):
+        runs = self._log.runs_touching(number)
+        for start in range(0, len(runs), _RUNS_AT_ONCE):
+            if all(registers.get(name, ("",))[0] > runs[start][0] for name in names):
+                break
+            ids = [run_id for _, run_id in runs[start : start + _RUNS_AT_ONCE]]
             for run in folded(self._log, self._log.runs(ids).values()).values():
                 absorb(registers, descriptions.dataset_registers(run).get(key, {}))
-        return registers
+        return {name: entry for name, entry in registers.items() if name in names}
 
     def _finish_jobs(self, names: list[RawName]) -> None:
         numbers = {number_of(*name): name for name in names}
@@ -226,5 +233,5 @@ class Projection:
         return row._replace(registers=_encode(registers).decode(), digest=digest)
 
 
-def _supersedes(new: Registers, old: Registers) -> bool:
-    return all(name in new and new[name][0] >= stamp for name, (stamp, _) in old.items())
+def _not_superseded(old: Registers, new: Registers) -> Registers:
+    return {name: entry for name, entry in old.items() if new.get(name, ("",))[0] < entry[0]}

@@ -115,9 +115,11 @@ class RunLog:
             self._execute(sa.select(transfers.c.dataset_id).where(*recent).distinct()).scalars()
         )
 
-    def runs_touching(self, dataset_id: int) -> list[str]:
-        query = sa.select(transfers.c.run_id).where(transfers.c.dataset_id == dataset_id)
-        return list(self._execute(query.distinct()).scalars())
+    def runs_touching(self, dataset_id: int) -> list[tuple[str, str]]:
+        """Each one's newest stamp and its id, in descending order."""
+        query = sa.select(runs.c.basis, runs.c.id).where(runs.c.id == transfers.c.run_id)
+        rows = self._execute(query.where(transfers.c.dataset_id == dataset_id))
+        return sorted({(max(basis.split()), run_id) for basis, run_id in rows}, reverse=True)
 
     def jobs(self, ids: Collection[int] | None = None) -> dict[int, ReportedJob]:
         return {row[0]: ReportedJob(*row) for row in self._rows(reported_jobs, "id", ids)}
