@@ -21,7 +21,7 @@ _GATHERED = {
     QUERIES_SOURCE: "query history",
     VIRTUAL_SOURCE: "virtual datasets",
 }
-_KINDS = {"history": "query history", "unreadable": ""}
+_KINDS = {"history": "query history", "stated": "plugin", "unreadable": ""}
 
 
 @dataclass(slots=True)
