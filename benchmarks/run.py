@@ -9,7 +9,18 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks import bi_files, contracts, diffs, drawing, gateway, logs, serving, streams, tags
+from benchmarks import (
+    bi_files,
+    contracts,
+    diffs,
+    distributed,
+    drawing,
+    gateway,
+    logs,
+    serving,
+    streams,
+    tags,
+)
 from benchmarks.faults import report
 from benchmarks.measuring import (
     LARGEST_SAMPLE,
@@ -137,6 +148,7 @@ BENCHMARKS: list[Callable[[Path], Iterator[Figure]]] = [
     impact,
     tags.tagging,
     cores,
+    distributed.on_dask,
     extremes,
     logs.long_log,
     bi_files.bi_samples,
