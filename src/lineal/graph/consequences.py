@@ -150,10 +150,13 @@ def _people(namer: Namer, spots: list[Spot], jobs: list[Job]) -> list[AffectedPe
     for job in jobs:
         for owner in job.owners:
             owned[owner].add(job.name)
-    for spot in spots:
-        dataset, own = namer.datasets[spot.dataset], namer.column_fact(spot.dataset, spot.column)
+    datasets = [namer.datasets[key] for key in {spot.dataset for spot in spots}]
+    for dataset in datasets:
         for owner in dataset.owners:
             owned[owner].add(dataset.name)
+    noted = {each.key for each in datasets if any(map(_has_notes, each.columns))}
+    for spot in (spot for spot in spots if spot.dataset in noted):
+        dataset, own = namer.datasets[spot.dataset], namer.column_fact(spot.dataset, spot.column)
         for column in [own] if own else filter(_has_notes, dataset.columns):
             for owner in column.attributes.get("owners", ()):
                 owned[owner].add(f"{dataset.name}.{column.name}")

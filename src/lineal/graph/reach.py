@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import partial
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from lineal.graph.affected_readers import AffectedReader, Columns, columns_read, readers_of
@@ -27,6 +28,7 @@ from lineal.store.snapshot import Snapshot
 if TYPE_CHECKING:
     from lineal.graph.job_start import JobStart
 
+_edge_of = attrgetter("edge")
 _STRONGEST_FIRST = [
     *(Effect.BREAKS, Effect.DROPPED, Effect.STALE),
     *(Effect.VALUES, Effect.ROWS, Effect.UNKNOWN, Effect.MENTION),
@@ -261,10 +263,11 @@ def strongest(walked: Walk) -> list[Spot]:
 def _describe(
     snapshot: Snapshot, namer: Namer, walked: Walk, spots: list[Spot], steps: bool
 ) -> Trace:
-    indexes = {place_of(spot): index for index, spot in enumerate(spots)}
-    arrivals: dict[tuple[DatasetKey, str], list[Edge]] = defaultdict(list)
-    for spot in dict.fromkeys((*spots, *walked.arrivals)):
-        arrivals[place_of(spot)] += [move.edge for move in walked.arrivals[spot]]
+    places = {spot: place_of(spot) for spot in walked.depths}
+    indexes = {places[spot]: index for index, spot in enumerate(spots)}
+    arrivals: dict[tuple[DatasetKey, str], list[Edge]] = {}
+    for spot, moves in ({spot: [] for spot in spots} | walked.arrivals).items():
+        arrivals.setdefault(places[spot], []).extend(map(_edge_of, moves))
     if not walked.start.column:
         _add_columns(snapshot, arrivals.values(), steps)
     numbers: dict[Edge, int] = {}
@@ -272,11 +275,11 @@ def _describe(
     for spot in spots:
         node = reached(namer, spot, walked.depths[spot])
         parent = walked.arrivals[spot][0].start
-        node.parent = indexes.get(
-            place_of(parent), indexes.get((parent.dataset, "")) if parent != walked.start else None
-        )
-        via = [numbers.setdefault(edge, len(numbers)) for edge in arrivals[place_of(spot)]]
-        node.via = list(dict.fromkeys(via))
+        node.parent = indexes.get(places[parent])
+        if node.parent is None and parent != walked.start:
+            node.parent = indexes.get((parent.dataset, ""))
+        via = [numbers.setdefault(edge, len(numbers)) for edge in arrivals[places[spot]]]
+        node.via = list(dict.fromkeys(via)) if via[1:] else via
         nodes.append(node)
     problems = snapshot.problems({spot.dataset for spot in (walked.start, *spots)})
     edges = [namer.edge(edge, steps) for edge in numbers]

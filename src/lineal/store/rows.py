@@ -35,6 +35,10 @@ _steps = msgspec.json.Decoder(tuple[Step, ...])
 # Calling an enum takes several times as long as a lookup.
 _STANDINGS = {each.value: each for each in Standing}
 _DERIVATIONS = {each.value: each for each in Derivation}
+_SUBTYPES = {each.value: each for each in Subtype}
+_REVEALS = {each.value: each for each in Reveals}
+_VIAS = {each.value: each for each in Via}
+_LEARNT = {each.value: each for each in Learnt}
 _texts = msgspec.json.Decoder(tuple[str, ...])
 _details = msgspec.json.Decoder(tuple[str, tuple[str, ...], dict[str, Any]])
 
@@ -125,7 +129,7 @@ def column_row(name_id: int, position: int, column: Column, missing: bool) -> Ro
 
 
 def column_of(row: Sequence[Any]) -> Column:
-    _, _, key, name, kind, standing, derivation, _, details, *_ = row
+    _, _, key, name, kind, standing, derivation, _, details = row[:9]
     rest = _details.decode(details) if details else ("", (), {})
     return Column(key, name, kind, _STANDINGS[standing], _DERIVATIONS[derivation], *rest)
 
@@ -144,14 +148,27 @@ class Decoder:
         self._origin = origin
 
     def column_edge(self, row: Sequence[Any]) -> ColumnEdge:
-        origin, source, source_column, target, target_column, subtype, *rest = row
-        source_path, target_path, reveals, via, learnt, *place, steps, job, reason = rest
-        expression, file, line, position = place
+        origin, source, source_column, target, target_column, subtype, source_path = row[:7]
+        target_path, reveals, via, learnt, expression, file, line, position, steps = row[7:16]
         return ColumnEdge(
-            *(self._key(source), source_column, self._key(target), target_column, Subtype(subtype)),
-            *(source_path, target_path, Reveals(reveals), Via(via), Learnt(learnt)),
-            *(expression, file, line, position, _steps.decode(steps) if steps else ()),
-            *(job, reason, self._origin(origin)),
+            self._key(source),
+            source_column,
+            self._key(target),
+            target_column,
+            _SUBTYPES[subtype],
+            source_path,
+            target_path,
+            _REVEALS[reveals],
+            _VIAS[via],
+            _LEARNT[learnt],
+            expression,
+            file,
+            line,
+            position,
+            _steps.decode(steps) if steps else (),
+            row[16],
+            row[17],
+            self._origin(origin),
         )
 
     def dataset_edge(self, row: Sequence[Any]) -> DatasetEdge:
