@@ -11,12 +11,14 @@ from pathlib import Path
 
 from benchmarks import (
     bi_files,
+    cluster,
     contracts,
     diffs,
     distributed,
     drawing,
     gateway,
     logs,
+    many_runs,
     serving,
     streams,
     tags,
@@ -158,6 +160,9 @@ BENCHMARKS: list[Callable[[Path], Iterator[Figure]]] = [
     drawing.first_views,
     gateway.gateway,
     streams.streaming,
+    cluster.failover,
+    cluster.soak,
+    many_runs.many_runs,
     report.faults,
 ]
 
