@@ -5,10 +5,10 @@ import math
 import multiprocessing
 import signal
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing, contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain
 from typing import Annotated, Any, ParamSpec, TypeVar
 
@@ -60,24 +60,28 @@ class Workers:
     ) -> _Result:
         if self._room < 1:
             raise StoreUnavailableError("The server has too much of this to do.", "Try again soon.")
-        pool = self._pool
         self._room -= 1
         try:
-            with deaf_to(signal.SIGINT):
-                submitted = pool.submit(work, *args, **kw)
-            return await asyncio.wrap_future(submitted)
+            return await asyncio.wrap_future(self._submit(partial(work, *args, **kw)))
         except asyncio.CancelledError:
             # Only a server that has run out of time to stop cancels a request.
             self._is_abandoned = True
             hint = "Try again once it is back."
             raise StoreUnavailableError("The server stopped before it was done.", hint) from None
         except BrokenProcessPool:
-            if pool is self._pool:
-                self._pool = _new_pool(self._most)
             hint = "Nothing was changed. Try again; if memory ran out, send less at a time."
             raise StoreUnavailableError("A worker process of the server died.", hint) from None
         finally:
             self._room += 1
+
+    def _submit(self, work: Callable[[], _Result]) -> Future[_Result]:
+        """A worker's death breaks its pool, but must cost no work that comes later."""
+        with deaf_to(signal.SIGINT):
+            try:
+                return self._pool.submit(work)
+            except BrokenProcessPool:
+                self._pool = _new_pool(self._most)
+                return self._pool.submit(work)
 
 
 def _new_pool(most: int) -> ProcessPoolExecutor:
