@@ -47,7 +47,7 @@ _ROWS_AT_ONCE = 2_000
 @sa.event.listens_for(_entries, "after_create")
 def _protect(_: sa.Table, connection: sa.Connection, **__: object) -> None:
     for statement in _TRIGGERS[connection.dialect.name]:
-        connection.exec_driver_sql(statement)
+        connection.execute(sa.text(statement))
 
 
 def _run(connection: sa.Connection, statement: str, *values: object) -> sa.CursorResult[Any]:

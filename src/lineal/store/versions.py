@@ -1,5 +1,6 @@
 """Creates a space's tables, and brings old ones up to date."""
 
+from functools import lru_cache
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -30,13 +31,23 @@ def created_or_checked(connection: sa.Connection, tables: sa.MetaData, head: str
     """The stored format, after making the tables if there are none."""
     version = stored_version(connection)
     if version is None:
-        tables.create_all(connection, checkfirst=False)
-        _version.create(connection)
+        for statement in _creating(tables, connection.dialect):
+            connection.exec_driver_sql(statement)
         connection.execute(_version.insert().values(version_num=head))
     elif version > head:
         message = f"This store has format {version}, and this Lineal reads formats up to {head}."
         raise LinealError(message, "Upgrade Lineal; the store was left as it is.")
     return version or head
+
+
+@lru_cache(maxsize=16)
+def _creating(tables: sa.MetaData, dialect: sa.Dialect) -> list[str]:
+    """Compiling these costs more than running them."""
+    statements: list[sa.ClauseElement] = []
+    noting = sa.create_mock_engine(f"{dialect.name}://", lambda each, *_: statements.append(each))
+    for each in (tables, _version.metadata):
+        each.create_all(noting, checkfirst=False)
+    return [str(each.compile(dialect=dialect)) for each in statements]
 
 
 def mark_version(connection: sa.Connection, version: str) -> None:
