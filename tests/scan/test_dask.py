@@ -1,5 +1,6 @@
 """The tests share one cluster, which the last of them takes apart."""
 
+import socket
 import sys
 
 import cloudpickle
@@ -128,6 +129,12 @@ def test_a_scheduler_that_is_not_there_is_one_error(cli, folder, monkeypatch, ad
     ran = cli("scan", ".", "--scheduler", f"{HOST}:{free_port()}" if address is None else address)
     assert (ran.status, "No Dask scheduler" in ran.err, "Traceback" in ran.err) == (2, True, False)
     assert not (folder / ".lineal").exists()
+
+
+def test_a_port_that_never_speaks_is_not_waited_for(local, monkeypatch):
+    monkeypatch.setenv("LINEAL_SCHEDULER_TIMEOUT", "0.3")
+    with socket.create_server((HOST, 0)) as mute, pytest.raises(LinealError, match="No Dask"):
+        local.scan(".", scheduler=f"{HOST}:{mute.getsockname()[1]}")
 
 
 def test_a_server_is_never_given_an_address(cluster, cli):

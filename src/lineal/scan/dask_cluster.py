@@ -26,25 +26,24 @@ _UNCHANGED = "Nothing was changed."
 @contextmanager
 def connected(address: str) -> Iterator["DaskCluster"]:
     try:
-        import distributed
+        from lineal.scan.dask_client import BoundedClient
     except ImportError:
         raise missing_extra("A scan with --scheduler", "dask") from None
     patience, name = _patience(), without_credentials(address)
     with _quiet():
         try:
-            client: Any = distributed.Client(  # type: ignore[no-untyped-call]
+            client: Any = BoundedClient(
                 address, timeout=patience, set_as_default=False, direct_to_workers=False
             )
-        except (OSError, ValueError, TypeError, AssertionError) as error:
+        except Exception as error:
             cause = str(error.__cause__ or error).replace(address, name).rpartition(">: ")[2]
             hint = "Give the address that `dask scheduler` prints, such as tcp://HOST:8786."
-            message = f"No Dask scheduler answers at {name!r} ({cause or 'timed out'})."
-            raise LinealError(message, hint) from None
+            message = f"No Dask scheduler answers at {name!r} ({cause[:200] or 'timed out'})."
+            raise LinealError(message, hint) from error
         try:
             yield DaskCluster(client, name, patience)
         finally:
-            with suppress(OSError):
-                client.close(timeout=2)
+            client.close()
 
 
 def _patience() -> float:
@@ -115,7 +114,9 @@ class DaskCluster:
         from distributed.exceptions import WorkerStartTimeoutError
 
         try:
-            self._within(2, self._client.wait_for_workers, 1, self._patience)
+            self._client.within(
+                2 * self._patience, self._client.wait_for_workers, 1, self._patience
+            )
         except WorkerStartTimeoutError:
             hint = f"{_UNCHANGED} Start some with `dask worker {self._name}`."
             raise LinealError(f"The Dask scheduler at {self._name} has no workers.", hint) from None
@@ -126,20 +127,14 @@ class DaskCluster:
         replies = {}
         with suppress(TimeoutError):
             call = packed(check, versions())
-            replies = self._within(1, self._client.run, pickle.loads, call, on_error="return")
+            replies = self._client.within(
+                self._patience, self._client.run, pickle.loads, call, on_error="return"
+            )
         for worker, reply in sorted(replies.items()):
             if isinstance(reply, LinealError):
                 raise LinealError(f"{reply.message} It is {worker}.", reply.hint)
             if isinstance(reply, Exception) and not isinstance(reply, OSError):
                 raise _cannot_run(f"The Dask worker {worker}", reply)
-
-    def _within(self, waits: int, method: Any, *arguments: Any, **options: Any) -> Any:
-        """For those of the client's methods that take no time limit."""
-
-        async def call() -> Any:
-            return await method(*arguments, **options)
-
-        return self._client.sync(call, callback_timeout=waits * self._patience)
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
