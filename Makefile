@@ -7,6 +7,7 @@ TYPES := web/src/api/schema.ts
 APP := src/lineal/web/index.html
 # With UV set to that program, packages install faster.
 INSTALL = $(if $(UV),$(UV) pip install --compile-bytecode --python $(@D),$(@D)/bin/pip install) --quiet
+VENV = $(PYTHON) -m venv $(if $(UV),--without-pip) $(@D)
 # dbt spends a third of a short run collecting garbage.
 LESS_GC := import gc; gc.set_threshold(500_000)
 FREE_PORT := $(BIN)/python -c 'import socket, sys; \
@@ -15,7 +16,7 @@ FREE_PORT := $(BIN)/python -c 'import socket, sys; \
 export DO_NOT_TRACK := 1
 export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 
-.PHONY: demo example web test test-emitters benchmark screenshots
+.PHONY: demo example web test test-all pytest test-emitters benchmark screenshots
 .PHONY: lint lint-python lint-web format format-web
 .DELETE_ON_ERROR:
 
@@ -40,9 +41,13 @@ example: .venv/ready $(SHOP)/dbt/target/catalog.json
 	@echo
 	@echo "Go on with: source .venv/bin/activate && cd $(SHOP) && lineal --help"
 
-test: lint web .venv-dbt/ready .venv-s3/ready
+test: MARKERS := not thorough
+test test-all: lint pytest
+
+pytest: web .venv/ready .venv-dbt/ready .venv-s3/ready
 	$(BIN)/python -m compileall -q src
-	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
+	PYTHONPATH=$(CURDIR)/tests/startup PYTHONDONTWRITEBYTECODE= \
+		$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder -m '$(MARKERS)'
 
 test-emitters: .venv/ready .venv-airflow/ready .venv-dagster/ready
 	$(BIN)/pytest tests/emitters/slow
@@ -103,28 +108,28 @@ $(APP): $(MODULES) web/package.json $(WEB_FILES)
 
 # These programs pin libraries that Lineal uses too, so each has an environment of its own.
 .venv-dbt/ready: tests/emitters/dbt-requirements.txt $(SHOP)/requirements.txt
-	$(PYTHON) -m venv .venv-dbt
+	$(VENV)
 	$(INSTALL) --requirement $<
 	echo '$(LESS_GC)' > $$(echo .venv-dbt/lib/python*/site-packages)/less_gc.pth
 	touch $@
 
 .venv-airflow/ready .venv-dagster/ready: .venv-%/ready: tests/emitters/slow/%-requirements.txt
-	$(PYTHON) -m venv .venv-$*
+	$(VENV)
 	$(INSTALL) --requirement $<
 	touch $@
 
 .venv-s3/ready: tests/s3-requirements.txt
-	$(PYTHON) -m venv .venv-s3
+	$(VENV)
 	$(INSTALL) --requirement $<
 	touch $@
 
 .venv-peers/ready: benchmarks/requirements.txt
-	$(PYTHON) -m venv .venv-peers
+	$(VENV)
 	$(INSTALL) --requirement $<
 	touch $@
 
 .venv-parrant/ready: benchmarks/parrant-requirements.txt
-	$(PYTHON) -m venv .venv-parrant
+	$(VENV)
 	$(INSTALL) --requirement $<
 	touch $@
 

@@ -15,12 +15,33 @@ from tests import shop
 from tests.server.running import serving
 from tests.servers import mariadb_server, postgres_server
 
-# These take longest, and would otherwise keep one process busy after the others are done.
-_FIRST = ("test_install", "test_dbt_project", "test_dbt_ol", "test_durability", "test_api")
+# Long files and folders go first, or one process would stay busy after the others are done.
+_ORDER = ("test_install", "test_dbt_ol", "test_api", "test_dbt_project", "web", "server", "virtual")
+_LAST = ("sql", "schemas", "render")
+# These read the server's log or its default space.
+_WITH_OWN_SERVER = ("test_api", "test_ingest", "test_remote")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: item.path.stem not in _FIRST)
+    items.sort(key=_place)
+    for item in filter(_is_thorough_case, items):
+        item.add_marker("thorough")
+
+
+def _place(item):
+    names = item.path.stem, item.path.parent.name
+    middle = len(_ORDER) + (item.path.parent.name in _LAST)
+    return next((place for place, name in enumerate(_ORDER) if name in names), middle)
+
+
+def _is_thorough_case(item):
+    case = item.callspec.params if hasattr(item, "callspec") else {}
+    return any(
+        name in case and case[name] in values
+        for marker in item.iter_markers("thorough_when")
+        for name, values in marker.kwargs.items()
+    )
 
 
 @pytest.hookimpl(wrapper=True)
@@ -103,8 +124,8 @@ def shared_server(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(request, tmp_path_factory):
-    """A test keeps to itself by using `space`. Those about the server have one for their module."""
-    if request.path.parent.name not in ("server", "api", "emitters"):
+    """A test keeps to itself by using `space`."""
+    if request.path.stem not in _WITH_OWN_SERVER:
         yield request.getfixturevalue("shared_server")
         return
     with serving(tmp_path_factory.mktemp("served")) as running:

@@ -26,8 +26,11 @@ def dbt(project, *arguments, status=0):
 
 def build(root):
     shutil.copytree(REPOSITORY / "examples/shop", root, ignore=BUILD_OUTPUT)
-    dbt(root / "dbt", "build")
-    dbt(root / "dbt", "docs", "generate")
+    if built := os.environ.get("LINEAL_BUILT_DBT"):
+        shutil.copytree(built, root / "dbt", dirs_exist_ok=True)
+    else:
+        dbt(root / "dbt", "build")
+        dbt(root / "dbt", "docs", "generate")
     with duckdb.connect(root / "dbt/shop.duckdb") as database:
         for script in sorted(root.glob("finance/*.sql")):
             database.execute(script.read_text())

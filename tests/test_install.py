@@ -19,6 +19,12 @@ def run(*command, **options):
     return done.stdout
 
 
+@pytest.fixture(autouse=True)
+def bytecode(monkeypatch):
+    """What is installed compiles its modules once, and not for each command."""
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+
+
 @pytest.fixture
 def sources(tmp_path):
     """A copy of the working tree, so that what is not yet committed is tested too."""

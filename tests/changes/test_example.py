@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import duckdb
+import pytest
 
 from tests.projects import REPOSITORY
 from tests.shop import edit
@@ -28,6 +29,7 @@ def rebuilt(lineal):
     ]
 
 
+@pytest.mark.thorough
 def test_a_broken_model_is_seen_rolled_back_and_built_again(example, local):
     edit("lineal.yml", "../../", f"{REPOSITORY}/")
     local.scan()

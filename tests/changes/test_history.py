@@ -39,6 +39,7 @@ def sales(local):
     return local
 
 
+@pytest.mark.thorough_when(location=["postgres"])
 def test_each_kind_of_change_is_told(lineal):
     write(SALES)
     lineal.scan("sql")

@@ -62,6 +62,7 @@ def answers(lineal):
     return to_json(graph), to_json([about, runs, lineal.export_events(), lineal.problems()])
 
 
+@pytest.mark.thorough_when(location=["postgres"])
 @pytest.mark.parametrize("seed", [1])
 def test_any_sequence_of_changes_can_be_seen_as_it_was(lineal, seed):
     rng, seen, graphs = random.Random(seed), {}, {}

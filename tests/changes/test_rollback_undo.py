@@ -18,6 +18,7 @@ def scanned(lineal, *states):
         lineal.scan("sql")
 
 
+@pytest.mark.thorough_when(location=["postgres"])
 def test_a_bad_scan_is_undone_as_a_new_revision_and_later_changes_stay(lineal):
     scanned(lineal, SALES, TRIPLED, {"sql/new.sql": "CREATE VIEW later AS SELECT 1 AS a"})
     plan = lineal.undo(2)

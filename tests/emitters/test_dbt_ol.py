@@ -11,6 +11,8 @@ from lineal import Lineal
 from tests.emitters.programs import Program, space_url
 from tests.projects import REPOSITORY, edges, effects, write
 
+pytestmark = pytest.mark.thorough_when(mode=["plain"])
+
 BUILD_OUTPUT = shutil.ignore_patterns("target", "logs", "*.duckdb", ".lineal")
 FLAGS = {"plain": [], "logs": ["--consume-structured-logs"]}
 BROKEN = {
@@ -54,7 +56,9 @@ def mode(request):
 
 
 @pytest.fixture(scope="module")
-def shop(server, project, mode):
+def shop(server, project, mode, built_example):
+    if mode == "logs" and not (project / "shop.duckdb").exists():
+        shutil.copy(built_example / "dbt/shop.duckdb", project)
     build(server, project, mode, [f"{mode}-events", f"{mode}-both"])
     spaces = Shop(*(Lineal(server.url, space=f"{mode}-{name}") for name in Shop._fields))
     with spaces.events, spaces.scanned, spaces.both, chdir(project.parent):

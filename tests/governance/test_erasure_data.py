@@ -45,6 +45,7 @@ def marked_rows(database, query, signs=SIGNS):
     return [row for row in rows if any(sign in str(row).lower() for sign in signs)]
 
 
+@pytest.mark.thorough
 def test_the_plan_names_each_place_where_a_planted_marker_is_found(folder):
     shutil.copytree(REPOSITORY / "examples/shop", ".", ignore=shop.BUILD_OUTPUT, dirs_exist_ok=True)
     shop.edit("dbt/macros/load_raw_data.sql", "{% endmacro %}", PLANTING)

@@ -200,6 +200,7 @@ def test_row_picking_edges_are_of_the_dataset_and_mentions_are_left_out(local):
     } == {*(("id", "JOIN"), ("customer", "JOIN"), ("status", "FILTER"), ("region", "GROUP_BY"))}
 
 
+@pytest.mark.thorough_when(name=RECORDED[2:])
 @pytest.mark.parametrize("name", RECORDED)
 def test_recorded_events_survive(local, copy_of, name):
     local.ingest(make.recorded(name))
@@ -212,6 +213,7 @@ def test_a_stream_stays_a_stream(local):
     assert {kind["processingType"] for kind in kinds} == {"STREAMING"}
 
 
+@pytest.mark.thorough_when(sample=["fivetran-stripe-bigquery"])
 @pytest.mark.parametrize("sample", ["finance-core-duckdb", "fivetran-stripe-bigquery"])
 def test_a_dbt_project_survives(local, copy_of, sample):
     local.scan(shared(f"samples/dbt/{sample}"))

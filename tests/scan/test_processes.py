@@ -41,6 +41,7 @@ def test_several_processes_give_the_graph_that_one_does(local, folder):
     assert len(local.trace("v299.total").nodes) == 7
 
 
+@pytest.mark.thorough_when(moment=["resolving"])
 @pytest.mark.parametrize("moment", ["resolving", "writing"])
 def test_a_killed_scan_leaves_the_previous_graph_and_no_lock(lineal, location, moment):
     write(SALES | CHAIN)

@@ -102,6 +102,7 @@ def test_the_order_of_scans_does_not_change_the_graph(folder):
     assert all(graph == graphs[0] for graph in graphs)
 
 
+@pytest.mark.thorough_when(seed=range(2, 6))
 @pytest.mark.parametrize("seed", range(6))
 def test_any_history_of_edits_ends_as_a_fresh_scan_does(local, folder, seed):
     chance = random.Random(seed)

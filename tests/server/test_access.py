@@ -1,3 +1,5 @@
+from functools import cache
+
 import httpx
 import pytest
 
@@ -42,14 +44,17 @@ def bearer(secret):
     return {"authorization": f"Bearer {secret}"}
 
 
+described_app = cache(build_app)
+
+
 def routes():
-    for path, methods in build_app().openapi()["paths"].items():
+    for path, methods in described_app().openapi()["paths"].items():
         for method, operation in methods.items():
             yield method, path.replace("{", "").replace("}", ""), operation[ROLE_KEY]
 
 
 def test_every_route_declares_its_role():
-    app = build_app()
+    app = described_app()
     assert [route for route in app.routes if not isinstance(route, GuardedRoute)] == []
     assert {route.openapi_extra[ROLE_KEY] for route in app.routes} == {*ROLES, "public", "user"}
     assert {path for _, path, role in routes() if role == "public"} == {"/healthz", "/openapi.json"}

@@ -19,7 +19,10 @@ from tests.server.running import serving, wait_for
 from tests.servers import require
 
 
-def test_no_acknowledged_event_is_lost_to_kill_9(location):
+@pytest.mark.parametrize(
+    "rounds", [(150,), pytest.param((1, 150, 40, 400), marks=pytest.mark.thorough)], ids=len
+)
+def test_no_acknowledged_event_is_lost_to_kill_9(location, rounds):
     store, space = location
     numbers, acknowledged = itertools.count(1), set()
 
@@ -32,7 +35,7 @@ def test_no_acknowledged_event_is_lost_to_kill_9(location):
                 if http.post("/api/v1/lineage", json=body).status_code == 201:
                     acknowledged.add(run_id(number))
 
-    for more in (1, 150, 40, 400):
+    for more in rounds:
         enough = len(acknowledged) + more
         with serving(store, "--space", space) as server:
             senders = [threading.Thread(target=send, args=(server.url,)) for _ in range(8)]

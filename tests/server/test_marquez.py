@@ -25,6 +25,8 @@ from tests.events import (
 )
 from tests.server.running import serving
 
+pytestmark = pytest.mark.thorough_when(served=["postgres"])
+
 GLUE = "arn:aws:glue:eu-west-1:123456789012"
 RAW, CLEAN, REPORT = "shop.public.raw", "shop.public.clean", "shop.public.report"
 

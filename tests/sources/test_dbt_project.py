@@ -24,6 +24,7 @@ def values(answer):
     return {name for name, effect in effects(answer).items() if effect == "values"}
 
 
+@pytest.mark.thorough_when(location=["postgres"])
 def test_revenue_is_traced_to_payments_on_both_stores(example, lineal):
     report = lineal.scan()
     assert (report.problems, report.columns.complete) == ([], 1)

@@ -40,6 +40,7 @@ def engine(request):
         yield {"duckdb": DuckDB, "sqlite": SQLite}[request.param]()
 
 
+@pytest.mark.thorough_when(engine=["postgres", "mysql"])
 @pytest.mark.parametrize(
     ("engine", "case"),
     [pytest.param(case["dialect"], case, id=name(case)) for case in CASES if case.get("judge")],

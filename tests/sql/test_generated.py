@@ -27,6 +27,7 @@ def oracle():
         yield module
 
 
+@pytest.mark.thorough_when(first=range(BATCH, COUNT))
 @pytest.mark.parametrize("first", range(0, COUNT, BATCH))
 def test_postgres_agrees(oracle, first):
     seeds = range(first, min(first + BATCH, COUNT))
@@ -73,6 +74,7 @@ def reformatted(query, seed):
     return "".join(map(respelt, pieces))
 
 
+@pytest.mark.thorough_when(seed=PROPERTY_SEEDS[15:])
 @pytest.mark.parametrize("seed", PROPERTY_SEEDS)
 def test_spelling_changes_no_edge(seed):
     plain = edges(generate(seed))

@@ -7,6 +7,7 @@ from tests.sql.answers import answer
 WIDE = [f"c{number}" for number in range(2000)]
 
 
+@pytest.mark.thorough_when(operator=["UNION"])
 @pytest.mark.parametrize("operator", ["UNION", "UNION ALL"])
 def test_a_union_of_5000_tables(operator):
     branches = f" {operator} ".join(f"SELECT a FROM t{number}" for number in range(5000))

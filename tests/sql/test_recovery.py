@@ -30,6 +30,7 @@ def lines(found):
     return [(problem.code, problem.line) for problem in found.facts.problems]
 
 
+@pytest.mark.thorough_when(dialect=["snowflake", "mysql", "oracle"])
 @pytest.mark.parametrize("dialect", ["", "postgres", "snowflake", "mysql", "oracle", "bigquery"])
 @pytest.mark.parametrize("garbage", GARBAGE)
 def test_garbage_between_good_statements(garbage, dialect):

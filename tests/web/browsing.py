@@ -5,6 +5,8 @@ from tests.servers import require
 
 AXE = REPOSITORY / "web/node_modules/axe-core/axe.min.js"
 THEMES = ("light", "dark")
+# A theme changes nothing else.
+_ONLY_COLOURS = {"runOnly": ["color-contrast", "link-in-text-block"]}
 
 
 def visit(page, space, path=""):
@@ -31,7 +33,8 @@ def serious_findings(page, themes=THEMES):
     before, found = page.evaluate("document.documentElement.dataset.theme"), []
     for theme in themes:
         page.evaluate(set_theme, theme)
-        violations = page.evaluate("axe.run({resultTypes: ['violations']}).then(r => r.violations)")
+        options = {"resultTypes": ["violations"]} | ({} if theme == themes[0] else _ONLY_COLOURS)
+        violations = page.evaluate("options => axe.run(options).then(r => r.violations)", options)
         found += [
             f"{theme}: {each['id']}: {node['html'][:200]} {node['failureSummary']}"
             for each in violations

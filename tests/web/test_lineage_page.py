@@ -80,9 +80,8 @@ def test_it_pans_and_zooms_and_a_dragged_card_stays_put(page, shop):
     soon(page, lambda: place() != dragged)
 
 
-@pytest.mark.parametrize(
-    ("menu", "option", "left"),
-    [
+def test_filters_and_types_choose_what_is_drawn(page, shop):
+    for menu, option, left in [
         ("Source", "(events)", ["orders.csv", "orders", "customers"]),
         ("Type", "View", ["orders", "revenue", "report"]),
         ("Status", "Not yet run", ["customers"]),
@@ -90,11 +89,11 @@ def test_it_pans_and_zooms_and_a_dragged_card_stays_put(page, shop):
         ("Tag", "pii", ["orders.csv"]),
         ("Display", "Table", ["orders.csv", "orders", "revenue", "report", ODD]),
         ("Display", "Job", [*EVERY, "load", "crm_sync"]),
-    ],
-)
-def test_filters_and_types_choose_what_is_drawn(page, shop, menu, option, left):
-    choose(page, menu, option)
-    expect_cards(page, *left)
+    ]:
+        choose(page, menu, option)
+        expect_cards(page, *left)
+        choose(page, menu, option)
+        expect_cards(page, *EVERY)
 
 
 def test_groups_open_and_close(page, shop):

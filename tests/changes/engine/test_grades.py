@@ -23,6 +23,7 @@ def tally():
         print(f"\n{kind}:", "; ".join(f"{n} {what}" for what, n in counts.items() if n), end="")
 
 
+@pytest.mark.thorough_when(seed=[seed for seed in range(COUNT) if seed % 5])
 @pytest.mark.parametrize("seed", range(COUNT), ids=lambda s: f"{s}-{KINDS[s % len(KINDS)]}")
 def test_the_engine_agrees(cli, postgres_url, tally, seed):
     case = generate(seed)

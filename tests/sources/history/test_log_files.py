@@ -60,6 +60,7 @@ SAVED = {
 }
 
 
+@pytest.mark.thorough_when(name=[*POSTGRES[1:], *MYSQL[1:]])
 @pytest.mark.parametrize("name", POSTGRES + MYSQL)
 def test_a_log_as_people_save_it_reads_the_same(folder, name):
     results = []

@@ -117,6 +117,7 @@ def expect_the_truth(lineal):
     assert counts(lineal, "customers") == {"bob": 3, "alice": 1}
 
 
+@pytest.mark.thorough_when(log=["server.json", "server.log"])
 @pytest.mark.parametrize("log", ["server.csv", "server.json", "server.log"])
 def test_the_catalog_and_a_log_give_the_truth(local, worked, log):
     url, logs = worked

@@ -104,6 +104,7 @@ def check(seed, folder):
         assert "internal-error" not in [problem.code for problem in whole.problems().problems]
 
 
+@pytest.mark.thorough_when(seed=range(4, 25))
 @pytest.mark.parametrize("seed", range(25))
 def test_order_grouping_and_repeats_change_nothing(seed, folder):
     check(seed, folder)

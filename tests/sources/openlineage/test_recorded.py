@@ -53,6 +53,7 @@ def test_runs_state_what_the_origin_file_counts(local, name):
     )
 
 
+@pytest.mark.thorough_when(name=FILES[2:])
 @pytest.mark.parametrize("name", FILES)
 def test_shuffled_and_sent_twice_they_give_the_same(local, tmp_path, name):
     scanned(local, name)
@@ -65,6 +66,7 @@ def test_shuffled_and_sent_twice_they_give_the_same(local, tmp_path, name):
         assert everything(other) == everything(local)
 
 
+@pytest.mark.thorough_when(location=["sqlite"])
 def test_all_of_them_together_give_the_same_on_both_stores(lineal, local):
     events = [event for name in FILES for event in recorded(name)]
     local.ingest(events)
