@@ -131,7 +131,7 @@ def test_a_reader_that_stalls_loses_its_place_at_the_time_limit(tmp_path):
             reader = stalled.run(ENDLESS)
             time.sleep(0.5)
             reader.read_all()
-        assert engine._pool._places.acquire(blocking=False)
+        assert engine._pool._free == 1
 
 
 def test_unread_results_make_room_for_other_queries(tmp_path, monkeypatch):

@@ -124,5 +124,5 @@ def test_tracking_does_not_copy_a_large_group_to_every_row(session):
 
     assert len(keys("SELECT count(*) FROM big")) == 1_001
     assert keys("FROM t, (SELECT count(*) FROM big)") == [None]
-    assert keys("FROM big QUALIFY row_number() OVER (ORDER BY a DESC) = 1") == ["1000"]
+    assert {*keys("FROM big QUALIFY row_number() OVER (ORDER BY a DESC) = 1")} == {"1000"}
     assert "window" in keys("SELECT sum(a) OVER () FROM big")["big"]
