@@ -44,7 +44,7 @@ class OldRuns:
 
     def parents_by_child(self, parents: Collection[str]) -> dict[str, str]:
         rows = self._tables.select_in(sa.select(_R.id, _R.parent_id), _R.parent_id, parents)
-        return {child: parent for child, parent in rows}
+        return {row[0]: row[1] for row in rows}
 
     def with_spare_events(self) -> list[str]:
         """The runs that have old events outside their basis."""

@@ -125,6 +125,8 @@ class _Schemas(Session):
                 self._connection.execution_options(isolation_level="REPEATABLE READ")
             for limit in ("statement_timeout", "idle_in_transaction_session_timeout"):
                 self._connection.exec_driver_sql(f"SET LOCAL {limit} = 0")
+            if not self._writes:
+                self._connection.exec_driver_sql("SAVEPOINT unlocked")
         return self._connection
 
     def _siblings(self) -> list[str]:
@@ -135,6 +137,9 @@ class _Schemas(Session):
         connection, own = self._connected(), Postgres(self._location, part)
         if self._writes:
             own.lock(connection, lambda: None)
+        else:
+            # It keeps the snapshot. The locks on many spaces' tables would fill the server's room.
+            connection.exec_driver_sql("ROLLBACK TO unlocked")
         own.enter(connection)
         return connection
 
