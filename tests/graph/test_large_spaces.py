@@ -144,7 +144,7 @@ def test_a_neighbourhood_is_a_part_of_the_overview(estate):
     assert (job.name, job.state, job.outputs) == ("load_orders", "COMPLETE", ["shop.raw.landed"])
 
 
-@pytest.mark.parametrize("most_parts", [2, 40])
+@pytest.mark.parametrize("most_parts", [2, 12])
 def test_groups_open_until_every_dataset_is_shown_once(estate, monkeypatch, most_parts):
     monkeypatch.setattr(browsing, "_MOST_PARTS", most_parts)
 

@@ -14,7 +14,7 @@ from lineal.model.names import DatasetKey
 from lineal.store.degrees import every_pair
 from lineal.store.snapshot import Snapshot
 
-_MOST_PARTS = 40
+_MOST_PARTS = 12
 _PART_SIZE = 100
 _MOST_VALUES = 500
 _FACETS = ("source", "type", "owner", "tag")
@@ -82,7 +82,7 @@ def browse(
 ) -> Browsed:
     """The datasets with `find` in their names and any value of each filter, by schema and name.
 
-    With `grouped`, more than `limit` of them come as at most 40 groups instead.
+    With `grouped`, more than `limit` of them come as at most 12 groups instead.
     """
     limit, offset = page(limit, offset)
     every = snapshot.remembered("entries to browse", lambda: _entries(snapshot))

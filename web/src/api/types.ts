@@ -14,8 +14,11 @@ export type Presence = "added" | "removed";
 /** Set where two revisions are drawn as one. `lastSeen` is the one that has what was removed. */
 type Marked = { change?: Presence; lastSeen?: number };
 
-export type Outline = Schemas["Outline"] & Marked;
-export type Dependency = Schemas["Dependency"] & Marked;
+/** Set in a large space: all its neighbours, loaded or not, or the datasets that a group has. */
+type Counted = { upstream?: number; downstream?: number; range?: { first: string; last: string } };
+
+export type Outline = Schemas["Outline"] & Marked & Counted;
+export type Dependency = Schemas["Dependency"] & Marked & { count?: number };
 export type Job = Schemas["JobSummary"];
 export type Run = Schemas["RunRecord"];
 export type Edge = Schemas["EdgeRecord"];

@@ -4,7 +4,7 @@ import { MarkChips, useMarks } from "../governance/trust/marks";
 import { TrustInShort } from "../governance/trust/TrustInShort";
 import type { Card } from "../graph/scene";
 import { ImpactButton } from "../impact/ImpactButton";
-import { neighbours } from "../model/atlas";
+import { neighbours, unloaded } from "../model/atlas";
 import { stateOf } from "../model/statuses";
 import { useWorld } from "../model/world";
 import { WhyButton } from "../monitoring/pieces";
@@ -78,19 +78,28 @@ export function CardPanel({ card }: { card: Card }) {
         </div>
       )}
       {isStored && <TaggedColumns id={card.id} />}
-      <Members title="Upstream" ids={job?.input_ids ?? neighbours(atlas, card.id, "up")} />
-      <Members title="Downstream" ids={job?.output_ids ?? neighbours(atlas, card.id, "down")} />
+      <Members
+        title="Upstream"
+        ids={job?.input_ids ?? neighbours(atlas, card.id, "up")}
+        others={unloaded(atlas, card.id, "up")}
+      />
+      <Members
+        title="Downstream"
+        ids={job?.output_ids ?? neighbours(atlas, card.id, "down")}
+        others={unloaded(atlas, card.id, "down")}
+      />
     </>
   );
 }
 
-function Members({ title, ids }: { title: string; ids: string[] }) {
+function Members({ title, ids, others = 0 }: { title: string; ids: string[]; others?: number }) {
   const { atlas } = useWorld();
+  const unlisted = Math.max(ids.length - MOST_LISTED, 0) + others;
   if (!ids.length) return null;
   return (
     <>
       <h3>
-        {title} · {number(ids.length)}
+        {title} · {number(ids.length + others)}
       </h3>
       <ul className="links">
         {ids.slice(0, MOST_LISTED).map((id) => {
@@ -99,9 +108,7 @@ function Members({ title, ids }: { title: string; ids: string[] }) {
             <li key={id}>{job ? <JobLink id={id} name={job.name} /> : <DatasetLink id={id} />}</li>
           );
         })}
-        {ids.length > MOST_LISTED && (
-          <li className="muted">The table has the other {number(ids.length - MOST_LISTED)}.</li>
-        )}
+        {unlisted > 0 && <li className="muted">The table has the other {number(unlisted)}.</li>}
       </ul>
     </>
   );

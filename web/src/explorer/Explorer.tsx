@@ -16,6 +16,7 @@ import { useMoment } from "../past/moment";
 import { setParams, useRoute } from "../shell/route";
 import { Failure, Notice, Waiting } from "../ui/Notice";
 import { Segmented } from "../ui/Segmented";
+import { Chip } from "../ui/states";
 import { Connections, connectionsOf } from "../views/Connections";
 import { Timeline } from "../views/Timeline";
 import { Tree } from "../views/Tree";
@@ -104,7 +105,10 @@ export function Explorer({ selection: given, name, tools }: Props) {
 
   const subject = `${without(LOCAL_SETTINGS)} ${room}`;
   const isSettled =
-    !isWaiting && !(tagging.isWaiting && params.has("trail")) && !layout.isPlaceholderData;
+    !isWaiting &&
+    !world.large?.isLoading &&
+    !(tagging.isWaiting && params.has("trail")) &&
+    !layout.isPlaceholderData;
   const fresh = useMemo(
     () =>
       isSettled && layout.data
@@ -157,6 +161,7 @@ export function Explorer({ selection: given, name, tools }: Props) {
           onChange={(value) => setParams({ view: value === "graph" ? null : value })}
         />
         {tools}
+        {world.large?.isCut && <Chip colour="orange">Only the nearest are shown</Chip>}
         <span className="grow" />
         <DisplayMenu {...{ direction, colouring }} selection={given} />
         <ExportMenu {...{ name, colouring, connections }} drawing={shown?.drawing} />

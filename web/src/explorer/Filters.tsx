@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { useAnswer } from "../api/hooks";
 import { FACET_NAMES, FACETS, type Facet } from "../graph/selection";
 import { grouped } from "../model/atlas";
 import { useWorld } from "../model/world";
@@ -11,16 +12,18 @@ import { Choice } from "./DisplayMenu";
 
 const MOST_LISTED = 60;
 
-export function Filters() {
+/** The server filters a large space, and knows no statuses. */
+export function Filters(props: { isLarge?: boolean }) {
+  const isLarge = useWorld().large !== undefined || Boolean(props.isLarge);
   const { params } = useRoute();
   const names = [...FACET_NAMES, "job"];
   return (
     <>
-      {FACET_NAMES.map((facet) => {
+      {FACET_NAMES.filter((facet) => !isLarge || facet !== "status").map((facet) => {
         const count = params.getAll(facet).length;
         return (
           <Menu key={facet} isOn={count > 0} label={spoken(facet) + (count ? ` · ${count}` : "")}>
-            <Values facet={facet} />
+            <Values facet={facet} isLarge={isLarge} />
           </Menu>
         );
       })}
@@ -37,18 +40,24 @@ export function Filters() {
   );
 }
 
-function Values({ facet }: { facet: Facet }) {
+function useCounts(facet: Facet, isLarge: boolean) {
   const world = useWorld();
+  const { data } = useAnswer("browse", { limit: 1 }, { enabled: isLarge });
+  if (isLarge) return data && Object.entries(data.facets[facet] ?? {});
+  const having = grouped(world.atlas.datasets.values(), (dataset) => FACETS[facet](dataset, world));
+  return [...having].map(([value, datasets]) => [value, datasets.length] as const);
+}
+
+function Values({ facet, isLarge }: { facet: Facet; isLarge: boolean }) {
+  const every = useCounts(facet, isLarge);
   const chosen = useRoute().params.getAll(facet);
   const [wanted, setWanted] = useState("");
   const label = (value: string) =>
     facet === "status" ? lookOf(value).label : facet === "type" ? spoken(value) : value;
-  const every = [
-    ...grouped(world.atlas.datasets.values(), (dataset) => FACETS[facet](dataset, world)),
-  ];
+  if (!every) return <p className="menu-item muted">Counting…</p>;
   const listed = every
     .filter(([value]) => label(value).toLowerCase().includes(wanted.toLowerCase()))
-    .sort((a, b) => b[1].length - a[1].length);
+    .sort((a, b) => b[1] - a[1]);
   if (!every.length) return <p className="menu-item muted">No dataset has one yet.</p>;
   return (
     <>
@@ -62,7 +71,7 @@ function Values({ facet }: { facet: Facet }) {
           onChange={(event) => setWanted(event.target.value)}
         />
       )}
-      {listed.slice(0, MOST_LISTED).map(([value, datasets]) => (
+      {listed.slice(0, MOST_LISTED).map(([value, count]) => (
         <Choice
           key={value}
           isOn={chosen.includes(value)}
@@ -71,7 +80,7 @@ function Values({ facet }: { facet: Facet }) {
           <span className="grow row">
             <Middle text={label(value)} />
           </span>
-          <span className="muted small">{number(datasets.length)}</span>
+          <span className="muted small">{number(count)}</span>
         </Choice>
       ))}
     </>

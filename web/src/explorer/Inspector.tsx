@@ -5,6 +5,7 @@ import type { Atlas } from "../model/atlas";
 import { useWorld } from "../model/world";
 import { setParams, useRoute } from "../shell/route";
 import { CardPanel } from "./CardPanel";
+import { GroupPanel } from "./GroupPanel";
 import { WirePanel } from "./WirePanel";
 
 /** It sits beside the graph, and so never covers a card. */
@@ -17,6 +18,7 @@ export function Inspector({ scene }: { scene: Scene }) {
     undrawn(atlas, params.get("edge") ?? "");
   const place = usePlace();
   if (!card && !wire) return null;
+  const group = atlas.datasets.get(wire?.source ?? card?.id ?? "");
   // The evidence for a wire that was removed is in the revision that has it.
   const revision = wire?.links.length === 1 ? wire.links[0]?.lastSeen : undefined;
   return (
@@ -30,7 +32,13 @@ export function Inspector({ scene }: { scene: Scene }) {
         <X aria-hidden size={16} />
       </button>
       <PlaceContext value={revision === undefined ? place : { ...place, revision, canEdit: false }}>
-        {wire ? <WirePanel key={wire.id} wire={wire} /> : card && <CardPanel card={card} />}
+        {group?.range ? (
+          <GroupPanel group={group} wire={wire} />
+        ) : wire ? (
+          <WirePanel key={wire.id} wire={wire} />
+        ) : (
+          card && <CardPanel card={card} />
+        )}
       </PlaceContext>
     </aside>
   );

@@ -2,7 +2,7 @@ import { useMemo, type RefObject } from "react";
 import type { Actions } from "../graph/CardNode";
 import type { Card } from "../graph/scene";
 import { useWorld } from "../model/world";
-import { currentParams, href, setParams, toggleParam } from "../shell/route";
+import { currentParams, go, href, setParams, toggleParam } from "../shell/route";
 import { datasetAddress } from "../ui/links";
 import { usePasted } from "./details";
 
@@ -27,6 +27,7 @@ export function useActions(anchor: RefObject<string | null>): Actions {
         else toggleParam("open", card.id);
       },
       toggleGroup(id) {
+        if (atlas.datasets.get(id)?.range) return go(datasetAddress(atlas, id, {}));
         anchor.current = id;
         toggleParam("toggled", id);
       },

@@ -12,8 +12,9 @@ export function useFiltered() {
   const selection = useMemo(() => ({ ids: new Set(ids ? ids.split(",") : []) }), [ids]);
   const present = [...world.atlas.datasets.values()].filter((each) => each.change !== "removed");
   const [shown, all] = [present.filter(({ id }) => selection.ids.has(id)).length, present.length];
+  const whole = world.large ? shown : all;
   return {
     selection,
-    summary: (shown < all ? `${number(shown)} of ` : "") + counted(all, "dataset"),
+    summary: (shown < whole ? `${number(shown)} of ` : "") + counted(whole, "dataset"),
   };
 }

@@ -35,11 +35,13 @@ export function filtered(world: World, params: URLSearchParams): Selection {
   );
   const ofJob = params.has("job") ? touchedBy(world.atlas, params.get("job") ?? "") : undefined;
   const ids = new Set<string>();
-  for (const dataset of world.atlas.datasets.values()) {
+  const { datasets } = world.atlas;
+  const own = ofJob && [...ofJob].flatMap((id) => datasets.get(id) ?? []);
+  for (const dataset of own ?? datasets.values()) {
     const fits = wanted.every(([name, values]) =>
       FACETS[name](dataset, world).some((value) => values.includes(value)),
     );
-    if (fits && (ofJob?.has(dataset.id) ?? true)) ids.add(dataset.id);
+    if (fits) ids.add(dataset.id);
   }
   return { ids };
 }

@@ -1,6 +1,6 @@
 // From a selection of datasets to cards and wires.
 import type { Dependency, Job, Outline } from "../api/types";
-import { grouped, neighbours, shortName, type Atlas, type Side } from "../model/atlas";
+import { grouped, neighbours, shortName, unloaded, type Atlas, type Side } from "../model/atlas";
 import { counted, number, spoken } from "../ui/format";
 import { groupsOf, isDrawn, type Group, type Grouping } from "./groups";
 import type { Card, Scene, Wire } from "./scene";
@@ -26,7 +26,7 @@ export interface Staging {
 }
 
 export function stage(atlas: Atlas, selection: Selection, staging: Staging): Scene {
-  const { kept, rests } = withoutCrowds(selection, staging);
+  const { kept, rests } = withoutCrowds(atlas, selection, staging);
   const datasets = [...atlas.datasets.values()].filter((each) => kept.has(each.id));
   const isLarge = datasets.length > MOST_CARDS;
   const grouping = isLarge && staging.grouping === "none" ? "schema" : staging.grouping;
@@ -37,10 +37,12 @@ export function stage(atlas: Atlas, selection: Selection, staging: Staging): Sce
     const isWanted = !isLarge && (staging.withJobs || grouping === "pipeline");
     return inGroups.has(job.id) || (isWanted && touches && isDrawn(job));
   });
+  const crowded = new Set(rests.map((card) => card.id));
   const cards = new Map(
-    [...datasets.map((each) => datasetCard(atlas, each, selection)), ...jobs.map(jobCard)].map(
-      (card) => [card.id, card],
-    ),
+    [
+      ...datasets.map((each) => datasetCard(atlas, each, selection, crowded)),
+      ...jobs.map(jobCard),
+    ].map((card) => [card.id, card]),
   );
   const homes = new Map([...cards.keys()].map((id) => [id, id]));
   const frames = [];
@@ -68,7 +70,7 @@ export function stage(atlas: Atlas, selection: Selection, staging: Staging): Sce
 }
 
 /** A dataset with hundreds of neighbours shows a few, and one card for the others. */
-function withoutCrowds({ ids, reached }: Selection, { revealed, pinned }: Staging) {
+function withoutCrowds(atlas: Atlas, { ids, reached }: Selection, { revealed, pinned }: Staging) {
   const kept = new Set(ids);
   const rests = new Map<string, Card>();
   const counts = new Map<string, number>();
@@ -84,7 +86,7 @@ function withoutCrowds({ ids, reached }: Selection, { revealed, pinned }: Stagin
     kept.delete(id);
     if (!kept.has(from)) continue;
     const members = [...(rests.get(restId)?.members ?? []), id];
-    const title = `${number(members.length)} more ${side}stream`;
+    const title = `${number(members.length + unloaded(atlas, from, side))} more ${side}stream`;
     rests.set(restId, {
       id: restId,
       role: "rest",
@@ -97,13 +99,20 @@ function withoutCrowds({ ids, reached }: Selection, { revealed, pinned }: Stagin
   return { kept, rests: [...rests.values()] };
 }
 
-function datasetCard(atlas: Atlas, dataset: Outline, { ids, reached }: Selection): Card {
+function datasetCard(
+  atlas: Atlas,
+  dataset: Outline,
+  { ids, reached }: Selection,
+  crowded: Set<string>,
+): Card {
   const { id, kind } = dataset;
   const unseen = (side: Side) =>
-    neighbours(atlas, id, side).filter((each) => !ids.has(each)).length;
+    neighbours(atlas, id, side).filter((each) => !ids.has(each)).length +
+    (crowded.has(`rest ${side} ${id}`) ? 0 : unloaded(atlas, id, side));
   const subtitle = dataset.group === "no schema" ? spoken(kind) : dataset.group;
   const beyond = reached && { up: unseen("up"), down: unseen("down") };
-  return { id, role: "dataset", kind, title: shortName(dataset), subtitle, members: [id], beyond };
+  const role = dataset.range ? "group" : "dataset";
+  return { id, role, kind, title: shortName(dataset), subtitle, members: [id], beyond };
 }
 
 function jobCard(job: Job): Card {

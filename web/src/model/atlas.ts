@@ -45,6 +45,17 @@ export function neighbours(atlas: Atlas, id: string, side: Side): string[] {
   );
 }
 
+/** In a large space, some of them may not be loaded. */
+export function degreeOf(atlas: Atlas, dataset: Outline, side: Side) {
+  const all = side === "up" ? dataset.upstream : dataset.downstream;
+  return Math.max(all ?? 0, atlas.links[side].get(dataset.id)?.length ?? 0);
+}
+
+export function unloaded(atlas: Atlas, id: string, side: Side) {
+  const dataset = atlas.datasets.get(id);
+  return dataset ? degreeOf(atlas, dataset, side) - (atlas.links[side].get(id)?.length ?? 0) : 0;
+}
+
 /** The job at the top of the one given: a task's DAG. */
 export function pipelineOf(atlas: Atlas, job: Job): Job {
   const seen = new Set<Job>();

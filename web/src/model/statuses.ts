@@ -20,9 +20,17 @@ export const IN_THE_PAST: Statuses = { runs: new Map(), volumes: new Map() };
 export const volumeKey = (job: string, role: string, dataset: string) =>
   `${job} ${role} ${dataset}`;
 
-export function statusesOf(atlas: Atlas, activity: Answer<"activity">["jobs"]): Statuses {
+/** Where only recent runs are in the activity, the other jobs' come from the atlas. */
+export function statusesOf(
+  atlas: Atlas,
+  activity: Answer<"activity">["jobs"],
+  isRecent = false,
+): Statuses {
   const statuses: Statuses = { runs: new Map(), volumes: new Map() };
-  const byTime = activity.toSorted(
+  const earlier = [...(isRecent ? atlas.jobs.values() : [])].flatMap(({ id, last_run }) =>
+    last_run ? { job: id, run: last_run, moved: [] } : [],
+  );
+  const byTime = [...earlier, ...activity].sort(
     (a, b) => Date.parse(a.run.time ?? "") - Date.parse(b.run.time ?? ""),
   );
   for (const { job, run, moved } of byTime) {

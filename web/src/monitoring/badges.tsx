@@ -2,6 +2,7 @@
 import { CornerDownRight, ShieldAlert, Siren, Timer } from "lucide-react";
 import { useMemo } from "react";
 import { useAnswer } from "../api/hooks";
+import { useActivity } from "../model/useLiveWorld";
 import type { Schemas } from "../api/types";
 import { usePasted } from "../explorer/details";
 import { useMoment } from "../past/moment";
@@ -75,7 +76,7 @@ export function FlagChip({ id }: { id: string }) {
 
 export function OpenCount() {
   // A space that holds nothing refuses every question.
-  const enabled = useAnswer("activity", { revision: undefined }).isSuccess;
+  const enabled = useActivity().isSuccess;
   const query = { state: "open", limit: 1, revision: undefined };
   const total = useAnswer("incidents", query, { live: true, enabled }).data?.total;
   if (!total) return null;

@@ -9,8 +9,11 @@ import { setParams, useRoute } from "../shell/route";
 import { Page } from "../ui/Page";
 import { Segmented } from "../ui/Segmented";
 import { Chip } from "../ui/states";
+import { LargeLineage } from "./large/LargeLineage";
 
 export function LineagePage() {
+  const isOfJob = useRoute().params.has("job");
+  if (useWorld().large && !isOfJob) return <LargeLineage />;
   return (
     <Compared>
       <WholeSpace />

@@ -2,6 +2,7 @@ import { useMemo, useState, type ReactNode } from "react";
 import { useAnswer } from "../api/hooks";
 import type { Answer, Dependency, Outline } from "../api/types";
 import { atlasOf, type Atlas } from "../model/atlas";
+import { partsNaming, useGathered } from "../model/gathering";
 import { useWorld, WorldContext } from "../model/world";
 import { Failure } from "../ui/Notice";
 import { useMoment } from "./moment";
@@ -37,14 +38,30 @@ function merged(atlas: Atlas, base: Answer<"overview">): Atlas {
   return atlasOf({ datasets, dependencies, icons }, [...atlas.jobs.values()]);
 }
 
+/** Of a large space, the same parts, and every dataset that is loaded now. */
+function useBase(revision: number, enabled: boolean) {
+  const { atlas, large } = useWorld();
+  const parts =
+    large && enabled ? [...large.parts, ...partsNaming([...atlas.datasets.keys()])] : [];
+  const some = useGathered(parts, revision, parts.length > 0);
+  const whole = useAnswer("overview", { revision }, { enabled: enabled && !large });
+  return large
+    ? { data: some.isPlaceholderData ? undefined : some.data, error: some.error }
+    : whole;
+}
+
 /** While the time slider is open, the graph in here also has what was removed. */
 export function Compared({ children }: { children: ReactNode }) {
   const world = useWorld();
   const { against, isSliding } = useMoment();
   const revision = against ?? Math.max((world.revision ?? 0) - 1, 0);
-  const { data, error } = useAnswer("overview", { revision }, { enabled: isSliding });
+  const { data, error } = useBase(revision, isSliding);
   const base = isSliding ? data : undefined;
-  const atlas = useMemo(() => base && merged(world.atlas, base), [world.atlas, base]);
+  const seeking = world.large?.seeking;
+  const atlas = useMemo(() => {
+    const both = base && merged(world.atlas, base);
+    return both && seeking ? seeking(both) : both;
+  }, [world.atlas, base, seeking]);
   const fresh = useMemo(() => atlas && { ...world, atlas }, [world, atlas]);
   // The last comparison stays until the next has both of its sides.
   const [last, setLast] = useState(fresh);

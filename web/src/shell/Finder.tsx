@@ -49,6 +49,7 @@ export function Finder({ label, accepts = () => true, onPick }: Props) {
     document.getElementById(`${list}${next}`)?.scrollIntoView({ block: "nearest" });
   }
 
+  const least = answer.data?.more ? "At least " : "";
   const left = (answer.data?.total ?? 0) - (answer.data?.results.length ?? 0);
   return (
     <>
@@ -102,7 +103,7 @@ export function Finder({ label, accepts = () => true, onPick }: Props) {
         {answer.error?.message ??
           (isCurrent && !hits.length
             ? "Nothing matches."
-            : `↑ ↓ to choose, Enter to pick${words && left > 0 ? `. ${number(left)} more match.` : ""}`)}
+            : `↑ ↓ to choose, Enter to pick${words && left > 0 ? `. ${least}${number(left)} more match.` : ""}`)}
       </p>
     </>
   );

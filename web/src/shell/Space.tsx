@@ -1,5 +1,3 @@
-import { useEffect, useMemo } from "react";
-import { queryClient, useAnswer, usePlace } from "../api/hooks";
 import { isOffline } from "../api/offline";
 import { ApiError } from "../api/transport";
 import { RerunDialog } from "../changes/RerunDialog";
@@ -7,8 +5,7 @@ import { RollbackDialog } from "../changes/RollbackDialog";
 import { UndoDialog } from "../changes/UndoDialog";
 import { TagDialog } from "../governance/tags/TagDialog";
 import { ImpactDialog } from "../impact/ImpactDialog";
-import { atlasOf } from "../model/atlas";
-import { IN_THE_PAST, statusesOf } from "../model/statuses";
+import { useLiveWorld } from "../model/useLiveWorld";
 import { WorldContext, type World } from "../model/world";
 import { NotifyDialog } from "../monitoring/NotifyDialog";
 import { Welcome } from "../pages/Welcome";
@@ -34,7 +31,9 @@ function Content({ world, error }: { world: World | undefined; error: Error | nu
   const { page, id, params } = useRoute();
   const { isSliding } = useMoment();
   const isNew = error instanceof ApiError && error.refusal.error === "empty-space";
-  const isEmpty = world ? !world.atlas.datasets.size && !world.atlas.jobs.size : isNew;
+  const isEmpty = world
+    ? !world.large && !world.atlas.datasets.size && !world.atlas.jobs.size
+    : isNew;
   const found = PAGES.find((each) => each.path === page);
   if (isEmpty && !isSliding && !found?.standsAlone) return <Welcome />;
   const Shown = id ? found?.One : found?.All;
@@ -61,43 +60,4 @@ function Content({ world, error }: { world: World | undefined; error: Error | nu
     </>
   );
   return world ? <WorldContext value={world}>{content}</WorldContext> : content;
-}
-
-/** Only the runs are asked for again and again. They tell when all else is out of date. */
-function useLiveWorld() {
-  const { space, revision: at } = usePlace();
-  const activity = useAnswer("activity", { revision: undefined }, { live: true });
-  const overview = useAnswer("overview", {}, { steady: true });
-  const jobs = useAnswer("jobs", {}, { steady: true });
-  const atlas = useMemo(
-    () => overview.data && jobs.data && atlasOf(overview.data, jobs.data.jobs),
-    [overview.data, jobs.data],
-  );
-  const running = activity.data?.jobs;
-  const revision = activity.data?.revision;
-  const hasFailed = overview.isError || jobs.isError;
-  const isBehind =
-    revision !== undefined &&
-    at === undefined &&
-    !overview.isPlaceholderData &&
-    (hasFailed ||
-      (atlas &&
-        (revision > (overview.data?.revision ?? 0) ||
-          running?.some((each) => !atlas.jobs.has(each.job)))));
-  const checkedAt = isBehind ? activity.dataUpdatedAt : 0;
-  useEffect(() => {
-    if (!checkedAt) return;
-    const others = {
-      queryKey: [space],
-      predicate: (query: { queryKey: readonly unknown[] }) => query.queryKey[1] !== "activity",
-    };
-    void queryClient.invalidateQueries(others, { cancelRefetch: false });
-  }, [checkedAt, space]);
-  const shown = overview.data?.revision;
-  const world = useMemo(() => {
-    if (!atlas || !running) return undefined;
-    const statuses = at === undefined || at === revision ? statusesOf(atlas, running) : IN_THE_PAST;
-    return { atlas, statuses, revision: shown };
-  }, [atlas, running, at, revision, shown]);
-  return { world, latest: revision, error: activity.error ?? overview.error ?? jobs.error };
 }

@@ -11,10 +11,11 @@ interface Props {
   plural?: string;
   /** Infinity while there are more, and nobody has counted them. */
   total: number;
+  /** Back and on. By default, for a list that is newest first. */
+  ways?: [string, string];
 }
 
-/** For a list that is newest first. */
-export function Pager({ noun, plural = `${noun}s`, total }: Props) {
+export function Pager({ noun, plural = `${noun}s`, total, ways = ["Newer", "Older"] }: Props) {
   const offset = useOffset();
   const end = Math.min(offset + PAGE_SIZE, total);
   const turnTo = (to: number) => () => setParams({ offset: to > 0 ? String(to) : null });
@@ -30,7 +31,7 @@ export function Pager({ noun, plural = `${noun}s`, total }: Props) {
       <button
         type="button"
         className="button icon"
-        aria-label={`Newer ${plural}`}
+        aria-label={`${ways[0]} ${plural}`}
         disabled={!offset}
         onClick={turnTo(offset - PAGE_SIZE)}
       >
@@ -39,7 +40,7 @@ export function Pager({ noun, plural = `${noun}s`, total }: Props) {
       <button
         type="button"
         className="button icon"
-        aria-label={`Older ${plural}`}
+        aria-label={`${ways[1]} ${plural}`}
         disabled={end === total}
         onClick={turnTo(end)}
       >

@@ -1,7 +1,7 @@
 import type { Atlas } from "../model/atlas";
 import { useWorld } from "../model/world";
 import { PresenceChip } from "../past/marks";
-import { href, type Settings } from "../shell/route";
+import { href, hrefWith, type Settings } from "../shell/route";
 import { KindIcon } from "./kinds";
 import { Middle } from "./Middle";
 
@@ -15,7 +15,8 @@ interface Props {
 
 /** The page of a dataset that was removed is that of a revision which has it. */
 export function datasetAddress(atlas: Atlas, id: string, settings: Settings) {
-  const at = atlas.datasets.get(id)?.lastSeen;
+  const { lastSeen: at, range } = atlas.datasets.get(id) ?? {};
+  if (range) return hrefWith({ ...range, node: null, edge: null });
   return href("datasets", id, at === undefined ? settings : { ...settings, at: String(at) });
 }
 

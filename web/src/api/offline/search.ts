@@ -44,7 +44,7 @@ export function search(data: Data, { text, limit = 50 }: Query<"search">): Answe
       compare(a.column ?? "", b.column ?? ""),
   );
   const results = ranked.slice(0, limit || undefined).map(([, hit]) => hit);
-  return { results, total: ranked.length, suggestions: [] };
+  return { results, total: ranked.length, suggestions: [], more: false };
 }
 
 const labelsOf = (marks: Schemas["Marks"]) => [

@@ -7,6 +7,7 @@ import { ReportsMenu } from "../../governance/reports/ReportsMenu";
 import { MarkChips } from "../../governance/trust/marks";
 import { TrustTab } from "../../governance/trust/TrustTab";
 import { ImpactButton } from "../../impact/ImpactButton";
+import { ID } from "../../model/gathering";
 import { stateOf } from "../../model/statuses";
 import { useWorld } from "../../model/world";
 import { FlagChip } from "../../monitoring/badges";
@@ -47,12 +48,11 @@ const TABS = [
   "similar",
 ];
 const NEEDING_A_SERVER = ["rows", "sharing", "trust", "quality", "usage", "history", "similar"];
-const ID = /^[\da-f-]{36}$/;
 const ONLY_NOW = ["rows", "sharing", "quality", "runs", "usage", "similar"];
 
 /** `id` may also be a name, or an id from before a merge. */
 export function DatasetPage({ id: given }: { id: string }) {
-  const { atlas, statuses, revision: drawn } = useWorld();
+  const { atlas, statuses, revision: drawn, large } = useWorld();
   const { revision } = usePlace();
   const { isSliding } = useMoment();
   const hidden = isOffline ? NEEDING_A_SERVER : revision === undefined ? [] : ONLY_NOW;
@@ -67,7 +67,7 @@ export function DatasetPage({ id: given }: { id: string }) {
   const tabs = TABS.filter((each) => !lacking.includes(each));
   const tab = tabs.find((each) => each === asked) ?? "overview";
   if (asked === "rows" && isLoading) return <Waiting />;
-  if (isAbsent && drawn !== (revision ?? drawn)) return <Waiting />;
+  if (isAbsent && (large?.isLoading || drawn !== (revision ?? drawn))) return <Waiting />;
   if (isAbsent) return <Notice title="This revision does not have the dataset" />;
   return (
     <Loaded answer={answer}>

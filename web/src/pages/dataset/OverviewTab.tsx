@@ -6,7 +6,7 @@ import type { Answer } from "../../api/types";
 import { Drift } from "../../changes/Drift";
 import { DatasetTags } from "../../governance/tags/DatasetTags";
 import { TrustInShort } from "../../governance/trust/TrustInShort";
-import { neighbours } from "../../model/atlas";
+import { neighbours, unloaded } from "../../model/atlas";
 import { useWorld } from "../../model/world";
 import { href } from "../../shell/route";
 import { number, spoken } from "../../ui/format";
@@ -143,15 +143,18 @@ function About({ dataset }: { dataset: Details["dataset"] }) {
 }
 
 function Neighbours({ id, side }: { id: string; side: "up" | "down" }) {
-  const ids = neighbours(useWorld().atlas, id, side);
+  const { atlas, large } = useWorld();
+  const ids = neighbours(atlas, id, side);
+  const count = ids.length + unloaded(atlas, id, side);
+  const isKnown = !large?.isLoading || atlas.datasets.has(id);
   const title = side === "up" ? "Upstream" : "Downstream";
   return (
     <section className="panel" aria-label={title}>
       <h2>
-        {title} <span className="muted">{number(ids.length)}</span>
+        {title} <span className="muted">{isKnown && number(count)}</span>
       </h2>
       <ul className="links">
-        {!ids.length && (
+        {isKnown && !count && (
           <li className="muted">
             {side === "up" ? "Nothing known feeds it." : "Nothing known is built from it."}
           </li>
@@ -161,13 +164,13 @@ function Neighbours({ id, side }: { id: string; side: "up" | "down" }) {
             <DatasetLink id={each} />
           </li>
         ))}
-        {ids.length > MOST_NEIGHBOURS && (
+        {count > MOST_NEIGHBOURS && (
           <li>
             <a
               className="link-button"
               href={href("datasets", id, { tab: "lineage", view: "table" })}
             >
-              All {number(ids.length)}
+              All {number(count)}
             </a>
           </li>
         )}

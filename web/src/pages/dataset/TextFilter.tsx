@@ -10,7 +10,7 @@ export function TextFilter({ label }: { label: string }) {
       aria-label={label}
       placeholder={label}
       defaultValue={currentParams().get("find") ?? ""}
-      onChange={(event) => setParams({ find: event.target.value || null })}
+      onChange={(event) => setParams({ find: event.target.value || null, offset: null })}
     />
   );
 }
