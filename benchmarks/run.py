@@ -19,6 +19,8 @@ from benchmarks import (
     gateway,
     logs,
     many_runs,
+    scale_answers,
+    scale_web,
     serving,
     streams,
     tags,
@@ -163,6 +165,8 @@ BENCHMARKS: list[Callable[[Path], Iterator[Figure]]] = [
     cluster.failover,
     cluster.soak,
     many_runs.many_runs,
+    scale_answers.answers_at_scale,
+    scale_web.web_at_scale,
     report.faults,
 ]
 

@@ -120,7 +120,7 @@ def _clocks(pids: list[int]) -> dict[int, float]:
     return found
 
 
-class _Meter:
+class Meter:
     """Of this process's children, or of itself, with the PostgreSQL sessions that serve them."""
 
     def __init__(self, own: bool = False) -> None:
@@ -137,7 +137,7 @@ def _costs(servers: Sequence[httpx.Client], ask: _Ask) -> list[list[float]]:
     """For new names and then for the same again: the median at each size."""
     for http in servers:
         ask(http, ROUNDS)
-    meter = _Meter()
+    meter = Meter()
     passes = (
         [[meter.ms(partial(ask, http, n)) for http in servers] for n in range(ROUNDS)]
         for _ in range(2)
@@ -166,7 +166,7 @@ def _large_impact(location: str, http: httpx.Client) -> Iterator[Figure]:
     def ask(**query: int) -> Any:
         return _get(http, "impact", name=estate.LARGE_IMPACT, **query)
 
-    meter = _Meter()
+    meter = Meter()
     first = meter.ms(ask)
     if len(ask().json()["nodes"]) < 10_000:
         raise RuntimeError("The large impact reached too little.")
@@ -178,7 +178,7 @@ def _large_impact(location: str, http: httpx.Client) -> Iterator[Figure]:
             fields = list(found.keys())
             return json.dumps([dict(zip(fields, row, strict=True)) for row in found.all()])
 
-        own = _Meter(own=True)
+        own = Meter(own=True)
         # Another limit makes another question, whose facts the server has already read.
         turns = [
             [meter.ms(partial(ask, limit=20_000 + n)) for _ in range(2)]

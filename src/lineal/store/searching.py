@@ -49,6 +49,7 @@ class Candidates:
         self.datasets = self._ranked(datasets, Field.LEAF, leaves, tagged)
         noted = self._any(Field.COLUMN_TEXT, leaves)
         self.columns = self._ranked(columns, Field.COLUMN, leaves, noted)
+        self.columns[0] &= reduce(or_, map(self._with_column_named, leaves))
         self.jobs = self._ranked(self._all(Field.JOB, words), Field.JOB, leaves, 0)
 
     def _having(self, field: Field, text: str) -> int:
@@ -65,6 +66,15 @@ class Candidates:
         for piece in self._pieces:
             found &= reduce(or_, (self._having(field, piece) for field in _TEXTS))
         return found & self._having(Field.FLAG, Flag.DATASET)
+
+    def _with_column_named(self, leaf: str) -> int:
+        """The other words cannot be in that column's name, though its neighbours' may have them."""
+        found = self._having(Field.COLUMN, whole(leaf))
+        for piece in (piece for piece in self._pieces if piece not in leaf):
+            found &= self._having(Field.DATASET_TEXT, piece) | self._having(
+                Field.COLUMN_TEXT, piece
+            )
+        return found
 
     def _ranked(self, found: int, name: Field, leaves: list[str], tagged: int) -> list[int]:
         ranks = self._any(name, map(whole, leaves)), self._any(name, leaves), tagged, _EVERY

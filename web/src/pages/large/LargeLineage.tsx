@@ -5,12 +5,12 @@ import { Filters } from "../../explorer/Filters";
 import { MOST_CARDS } from "../../graph/staging";
 import { atlasOf } from "../../model/atlas";
 import { IN_THE_PAST } from "../../model/statuses";
-import { WorldContext, type World } from "../../model/world";
+import { useWorld, WorldContext, type World } from "../../model/world";
 import { Compared } from "../../past/Compared";
 import { TimeButton } from "../../past/TimeBar";
 import { hrefWith, useRoute } from "../../shell/route";
 import { counted } from "../../ui/format";
-import { Loaded } from "../../ui/Notice";
+import { Loaded, Waiting } from "../../ui/Notice";
 import { Page } from "../../ui/Page";
 import { useBrowsed } from "./useBrowsed";
 
@@ -40,6 +40,9 @@ export function LargeLineage() {
 
 function Datasets({ shown }: Browsed) {
   const selection = useMemo(() => ({ ids: new Set(shown.datasets.map(({ id }) => id)) }), [shown]);
+  const { atlas } = useWorld();
+  // Asking for all of them loads all of them at once.
+  if (shown.datasets.filter(({ id }) => !atlas.datasets.has(id)).length) return <Waiting />;
   return (
     <Compared>
       <Explorer name="lineage" selection={selection} tools={<Filters />} />
