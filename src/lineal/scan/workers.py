@@ -1,5 +1,6 @@
 """Resolves origins, in this process, in one for each core, or on a cluster."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -177,6 +178,8 @@ class Workers:
 def follow_parent() -> None:
     """A worker shares the scan's lock on the store, so it must not outlive a killed scan."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # A collection would touch, and so copy, every page that it shares with the scan.
+    gc.freeze()
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():
