@@ -1,10 +1,12 @@
 import random
+from functools import partial
 
 import pytest
 
 from lineal.model.datasets import Authority, Column, Dataset, Standing
 from lineal.model.facts import Offer, Question
 from lineal.model.names import DatasetKey, OriginId
+from lineal.model.virtual import NAMESPACE
 from lineal.schemas import subjects, view
 from lineal.schemas.catalog import Catalog
 from tests.schemas.offers import ORIGINS, answers, some_offer
@@ -47,3 +49,16 @@ def test_another_process_is_told_only_of_the_namesakes_that_its_text_names():
     tables = tuple(Dataset(key, key.name, authority=Authority.CODE, open=False) for key in keys)
     told = Catalog([(ORIGINS[0], Offer(tables))]).extract(["s7", "orders"], (), ORIGINS[1])
     assert list(told) == [Question(view.SHAPE, *keys[7])]
+
+
+def test_a_virtual_dataset_does_not_take_a_name_that_can_mean_a_table():
+    table, virtual = DatasetKey("default", "shop.orders"), DatasetKey(NAMESPACE, "orders")
+    catalog = Catalog([(ORIGINS[1], Offer((Dataset(virtual, virtual.name),)))])
+
+    def meant(**options):
+        schemas = view.SchemaView(partial(catalog.answer, asker=ORIGINS[0]))
+        return [match.key for match in schemas.matches("orders", **options)]
+
+    assert meant() == [virtual]
+    catalog.put(ORIGINS[2], Offer((Dataset(table, table.name),)))
+    assert (meant(), meant(virtual=True)) == ([table], [virtual])

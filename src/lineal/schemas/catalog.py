@@ -135,7 +135,7 @@ class Catalog:
             case view.NAMESAKES:
                 return tuple(lookups.namesakes(claims, key, asker))
             case view.MATCHES:
-                return lookups.matches(claims, name, asker, claims.members)
+                return lookups.matches(claims, name, asker, claims.members, not namespace)
             case view.SPELT:
                 return lookups.matches(claims, name, asker, lambda each: [each])
             case view.RULE:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from lineal.model.datasets import FEATURES, Authority, Dataset, declared_columns, defining
 from lineal.model.names import DEFAULT_NAMESPACE, DatasetKey, OriginId, best_matches, leaf_of
+from lineal.model.virtual import NAMESPACE
 from lineal.schemas.claims import Claims, in_order
 from lineal.schemas.subjects import endings
 from lineal.schemas.view import Match, Namesake, ShapeColumn
@@ -45,6 +46,7 @@ def matches(
     name: str,
     asker: OriginId,
     members_of: Callable[[DatasetKey], list[DatasetKey]],
+    virtual_last: bool = False,
 ) -> tuple[Match, ...]:
     # Curation only refers to datasets, unless it adds one: that is what gives it authority.
     known: dict[DatasetKey, list[Dataset]] = {}
@@ -59,10 +61,9 @@ def matches(
         key: [name for claim in own for name in (claim.name, *claim.aliases)]
         for key, own in known.items()
     }
-    return tuple(
-        _match(members_of(key), known[key])._replace(features=features[key])
-        for key in best_matches(name, spellings)
-    )
+    scanned = {key: names for key, names in spellings.items() if key.namespace != NAMESPACE}
+    best = (virtual_last and best_matches(name, scanned)) or best_matches(name, spellings)
+    return tuple(_match(members_of(k), known[k])._replace(features=features[k]) for k in best)
 
 
 def _match(members: list[DatasetKey], claims: list[Dataset]) -> Match:

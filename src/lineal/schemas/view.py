@@ -8,6 +8,7 @@ from lineal.model.facts import Question
 from lineal.model.jobs import Routine
 from lineal.model.names import DatasetKey
 from lineal.model.namespaces import NamespaceRule
+from lineal.model.virtual import NAMESPACE
 from lineal.schemas.live import container_of
 
 SHAPE = "shape"
@@ -121,9 +122,12 @@ class SchemaView:
         """Declared datasets whose name ends with this one, or is an ending of it."""
         return self._ask(NAMESAKES, *key) or ()
 
-    def matches(self, name: str) -> tuple[Match, ...]:
-        """The datasets that a name, as a person would type it, can mean."""
-        return self._ask(MATCHES, "", name.lower()) or ()
+    def matches(self, name: str, virtual: bool = False) -> tuple[Match, ...]:
+        """The datasets that a name, as a person would type it, can mean.
+
+        It means a virtual dataset only if it can mean nothing else, or with `virtual`.
+        """
+        return self._ask(MATCHES, NAMESPACE if virtual else "", name.lower()) or ()
 
     def spelt(self, name: str) -> tuple[Match, ...]:
         """The same, but with names that mean one dataset kept apart."""

@@ -13,7 +13,7 @@ from lineal.model.errors import LinealError
 from lineal.model.facts import Definition, Facts
 from lineal.model.identity import Tie
 from lineal.model.merging import as_one_claim
-from lineal.model.names import DEFAULT_NAMESPACE, DatasetKey, best_matches, has_suffix, leaf_of
+from lineal.model.names import DEFAULT_NAMESPACE, DatasetKey, best_matches
 from lineal.model.namespaces import NamespaceRule, system_of
 from lineal.model.problems import Code, Problem
 from lineal.model.tags import RULES_KEY
@@ -276,7 +276,7 @@ class _Resolver:
         """The edit is kept, since what it refers to may come back."""
         matches = [
             match
-            for match in self._schemas.matches(pinned.name)
+            for match in self._schemas.matches(pinned.name, pinned.key.namespace == NAMESPACE)
             if any(member.name == pinned.key.name for member in match.members)
         ]
         keys = {"", *(column.key for match in matches for column in match.columns)}
@@ -288,17 +288,8 @@ class _Resolver:
                 Problem(Code.UNKNOWN_NAME, message, hint, dataset=pinned.key)
             )
 
-    def _tables_first(self, name: str) -> list[Match]:
-        """A virtual dataset does not take over what was said of a table with the same ending."""
-        found = [*self._schemas.matches(name)]
-        tables = [match for match in found if match.key.namespace != NAMESPACE]
-        for home in self._schemas.homes(leaf_of(name)) if found and not tables else ():
-            if home.namespace != NAMESPACE and has_suffix(home.name, name):
-                tables += (each for each in self._schemas.matches(home.name) if each.key == home)
-        return tables or found
-
     def _matches(self, name: str) -> list[Match]:
-        matches = {match.key: match for match in self._tables_first(name)}
+        matches = {match.key: match for match in self._schemas.matches(name)}
         own = best_matches(name, {key: [str(dataset.name)] for key, dataset in self._added.items()})
         for key in own:
             names = [c if isinstance(c, str) else c.name for c in self._added[key].columns]
