@@ -169,8 +169,9 @@ class Planner:
             return True
 
         for folder, folders, files in os.walk(plan.root, onerror=fail):
-            folders[:] = [name for name in sorted(folders) if belongs(Path(folder, name))]
-            plan.files += [file for name in sorted(files) if belongs(file := Path(folder, name))]
+            here = Path(folder)
+            folders[:] = [name for name in sorted(folders) if belongs(here / name)]
+            plan.files += [file for name in sorted(files) if belongs(file := here / name)]
         if plan.only is None:
             apart = [*(_place(_owner(path)[1]) for path in nested), project.config_file]
             inner = self._inside(project, plan.root).items()

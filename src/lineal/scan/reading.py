@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from itertools import compress
+from pathlib import Path
 from typing import NamedTuple
 
 from lineal.model.errors import LinealError
@@ -14,6 +15,7 @@ from lineal.scan.planning import Plan
 from lineal.scan.sites import SitePlan
 from lineal.sources.protocol import Appetite, Found, Location, Site, Unread
 from lineal.sources.registry import reader_of, readers
+from lineal.sources.text_files import relative
 from lineal.sources.unreadable import unreadable
 
 WHOLE_SOURCE = "(unreadable)"
@@ -112,11 +114,11 @@ def _read_files(plan: Plan, location: Callable[[list[Path]], Location]) -> Itera
     for folder, error in plan.failures.items():
         name = folder.relative_to(plan.folder).as_posix()
         yield unreadable(name, name, error)
-    taken: set[Path] = set()
+    offered, alone = plan.files, plan.files == [plan.root]
     for reader in sorted(readers().values(), key=lambda r: list(Appetite).index(r.appetite)):
-        offered = [file for file in plan.files if file not in taken]
-        if files := [file for file in offered if reader.accepts(file, file == plan.root)]:
-            taken.update(files)
+        verdicts = [reader.accepts(file, alone) for file in offered]
+        if files := list(compress(offered, verdicts)):
+            offered = [file for file, taken in zip(offered, verdicts, strict=True) if not taken]
             yield from reader.read(location(files))
 
 
@@ -127,6 +129,6 @@ def _in_scope(plan: Plan, key: str) -> bool:
     """
     if plan.only is None:
         return True
-    only, own = PurePosixPath(plan.only.relative_to(plan.folder).as_posix()), PurePosixPath(key)
-    is_inside = own.is_relative_to(only) or key.startswith(f"{only}#")
-    return is_inside or (key.endswith("/") and only.is_relative_to(own))
+    only = relative(plan.only, plan.folder)
+    is_inside = key == only or key.startswith((f"{only}/", f"{only}#"))
+    return is_inside or key == "./" or (key.endswith("/") and only.startswith(key))

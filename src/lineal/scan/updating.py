@@ -48,7 +48,7 @@ class Update:
         self._jobs = jobs
         self._progress = progress or (lambda done, total: None)
         self._definitions: dict[OriginId, Definition] = {}
-        # Column edges are most of all facts, and take a third of the memory when packed.
+        # Column edges are most of all facts, so they wait for the write as bytes.
         self._packed: dict[OriginId, bytes] = {}
 
     def apply(

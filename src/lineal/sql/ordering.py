@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import PurePosixPath
+from posixpath import basename, splitext
 
 from lineal.schemas.settle import Order
 
@@ -27,18 +27,22 @@ def guess_order(sql: str, query_name: str) -> Order:
 
 def query_names(files: Sequence[str]) -> dict[str, str]:
     """What a bare SELECT in each file would define: its stem, or its path if that is shared."""
-    paths = {file: PurePosixPath(file.removesuffix(".j2").removesuffix(".jinja")) for file in files}
-    uses = Counter(path.stem.lower() for path in paths.values())
+    stems = {file: _stem(file) for file in files}
+    uses = Counter(map(str.lower, stems.values()))
     return {
-        file: path.stem
-        if uses[path.stem.lower()] == 1
-        else ".".join(filter(_is_folder_name, (*path.parent.parts, path.stem)))
-        for file, path in paths.items()
+        file: stem
+        if uses[stem.lower()] == 1
+        else ".".join(filter(_is_folder_name, (*file.split("/")[:-1], stem)))
+        for file, stem in stems.items()
     }
 
 
+def _stem(file: str) -> str:
+    return splitext(basename(file.removesuffix(".j2").removesuffix(".jinja")))[0]
+
+
 def _is_folder_name(part: str) -> bool:
-    return part not in ("/", "..")
+    return part not in ("", ".", "..")
 
 
 def words_in(text: str) -> set[str]:

@@ -24,6 +24,7 @@ Terms = Collection[tuple[str, DatasetKey | None]]
 _needs = msgspec.json.Decoder(list[tuple[Question, str]])
 _routines = msgspec.json.Decoder(tuple[Routine, ...])
 _own, _terms = schema.resolutions.c, schema.terms.c
+_EVERY = sa.select(*schema.origins.c["source", "key"]).where(schema.origins.c.id == _own.origin_id)
 
 
 class Stamp(NamedTuple):
@@ -68,12 +69,13 @@ class Resolutions:
         )
 
     def _where(self, condition: sa.ColumnElement[bool]) -> list[OriginId]:
-        origins = schema.origins.c
-        query = sa.select(origins.source, origins.key).where(origins.id == _own.origin_id)
-        return [OriginId(*row) for row in self._execute(query.where(condition))]
+        return [OriginId(*row) for row in self._execute(_EVERY.where(condition)).all()]
 
     def stamps(self, origins: Collection[OriginId]) -> dict[OriginId, Stamp]:
-        return {origin: Stamp(*row) for origin, row in self._read(origins, *Stamp._fields)}
+        if len(origins) * 2 < self.most:
+            return {origin: Stamp(*row) for origin, row in self._read(origins, *Stamp._fields)}
+        rows, wanted = self._execute(_EVERY.add_columns(*_own[*Stamp._fields])).all(), set(origins)
+        return {o: Stamp(*row[2:]) for row in rows if (o := OriginId(*row[:2])) in wanted}
 
     def needs(self, origins: Collection[OriginId]) -> dict[OriginId, Needs]:
         return {origin: dict(_needs.decode(row[0])) for origin, row in self._read(origins, "needs")}
