@@ -63,7 +63,7 @@ function Report({ usage, history }: ReportProps) {
         {each.name}
       </a>
       <span className="one-line muted small">{[...each.teams, ...each.tools].join(", ")}</span>
-      {!!each.through?.length && (
+      {each.through.length > 0 && (
         <span className="one-line muted small">through {each.through.join(", ")}</span>
       )}
     </>
