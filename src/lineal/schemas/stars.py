@@ -87,7 +87,8 @@ class Stars:
         return _Node(members, self._passes(home), declared, own)
 
     def _learn(self, home: DatasetKey) -> _Node:
-        new, level = [], {home}
+        new: list[DatasetKey] = []
+        level = {home}
         while level := {key for key in level if key not in self._nodes}:
             new += level
             self._nodes.update((key, self._read(key)) for key in level)
