@@ -9,8 +9,8 @@ from benchmarks import estate
 from benchmarks.measuring import LINEAL, Command, Figure, measure
 from tests.scan.dask_running import Cluster, dask_cluster
 
-MODELS = 2_000
-LINKS = 1_000
+MODELS = 1_000
+LINKS = 500
 
 
 def on_dask(work: Path) -> Iterator[Figure]:
