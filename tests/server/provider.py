@@ -27,7 +27,7 @@ log_level="ERROR"
 cookie_secure=0
 static_files_path="{folder}/pages/"
 static_files_mime_types=({{extension=".html" mime_type="text/html"}},
-  {{extension=".css" mime_type="text/css"}})
+  {{extension=".css" mime_type="text/css"}}, {{extension=".json" mime_type="application/json"}})
 user_module_path="/usr/lib/glewlwyd/user"
 client_module_path="/usr/lib/glewlwyd/client"
 user_auth_scheme_module_path="/usr/lib/glewlwyd/scheme"

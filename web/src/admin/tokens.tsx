@@ -63,7 +63,13 @@ export function ShownOnce({ secret, onClose }: { secret: string; onClose: () => 
       <div className="dialog-body stack">
         <p>Copy it now. Only its hash is kept, so it cannot be shown again.</p>
         <div className="row">
-          <input className="input grow" aria-label="Secret" readOnly value={secret} />
+          <input
+            className="input"
+            style={{ flex: 1 }}
+            aria-label="Secret"
+            readOnly
+            value={secret}
+          />
           <Copy text={secret} what="the token" />
         </div>
         <p className="muted">
