@@ -30,7 +30,7 @@ class Keyring:
             if token is None or (token.kind == "session") != is_session:
                 return None
             user = directory.users(token.user_name)[token.user_name]
-        _check_expiry(token)
+        check_expiry(token)
         if now() - (token.last_used or 0) >= _NOTE_EVERY:
             self._note_once(token.id, now() // _NOTE_EVERY)
         return Caller(user.name, user, token)
@@ -40,7 +40,7 @@ class Keyring:
             directory.note_use(token_id, now())
 
 
-def _check_expiry(token: Token) -> None:
+def check_expiry(token: Token) -> None:
     if token.has_expired(now()):
         message = f"That token expired on {time_of(token.expires or 0):%Y-%m-%d at %H:%M} UTC."
         raise ExpiredError(message, "Make a new one, or ask an admin for one.")

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import asyncio
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from fastapi import Request
 from starlette.concurrency import run_in_threadpool
@@ -15,8 +16,7 @@ from lineal.access.attempts import Attempts
 from lineal.access.books import Books
 from lineal.access.callers import Caller
 from lineal.access.deeds import Actor, Deed
-from lineal.access.expiry import now
-from lineal.access.keyring import ExpiredError, Keyring
+from lineal.access.keyring import ExpiredError, Keyring, check_expiry
 from lineal.model.errors import LinealError
 from lineal.server.logs import log_lasting
 from lineal.server.refusals import HttpError, TooManyError, unexplained_outage
@@ -33,6 +33,11 @@ _MOST_KEPT = 10_000
 _SERVER = Actor("server", "server")
 
 
+class _Look(NamedTuple):
+    found: asyncio.Future[Caller | None]
+    until: float
+
+
 class Porter:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -40,7 +45,7 @@ class Porter:
         self._audit = AuditTables(settings.location)
         self._keyring = Keyring(self.people)
         self._attempts = Attempts(self.people, on_limit=self._record_limit)
-        self._known: dict[tuple[str, bool], tuple[Caller, float]] = {}
+        self._looks: dict[tuple[str, bool], _Look] = {}
 
     def close(self) -> None:
         self.people.close()
@@ -91,26 +96,31 @@ class Porter:
         self.record(self._settings.space, _SERVER, Deed("limit_sign_ins", address))
 
     async def _caller_with(self, secret: str, *, is_session: bool) -> Caller | None:
-        known, asked = self._known.get((secret, is_session)), time.monotonic()
-        if (
-            known
-            and asked < known[1]
-            and not (known[0].token and known[0].token.has_expired(now()))
-        ):
-            return known[0]
+        """Requests that come together share one look at the store."""
+        key, asked = (secret, is_session), time.monotonic()
+        look = self._looks.get(key)
+        if look is None or look.until <= asked:
+            if len(self._looks) >= _MOST_KEPT:
+                self._looks.clear()
+            found = asyncio.ensure_future(run_in_threadpool(self._look_up, secret, is_session))
+            look = self._looks[key] = _Look(found, asked + TRUSTED_SECONDS)
+        caller = None
         try:
-            with unexplained():
-                look_up = self._keyring.caller_with
-                caller = await run_in_threadpool(look_up, secret, is_session=is_session)
+            caller = await asyncio.shield(look.found)
+            if caller and caller.token:
+                check_expiry(caller.token)
         except ExpiredError as error:
-            if is_session:
-                return None
-            raise HttpError(401, "unauthorized", error.message, error.hint) from None
-        if len(self._known) >= _MOST_KEPT:
-            self._known.clear()
-        if caller:
-            self._known[secret, is_session] = caller, asked + TRUSTED_SECONDS
+            if not is_session:
+                raise HttpError(401, "unauthorized", error.message, error.hint) from None
+            caller = None
+        finally:
+            if caller is None:
+                self._looks.pop(key, None)
         return caller
+
+    def _look_up(self, secret: str, is_session: bool) -> Caller | None:
+        with unexplained():
+            return self._keyring.caller_with(secret, is_session=is_session)
 
 
 @contextmanager
