@@ -54,23 +54,24 @@ def write_manifest(file: Path, count: int) -> None:
 
 def _node(model: Model) -> dict[str, object]:
     schema, alias = model.name.split(".")
-    query = model.sql.partition(" AS ")[2]
-    resource = "model" if query else "seed"
-    read = re.findall(r"(?:FROM|JOIN) (\S+)", query)
-    parents = [f"{kind}.estate.{name}" for name in read for kind in ("model", "seed")]
+    constants = ", ".join(f"0 {column}" for column in model.columns)
+    query = model.sql.partition(" AS ")[2] or f"SELECT {constants}"
+    parents = [f"model.estate.{name}" for name in re.findall(r"(?:FROM|JOIN) (\S+)", query)]
     plain = {"description": "", "meta": {}, "data_type": "bigint", "tags": []}
     return {
-        "unique_id": f"{resource}.estate.{model.name}",
-        "resource_type": resource,
+        "unique_id": f"model.estate.{model.name}",
+        "resource_type": "model",
         "package_name": "estate",
         "name": f"{schema}_{alias}",
+        "schema": schema,
+        "alias": alias,
         "relation_name": model.name,
         "original_file_path": f"models/{schema}/{alias}.sql",
         "raw_code": query,
         "compiled_code": query,
         "depends_on": {"nodes": parents},
         "columns": {name: {"name": name, **plain} for name in model.columns},
-    } | {"schema": schema, "alias": alias}
+    }
 
 
 def models(count: int) -> Iterator[Model]:
