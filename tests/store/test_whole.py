@@ -8,8 +8,10 @@ import pytest
 
 from lineal import Lineal, LinealError, backup_store, move_store, restore_store
 from lineal.server.projector import Drain
+from lineal.sources.openlineage.intake import checked
 from lineal.store import versions
 from lineal.store.audit_log import AuditTables
+from lineal.store.inbox import Inbox, Parcel
 from lineal.store.store import Store
 from lineal.store.whole import reading, sessions
 from lineal.store.whole.reading import contents_of
@@ -167,6 +169,19 @@ def test_a_store_in_use_is_replaced_and_keeps_its_audit_log(recorded, empty, cli
         assert actions[:4] == ["add", "restore", "add", "restore"]
         with pytest.raises(LinealError, match="Nothing has been scanned"):
             newer.health()
+
+
+def test_an_event_that_comes_during_a_restore_is_kept(recorded):
+    def send_once(*_):
+        if unsent:
+            inbox.put([unsent.pop()])
+
+    unsent = [Parcel("default", "bo", [checked(event("meanwhile"))])]
+    with closing(Inbox(".lineal")) as inbox:
+        restore_store("backup.zip", replace=True, progress=send_once)
+    Drain(".lineal").round()
+    with Lineal() as lineal:
+        assert [lineal.runs(job).total for job in ("waiting", "meanwhile")] == [1, 1]
 
 
 def test_the_audit_log_of_another_history_is_set_aside(recorded, empty):

@@ -42,27 +42,31 @@ class Replacement:
 @contextmanager
 def replacing(location: str, contents: Contents, terms: Terms) -> Iterator[Replacement]:
     """Writers wait, and readers see the old state until the block has ended well."""
-    with session(location) as looking, looking.backend.explained():
-        # Before any lock, which would leave files in a target that is refused.
-        names = looking.names()
-        is_cut_short = looking.is_unfinished
-        old = (
-            [*filter(layouts.is_known, names)] if is_cut_short else _checked(looking, names, terms)
-        )
-    new = {part.name for part in contents.parts}
+    old, new = _parts_in(location, terms), {part.name: part for part in contents.parts}
+    spare = [name for name in old if name not in new]
+    names = layouts.in_order_of_locks({*old, *new})
     with session(location, writes=True) as target, target.backend.explained():
-        for name in layouts.in_order_of_locks({*new, *old}):
-            target.enter(name)
-        if not target.is_unfinished:
-            _checked(target, sorted({*new, *old}), terms)
-        spare = [name for name in old if name not in new and name != AUDIT]
         replacement = Replacement(target, [*filter(is_space_name, spare)])
-        for name in spare:
-            empty(target, name)
-        for part in contents.parts:
-            _put(target, contents, part, terms.progress, replacement)
+        # The shared parts are locked last, so that events and sign-ins wait only briefly.
+        for name in filter(is_space_name, names):
+            target.enter(name)
+        for name in names:
+            if not target.is_unfinished:
+                _checked(target, [name], terms)
+            if name in new:
+                _put(target, contents, new[name], terms.progress, replacement)
+            elif name != AUDIT:
+                empty(target, name)
         yield replacement
         target.commit(replacement.dropped)
+
+
+def _parts_in(location: str, terms: Terms) -> list[str]:
+    """It takes no lock, which would leave files in a target that is refused."""
+    with session(location) as target, target.backend.explained():
+        if target.is_unfinished:
+            return [*filter(layouts.is_known, target.names())]
+        return _checked(target, target.names(), terms)
 
 
 def _put(

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import filterfalse
 
 import sqlalchemy as sa
 
@@ -54,11 +55,11 @@ def fill(target: Session, contents: Contents, part: Part, progress: Progress) ->
 
 
 def empty(target: Session, part: str) -> sa.MetaData:
-    """Leaves it with this version's tables, and no rows."""
+    """Leaves it with this version's tables. What waits in a queue was acknowledged, and stays."""
     layout, connection = layouts.layout_of(part), target.enter(part)
     found = target.format_of(part)
     if found == layout.head:
-        for table in layout.tables.tables.values():
+        for table in filterfalse(_is_queue, layout.tables.tables.values()):
             connection.execute(table.delete())
     elif found:
         for name in (*target.tables_of(part), VERSION_TABLE):
@@ -77,11 +78,11 @@ def load(
 ) -> None:
     connection = target.enter(part.name)
     for table in part.tables:
-        into = _home(tables, part, table)
+        into, waiting = _home(tables, part, table), count(connection, table.name)
         for rows in contents.batches(part, table):
             _insert(target.backend, connection, into, [f.name for f in table.fields], rows)
             progress(len(rows))
-        if (arrived := count(connection, table.name)) != table.rows:
+        if (arrived := count(connection, table.name) - waiting) != table.rows:
             message = f"{arrived:,} rows of {part.name}.{table.name} arrived, of {table.rows:,}."
             raise LinealError(message, "Nothing was changed. Try again.")
 
@@ -94,11 +95,15 @@ def _home(tables: sa.MetaData, part: Part, table: Table) -> sa.Table:
     return into
 
 
+def _is_queue(table: sa.Table) -> bool:
+    """Its ids are never used again, so its rows get new ones. Applying a row twice does no harm."""
+    return bool(table.dialect_options["sqlite"]["autoincrement"])
+
+
 def _insert(
     backend: Backend, connection: sa.Connection, table: sa.Table, fields: list[str], rows: Rows
 ) -> None:
-    if table.dialect_options["sqlite"]["autoincrement"]:
-        # A running server removes a queue's rows by ids that it read earlier, so none is reused.
+    if _is_queue(table):
         ids = table.primary_key.columns
         _insert_named(connection, table, (_without(ids.keys(), fields, row) for row in rows))
     elif any(isinstance(column.type, sa.DateTime) for column in table.c):
