@@ -121,7 +121,9 @@ def search(
 
 
 def health(
-    top: Annotated[int, typer.Option("--top", min=1, help="How long the rankings are.")] = 10,
+    top: Annotated[
+        int, typer.Option("--limit", "--top", min=1, help="How long the rankings are.")
+    ] = 10,
     as_of: common.AsOf = None,
     store: common.Store = None,
     space: common.Space = None,

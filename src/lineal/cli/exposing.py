@@ -29,7 +29,8 @@ def exposure(
         ),
     ] = None,
     notify: Annotated[
-        bool, typer.Option("--notify", help="Send the notices. Default: only show them.")
+        bool,
+        typer.Option("--send", "--notify", help="Send the notices. Default: only show them."),
     ] = False,
     message: Annotated[
         str, typer.Option("--message", "-m", help="Your own words, before each notice.")
