@@ -105,10 +105,9 @@ class DaskCluster:
                     break
                 except TimeoutError:
                     self.size = self._threads()
-        results: list[Result]
         worker, results = pickle.loads(reply)
         self._workers.add(worker)
-        return results
+        return list(results)
 
     def _threads(self) -> int:
         from distributed.exceptions import WorkerStartTimeoutError
