@@ -29,7 +29,10 @@ def is_url(text: object) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Address:
-    """`place` is the host and path. `options` are the URL's parameters, then lineal.yml's."""
+    """`place` is the host and path. `options` are the URL's parameters, then lineal.yml's.
+
+    One that `is_from_store` has lost any secret that it was scanned with.
+    """
 
     scheme: str
     place: str
@@ -37,6 +40,7 @@ class Address:
     password: str = field(default="", repr=False)
     parameters: Mapping[str, str] = field(default_factory=dict, repr=False)
     options: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    is_from_store: bool = False
 
     @classmethod
     def of(cls, url: str, options: Mapping[str, Any] | None = None) -> "Address":

@@ -6,6 +6,10 @@ from lineal.connections.address import Address
 from lineal.model.errors import LinealError
 
 _LONGEST_CAUSE = 300
+_PASSWORD_VARIABLES = {
+    **dict.fromkeys(("postgresql", "postgres"), "PGPASSWORD"),
+    **dict.fromkeys(("mysql", "mariadb"), "MYSQL_PWD"),
+}
 
 
 class Failure(Enum):
@@ -28,4 +32,12 @@ def failed(address: Address, failure: Failure, cause: object, hint: str = "") ->
     what, next_step = failure.value
     reason = " ".join(address.hide(str(cause)).split())[:_LONGEST_CAUSE].rstrip(".")
     message = f"{address.shown} {what}: {reason}."
+    if failure is Failure.SIGN_IN and address.is_from_store:
+        return LinealError(message, _password_not_kept(address))
     return LinealError(message, f"{hint or next_step} Nothing was removed.")
+
+
+def _password_not_kept(address: Address) -> str:
+    variable = _PASSWORD_VARIABLES.get(address.system)
+    step = f"Set {variable}, or add" if variable else "Add"
+    return f"A scan keeps no password. {step} the connection to lineal.yml under `connections:`."

@@ -1,6 +1,7 @@
 """Finds a scanned source again: its address with the secrets, or its files."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from lineal.connections.address import Address, is_url
@@ -33,7 +34,10 @@ class Locator:
         entry = next(self._live_entries(source), None)
         if entry is None and self.only_listed:
             raise _not_listed(source.name)
-        address = project.address_of(entry) if entry else Address.of(source.location)
+        if entry:
+            address = project.address_of(entry)
+        else:
+            address = replace(Address.of(source.location), is_from_store=True)
         settings = project.settings(entry)
         return Site(address, project.root, settings, lambda _: None)
 
