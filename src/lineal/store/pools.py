@@ -32,7 +32,7 @@ class Pool:
             pool_timeout=_WAIT_SECONDS,
             pool_use_lifo=True,
         )
-        sa.event.listen(self.engine, "connect", _have_server_watch)
+        sa.event.listen(self.engine, "connect", _set_up)
         self._users: WeakSet[object] = WeakSet()
         self._places = threading.Semaphore(_MOST_QUEUED)
         self._holders: set[int] = set()
@@ -76,8 +76,10 @@ def _pool(url: sa.URL, _process: int) -> Pool:
     return Pool(url)
 
 
-def _have_server_watch(connection: Any, _: object) -> None:
+def _set_up(connection: Any, _: object) -> None:
     """By statements, since PgBouncer refuses these among a connection's options."""
     settings = {f"tcp_{name}": value for name, value in _KEEPALIVES.items()} | _SILENCE
+    # On a large table it spends up to seconds compiling a query that reads fifty rows.
+    settings |= {"jit": 0}
     connection.execute("; ".join(f"SET {name} = {value}" for name, value in settings.items()))
     connection.commit()

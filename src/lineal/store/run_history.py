@@ -78,7 +78,7 @@ def is_top_level() -> sa.ColumnElement[bool]:
     other = runs.alias()
     is_listed = other.c.kind.in_(HAPPENING) | other.c.parent_id.is_not(None)
     parent = sa.select(other.c.id).where(other.c.id == runs.c.parent_id, is_listed)
-    return parent.correlate_except(other).scalar_subquery().is_(None)
+    return runs.c.parent_id.is_(None) | parent.correlate_except(other).scalar_subquery().is_(None)
 
 
 def _last_writer(dataset_id: sa.ColumnElement[Any], reader: sa.FromClause | None = None) -> Any:
