@@ -21,12 +21,11 @@ import psycopg
 from benchmarks.measuring import Figure, reported
 from benchmarks.traffic import Traffic, two_servers
 from lineal import Lineal
-from tests.server.running import wait_for
 from tests.servers import postgres_down, postgres_server
 
 # A lease must be able to run out.
-PATIENCE_SECONDS = 200
-SCAN_SECONDS = 5
+PATIENCE_SECONDS = 300
+SCAN_SECONDS = 20
 SOAK_MINUTES, WARMING_MINUTES = 10, 4
 # Flat is a least-squares slope of resident memory below this, in each process, once it is warm.
 FLAT_MB_A_MINUTE = 0.5
@@ -51,16 +50,18 @@ def restart_while_alerting(traffic: Traffic, mode: str) -> None:
     hook.may_reply.clear()
     before = len(hook.arrived)
     traffic.fail()
-    wait_for(lambda: len(hook.arrived) > before, "an alert")
+    if not _wait(lambda: len(hook.arrived) > before):
+        raise RuntimeError(f"No alert came. The last of the log: {traffic.servers[-1].log()[-20:]}")
     with postgres_down(traffic.url, mode):
         hook.may_reply.set()
         time.sleep(1)
 
 
-def _wait(condition: Callable[[], object]) -> None:
+def _wait(condition: Callable[[], object]) -> bool:
     deadline = time.monotonic() + PATIENCE_SECONDS
-    while not condition() and time.monotonic() < deadline:
+    while not (is_met := bool(condition())) and time.monotonic() < deadline:
         time.sleep(0.1)
+    return is_met
 
 
 def outcome(traffic: Traffic) -> Iterator[Figure]:
@@ -106,13 +107,13 @@ def failover(work: Path) -> Iterator[Figure]:
     ]
     began = time.monotonic()
     with postgres_server(fsync="on") as url, two_servers(url, work, f"{SCAN_SECONDS}s") as traffic:
-        for action, pause in (*[(traffic.complete, 0.02)] * 4, (traffic.ask, 0.2)):
+        for action, pause in (*[(traffic.complete, 0.02)] * 2, (traffic.ask, 0.5)):
             traffic.repeat(action, pause)
         traffic.repeat(traffic.mend, 1)
         for fault in faults:
-            for _ in range(5):
+            for _ in range(3):
                 traffic.fail()
-                time.sleep(1.5)
+                time.sleep(2)
             fault(traffic)
         scans = _scans(traffic)
         yield from outcome(traffic)

@@ -100,9 +100,10 @@ class ReportedJobs:
 
     def needs_rhythm(self, runs: Sequence[Run]) -> bool:
         """Only a long pause raises an alarm: up to now, or before a run that is still going."""
-        if not self._only_alarms or not 0 <= self.now - runs[-1].at <= LEAST_GRACE:
+        begun = [run for run in runs if run.at <= self.now]
+        if not (self._only_alarms and begun) or self.now - begun[-1].at > LEAST_GRACE:
             return True
-        return any(b.ended is None and b.at - a.at > LEAST_GRACE for a, b in pairwise(runs))
+        return any(b.ended is None and b.at - a.at > LEAST_GRACE for a, b in pairwise(begun))
 
     @cached_property
     def _by_dataset(self) -> dict[tuple[DatasetKey, bool], set[int]]:
