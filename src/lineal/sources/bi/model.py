@@ -14,6 +14,7 @@ from lineal.model.problems import Code
 Kind = Literal[
     "semantic_model", "query", "parameter", "typed_data", "file", "chart", "report", "dashboard"
 ]
+LINK_HINT = "Add the missing edges with `lineal link`."
 
 
 class Connection(Struct, frozen=True, omit_defaults=True):

@@ -7,10 +7,10 @@ from xml.etree.ElementTree import Element
 from msgspec import structs
 
 from lineal.model.problems import Code
-from lineal.sources.bi.excel.connections import LINK_HINT, Link
+from lineal.sources.bi.excel.connections import Link
 from lineal.sources.bi.excel.formulas import references
 from lineal.sources.bi.excel.parts import WORKBOOK, Parts, is_set
-from lineal.sources.bi.model import Field, Flaw, Input, Node, Pass
+from lineal.sources.bi.model import LINK_HINT, Field, Flaw, Input, Node, Pass
 
 _CORNER = re.compile(r"\$?([A-Z]+)\$?(\d*)")
 

@@ -6,10 +6,10 @@ from xml.etree.ElementTree import Element
 from lineal.model.edges import Subtype
 from lineal.model.problems import Code
 from lineal.sources.bi.excel.areas import Areas
-from lineal.sources.bi.excel.connections import LINK_HINT, model_table_id
+from lineal.sources.bi.excel.connections import model_table_id
 from lineal.sources.bi.excel.formulas import references
 from lineal.sources.bi.excel.parts import Parts, is_set
-from lineal.sources.bi.model import Field, File, Flaw, Input, Node, Source
+from lineal.sources.bi.model import LINK_HINT, Field, File, Flaw, Input, Node, Source
 
 _BRACKETED = re.compile(r"\[((?:[^\]]|\]\])*)\]")
 

@@ -5,11 +5,20 @@ from collections.abc import Collection
 from xml.etree.ElementTree import Element
 
 from lineal.model.problems import Code
-from lineal.sources.bi.model import Connection, File, Flaw, Node, Pass, Source, Sql, Table
+from lineal.sources.bi.model import (
+    LINK_HINT,
+    Connection,
+    File,
+    Flaw,
+    Node,
+    Pass,
+    Source,
+    Sql,
+    Table,
+)
 from lineal.sources.bi.power_query.connection_strings import connection_of, settings_of
 from lineal.sql.redaction import without_credentials
 
-LINK_HINT = "Add the missing edges with `lineal link`."
 _CUBE, _TABLE, _LIST = "1", "3", "5"
 _NAME_PART = re.compile(r'"((?:[^"]|"")*)"|\[([^\]]*)\]|`([^`]*)`|([^.]+)')
 _FILE = re.compile(r"\.(?:xls[xmb]?|accdb|mdb|csv|txt)$", re.IGNORECASE)

@@ -7,10 +7,10 @@ from typing import Any
 from lineal.model.errors import LinealError
 from lineal.model.problems import Code
 from lineal.sources.bi.excel.areas import Areas
-from lineal.sources.bi.excel.connections import LINK_HINT, Link, model_table_id
+from lineal.sources.bi.excel.connections import Link, model_table_id
 from lineal.sources.bi.excel.parts import WORKBOOK, Parts
 from lineal.sources.bi.excel.stored_model import stored_tables
-from lineal.sources.bi.model import Field, Flaw, Input, Node, Source
+from lineal.sources.bi.model import LINK_HINT, Field, Flaw, Input, Node, Source
 from lineal.sources.bi.powerbi.dax import Formula, inputs_of
 from lineal.sources.bi.powerbi.dax_values import Catalog
 from lineal.sources.bi.powerbi.tabular import Column, Part, Table, text_of

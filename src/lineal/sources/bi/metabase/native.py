@@ -15,7 +15,7 @@ from lineal.sources.bi.metabase.catalog import Catalog, Database
 from lineal.sources.bi.metabase.mbql import clause_of
 from lineal.sources.bi.metabase.scope import ACCESS_HINT, Result
 from lineal.sources.bi.metabase.tags import expanded
-from lineal.sources.bi.model import Field, Flaw, Input, Node, Pass, Sql
+from lineal.sources.bi.model import LINK_HINT, Field, Flaw, Input, Node, Pass, Sql
 from lineal.sql.dialects import is_dialect
 from lineal.sql.inputs import Settings, Text
 from lineal.sql.naming import UNKNOWN_MARK, FullName
@@ -28,7 +28,6 @@ _CARD_TABLE = "lineal_card_"
 _BACKTICKS = ("mysql", "bigquery", "spark", "databricks", "hive")
 _NOT_SQL = ("mongo", "druid", "googleanalytics")
 _RESULT = FullName(DatasetKey("(result)", "result"), "result")
-_LINK_HINT = "Add its edges with `lineal link`."
 
 
 class Native:
@@ -49,7 +48,7 @@ class Native:
     def nodes(self, step: Node) -> list[Node]:
         if self._platform in _NOT_SQL:
             message = f"{step.name[-1]} is in the language of {self._platform}, which is not read."
-            return [structs.replace(step, flaws=(Flaw(Code.UNSUPPORTED, message, _LINK_HINT),))]
+            return [structs.replace(step, flaws=(Flaw(Code.UNSUPPORTED, message, LINK_HINT),))]
         sql = Sql(self._database.connection, self._sql(self._template, False))
         query = structs.replace(step, id=f"{step.id} sql", sql=sql)
         fields = self._from_cards(query.id) if self._cards else ()

@@ -4,13 +4,12 @@ import re
 from collections.abc import Callable
 
 from lineal.model.problems import Code
-from lineal.sources.bi.model import Connection, File, Flaw, Sql
+from lineal.sources.bi.model import LINK_HINT, Connection, File, Flaw, Sql
 from lineal.sources.bi.power_query.connection_strings import connection_of, settings_of
 from lineal.sources.bi.power_query.navigation import field, item
 from lineal.sources.bi.power_query.steps import Call
 from lineal.sources.bi.power_query.values import (
     HOLE,
-    LINK_HINT,
     NULL,
     Catalog,
     Content,

@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 
 from lineal.model.edges import Subtype
 from lineal.model.problems import Code
-from lineal.sources.bi.model import Flaw
+from lineal.sources.bi.model import LINK_HINT, Flaw
 from lineal.sources.bi.power_query import library, navigation, operators
 from lineal.sources.bi.power_query.evidence import is_secret
 from lineal.sources.bi.power_query.steps import Call, Steps
 from lineal.sources.bi.power_query.syntax import Expression
 from lineal.sources.bi.power_query.values import (
     HOLE,
-    LINK_HINT,
     NULL,
     Failure,
     Function,

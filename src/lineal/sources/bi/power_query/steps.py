@@ -7,11 +7,10 @@ from typing import Any
 
 from lineal.model.edges import Subtype
 from lineal.model.problems import Code
-from lineal.sources.bi.model import Field, Flaw, Input, Node, Pass
+from lineal.sources.bi.model import LINK_HINT, Field, Flaw, Input, Node, Pass
 from lineal.sources.bi.power_query.evidence import evidence_of
 from lineal.sources.bi.power_query.syntax import Expression
 from lineal.sources.bi.power_query.values import (
-    LINK_HINT,
     NULL,
     Catalog,
     Content,

@@ -7,13 +7,12 @@ from msgspec import structs
 
 from lineal.model.edges import DIRECT_SUBTYPES, ROW_SUBTYPES, Subtype
 from lineal.model.problems import Code
-from lineal.sources.bi.model import Connection, File, Flaw, Input, Source, Table
+from lineal.sources.bi.model import LINK_HINT, Connection, File, Flaw, Input, Source, Table
 from lineal.sources.bi.power_query.syntax import Expression
 
 # Stands in a text for a part that only a refresh would give.
 HOLE = "\ue000"
 _NAMING = ("Item", "Name", "Title", "entity", "Id")
-LINK_HINT = "Add the missing edges with `lineal link`."
 
 
 @dataclass(frozen=True)

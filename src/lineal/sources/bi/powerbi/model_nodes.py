@@ -7,13 +7,13 @@ from msgspec import structs
 
 from lineal.model.edges import Subtype
 from lineal.model.problems import Code
-from lineal.sources.bi.model import Field, Flaw, Input, Node, Pass
+from lineal.sources.bi.model import LINK_HINT, Field, Flaw, Input, Node, Pass
 from lineal.sources.bi.powerbi import dax_values
 from lineal.sources.bi.powerbi.bindings import with_bindings
 from lineal.sources.bi.powerbi.dax import Formula, inputs_of
 from lineal.sources.bi.powerbi.dax_values import Catalog, Uses, changed
 from lineal.sources.bi.powerbi.loaded_queries import through_tables
-from lineal.sources.bi.powerbi.partitions import LINK, Load, Partitions
+from lineal.sources.bi.powerbi.partitions import Load, Partitions
 from lineal.sources.bi.powerbi.tabular import Column, Measure, Model, Part, Table, text_of
 
 DATE_TABLES = ("LocalDateTable_", "DateTableTemplate_")
@@ -142,7 +142,7 @@ class _Table:
         made = _made_column(column, formula.result.columns)
         if made is None and not formula.is_unresolved:
             message = f"The DAX of '{self._table.name}' does not show what makes {column.name}."
-            self._flaws.append(Flaw(Code.UNKNOWN_COLUMN, message, LINK, column.line))
+            self._flaws.append(Flaw(Code.UNKNOWN_COLUMN, message, LINK_HINT, column.line))
         return made.uses if made else None
 
     def _measure(self, measure: Measure) -> Field:

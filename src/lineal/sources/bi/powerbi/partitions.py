@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from msgspec import structs
 
 from lineal.model.problems import Code
-from lineal.sources.bi.model import Connection, Flaw, Node, Source, Sql
+from lineal.sources.bi.model import LINK_HINT, Connection, Flaw, Node, Source, Sql
 from lineal.sources.bi.model import Table as DatabaseTable
 from lineal.sources.bi.power_query.queries import query_nodes
 from lineal.sources.bi.powerbi.data_sources import declared_connection
@@ -16,7 +16,6 @@ from lineal.sources.bi.powerbi.tabular import Model, PartitionSource, Table, tex
 
 # How a model of before 2020 asks its DataMashup for a query.
 _MASHUP_QUERY = re.compile(r"\bFROM \[((?:[^\]]|\]\])*+)\]\Z", re.IGNORECASE)
-LINK = "Add its edges with `lineal link`."
 
 
 @dataclass
@@ -62,7 +61,7 @@ class Partitions:
             self._add(table, source, load)
         if not (load.sources or load.dax or load.flaws or table.calculation_group):
             message = f"Nothing says what fills the table {table.name}."
-            load.flaws += [Flaw(Code.UNSUPPORTED, message, LINK)] if table.columns else []
+            load.flaws += [Flaw(Code.UNSUPPORTED, message, LINK_HINT)] if table.columns else []
         return load
 
     def _add(self, table: Table, source: PartitionSource, load: Load) -> None:

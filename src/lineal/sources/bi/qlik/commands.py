@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from lineal.model.problems import Code
-from lineal.sources.bi.model import Connection, Field, Flaw, Input, Pass
+from lineal.sources.bi.model import LINK_HINT, Connection, Field, Flaw, Input, Pass
 from lineal.sources.bi.qlik.connections import connection_of
 from lineal.sources.bi.qlik.loading import Loader
 from lineal.sources.bi.qlik.loads import is_load, parsed_load, path_at
-from lineal.sources.bi.qlik.origins import LINK_HINT, file_at, written_path
+from lineal.sources.bi.qlik.origins import file_at, written_path
 from lineal.sources.bi.qlik.steps import Loaded
 from lineal.sources.bi.qlik.tables import Tables, missing
 from lineal.sources.bi.qlik.tokens import Cursor, ScriptError, tokens_of, unquoted

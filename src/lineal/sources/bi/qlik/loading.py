@@ -4,7 +4,7 @@ from fnmatch import fnmatchcase
 
 from lineal.model.edges import Subtype
 from lineal.model.problems import Code
-from lineal.sources.bi.model import Connection, Field, File, Flaw, Input, Pass
+from lineal.sources.bi.model import LINK_HINT, Connection, Field, File, Flaw, Input, Pass
 from lineal.sources.bi.qlik import origins
 from lineal.sources.bi.qlik.loads import Load
 from lineal.sources.bi.qlik.projection import Projection
@@ -67,7 +67,7 @@ class Loader:
             return self._file(load)
         name = label or load.source or load.origin
         message = f"{as_written(name)} is loaded with {load.origin.upper()}, which is not followed."
-        return origins.not_known(name, Flaw(Code.UNSUPPORTED, message, origins.LINK_HINT), steps)
+        return origins.not_known(name, Flaw(Code.UNSUPPORTED, message, LINK_HINT), steps)
 
     def _file(self, load: Load) -> Loaded:
         path = self.patterns.get(load.source, load.source)

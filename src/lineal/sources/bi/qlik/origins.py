@@ -4,7 +4,7 @@ import csv
 from pathlib import PurePosixPath
 
 from lineal.model.problems import Code
-from lineal.sources.bi.model import Connection, Field, File, Flaw, Sql
+from lineal.sources.bi.model import LINK_HINT, Connection, Field, File, Flaw, Sql
 from lineal.sources.bi.qlik.qualifiers import without_unknown_qualifiers
 from lineal.sources.bi.qlik.selects import select_of
 from lineal.sources.bi.qlik.steps import Loaded, Steps, united
@@ -12,7 +12,6 @@ from lineal.sources.bi.qlik.tokens import ScriptError, unquoted
 from lineal.sources.bi.qlik.unknowns import MARK, as_written, is_unknown, unknown_name
 from lineal.sql.redaction import without_credentials
 
-LINK_HINT = "Add the edges with `lineal link`."
 _WORKBOOKS = ("ooxml", "biff")
 
 

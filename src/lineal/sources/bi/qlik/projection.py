@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from lineal.model.edges import Subtype
 from lineal.model.problems import Code
-from lineal.sources.bi.model import Field, Flaw, Input, Pass
+from lineal.sources.bi.model import LINK_HINT, Field, Flaw, Input, Pass
 from lineal.sources.bi.qlik.expressions import parsed
 from lineal.sources.bi.qlik.loads import Item, Load
-from lineal.sources.bi.qlik.origins import LINK_HINT
 from lineal.sources.bi.qlik.steps import Loaded, united
 from lineal.sources.bi.qlik.tables import Tables, missing
 from lineal.sources.bi.qlik.tokens import Cursor, ScriptError, unquoted

@@ -2,8 +2,7 @@
 
 from lineal.model.edges import Subtype
 from lineal.model.problems import Code
-from lineal.sources.bi.model import Field, Flaw, Input, Pass
-from lineal.sources.bi.qlik.origins import LINK_HINT
+from lineal.sources.bi.model import LINK_HINT, Field, Flaw, Input, Pass
 from lineal.sources.bi.qlik.steps import Loaded, Steps, united
 from lineal.sources.bi.qlik.tables import Tables
 from lineal.sources.bi.qlik.unknowns import as_written

@@ -7,7 +7,7 @@ from msgspec import structs
 from lineal.model.edges import Subtype
 from lineal.model.problems import Code
 from lineal.sources.bi.loose_json import Record, decoded, items, record, records, text
-from lineal.sources.bi.model import Field, Flaw, Input, Node
+from lineal.sources.bi.model import LINK_HINT, Field, Flaw, Input, Node
 from lineal.sources.bi.superset.assets import Asset
 from lineal.sources.bi.superset.controls import (
     TIME,
@@ -27,7 +27,6 @@ _SPATIAL = {
 }
 # What stands in a control in place of a field.
 _NO_FIELDS = ("Auto", "__timestamp")
-_LINK_HINT = "Add its edges with `lineal link`."
 
 
 class Chart:
@@ -64,10 +63,10 @@ class Chart:
             self._flaws.append(Flaw(Code.UNKNOWN_NAME, message, ABSENT_HINT))
         elif self._type == "deck_multi":
             message = f"{name} names its layers by ids, which an export does not keep."
-            self._flaws.append(Flaw(Code.UNSUPPORTED, message, _LINK_HINT))
+            self._flaws.append(Flaw(Code.UNSUPPORTED, message, LINK_HINT))
         elif not has_fields:
             message = f"The settings of {name}, a {self._type} chart, name no field."
-            self._flaws.append(Flaw(Code.UNSUPPORTED, message, _LINK_HINT))
+            self._flaws.append(Flaw(Code.UNSUPPORTED, message, LINK_HINT))
 
     def _fields(self) -> Iterator[Field]:
         params = self._params | {TIME: self._time_column() or self._dataset.time_column}

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 from lineal.model.edges import Subtype
 from lineal.model.problems import Code
-from lineal.sources.bi.model import Field, Flaw, Input, Node, Pass, Source, Sql
+from lineal.sources.bi.model import LINK_HINT, Field, Flaw, Input, Node, Pass, Source, Sql
 from lineal.sources.bi.tableau.connections import (
     EXTRACTS,
     Attributes,
@@ -18,7 +18,6 @@ from lineal.sources.bi.tableau.connections import (
 from lineal.sources.bi.tableau.formulas import Scope, calculation_of
 from lineal.sources.bi.tableau.tokens import Name, bracketed, key_of, names_in, parts_of
 
-_LINK = "Add its edges with `lineal link`."
 _UNION_FIELDS = tuple(Field(name, formula="the table's name") for name in ("Table Name", "Sheet"))
 _GROUPING = ("join", "collection")
 
@@ -108,13 +107,14 @@ class Relations:
                 key_of(relation.get("stored-proc") or relation.findtext("actual-name")) or alias
             )
             message = f"{self._name[-1]} calls the stored procedure {called}."
-            flaw = Flaw(Code.UNKNOWN_PROCEDURE, message, _LINK)
+            flaw = Flaw(Code.UNKNOWN_PROCEDURE, message, LINK_HINT)
         elif kind == "batch-union":
             message = f"{alias} is a union of whatever matches a pattern when it is opened."
-            flaw = Flaw(Code.DYNAMIC_SQL, message, f"List its tables in the union. Or: {_LINK}")
+            hint = "List its tables in the union, or add the missing edges with `lineal link`."
+            flaw = Flaw(Code.DYNAMIC_SQL, message, hint)
         else:
             what = "SQL over a file" if kind == "text" else f"a relation of the type {kind}"
-            flaw = Flaw(Code.UNSUPPORTED, f"{alias} is {what}, which is not followed.", _LINK)
+            flaw = Flaw(Code.UNSUPPORTED, f"{alias} is {what}, which is not followed.", LINK_HINT)
         return self._node(alias, reads=(file,) if file else (), flaws=(flaw,))
 
     def _custom_sql(self, relation: Element, alias: str, given: Attributes) -> Source:
