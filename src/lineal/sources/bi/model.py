@@ -3,6 +3,7 @@
 A document is stored as it is, so it must hold no secret and no data.
 """
 
+from collections.abc import Iterator
 from typing import Any, Literal
 
 from msgspec import Struct, structs
@@ -168,6 +169,13 @@ class Node(Struct, frozen=True, omit_defaults=True):
     attributes: dict[str, Any] = {}
     file: str = ""
     line: int = 0
+
+    def sources(self) -> Iterator[Source]:
+        """Those that it names outside its SQL, with repeats."""
+        yield from self.reads
+        yield from (each.source for each in self.passes)
+        yield from (each.source for each in self.rows)
+        yield from (each.source for field in self.fields for each in field.inputs)
 
 
 class Document(Struct, frozen=True, omit_defaults=True):

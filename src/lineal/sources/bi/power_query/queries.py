@@ -1,6 +1,6 @@
 """From a document's Power Query queries to nodes."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from types import MappingProxyType
 
@@ -8,7 +8,7 @@ from msgspec import structs
 
 from lineal.model.edges import Subtype
 from lineal.model.problems import Code
-from lineal.sources.bi.model import Connection, Field, Input, Node, Pass, Source
+from lineal.sources.bi.model import Connection, Field, Input, Node, Pass
 from lineal.sources.bi.power_query import evaluator
 from lineal.sources.bi.power_query.steps import Call, Steps
 from lineal.sources.bi.power_query.syntax import Expression, parsed
@@ -61,17 +61,11 @@ def query_nodes(
     return list(found.values())
 
 
-def _sources(node: Node) -> Iterator[Source]:
-    inputs = (*node.rows, *(each for field in node.fields for each in field.inputs))
-    yield from (*node.reads, *(each.source for each in node.passes))
-    yield from (each.source for each in inputs)
-
-
 def _steps_behind(node: Node, steps: Mapping[str, Node]) -> dict[str, Node]:
     found: dict[str, Node] = {}
     waiting = [node]
     while waiting:
-        for source in _sources(waiting.pop()):
+        for source in waiting.pop().sources():
             if isinstance(source, str) and source in steps and source not in found:
                 found[source] = steps[source]
                 waiting.append(steps[source])
@@ -80,8 +74,8 @@ def _steps_behind(node: Node, steps: Mapping[str, Node]) -> dict[str, Node]:
 
 def _is_typed_in(node: Node, behind: Mapping[str, Node]) -> bool:
     steps = behind.values()
-    is_alone = all(source in behind for each in (node, *steps) for source in _sources(each))
-    starts = [each for each in steps if not any(_sources(each))]
+    is_alone = all(source in behind for each in (node, *steps) for source in each.sources())
+    starts = [each for each in steps if not any(each.sources())]
     return is_alone and bool(starts) and all(each.kind == "typed_data" for each in starts)
 
 

@@ -1,6 +1,6 @@
 """The steps of a script as nodes, and the tables that they make."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from msgspec import structs
@@ -61,12 +61,5 @@ class Steps:
             if (each := waiting.pop()) not in found:
                 found.add(each)
                 if isinstance(each, str) and each in self.nodes:
-                    waiting += _sources(self.nodes[each])
+                    waiting += self.nodes[each].sources()
         return found
-
-
-def _sources(node: Node) -> Iterator[Source]:
-    yield from node.reads
-    yield from (each.source for each in node.passes)
-    yield from (each.source for each in node.rows)
-    yield from (each.source for field in node.fields for each in field.inputs)
