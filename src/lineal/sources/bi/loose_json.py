@@ -32,3 +32,13 @@ def items(value: object) -> list[Any]:
 
 def records(value: object) -> list[Record]:
     return [each for each in items(value) if isinstance(each, dict)]
+
+
+def at(value: Any, *path: str | int) -> Any:
+    """None where a step is missing."""
+    for step in path:
+        if isinstance(step, str):
+            value = value.get(step) if isinstance(value, dict) else None
+        else:
+            value = value[step] if isinstance(value, list) and step < len(value) else None
+    return value

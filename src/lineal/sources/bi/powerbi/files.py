@@ -8,12 +8,13 @@ from typing import Any
 
 from lineal.model.errors import LinealError
 from lineal.sources.bi.documents import read_document
+from lineal.sources.bi.loose_json import at
 from lineal.sources.bi.model import Document, Elsewhere, Node
 from lineal.sources.bi.power_query.connection_strings import settings_of
 from lineal.sources.bi.powerbi import is_package, item_folder
 from lineal.sources.bi.powerbi.model_nodes import model_nodes
 from lineal.sources.bi.powerbi.packages import TOOL, package_document
-from lineal.sources.bi.powerbi.report import at, layout_report, pbir_report
+from lineal.sources.bi.powerbi.report import layout_report, pbir_report
 from lineal.sources.bi.powerbi.report_nodes import ReportNodes
 from lineal.sources.bi.powerbi.tabular import Model, json_of, model_of
 from lineal.sources.bi.powerbi.tmdl import tmdl_model

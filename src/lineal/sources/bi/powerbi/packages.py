@@ -6,13 +6,14 @@ from pathlib import Path
 from lineal.model.errors import LinealError
 from lineal.model.problems import Code
 from lineal.sources.bi.containers import Archive, opened_archive
+from lineal.sources.bi.loose_json import at
 from lineal.sources.bi.model import Document, Elsewhere, Flaw, Node, Source
 from lineal.sources.bi.power_query.connection_strings import settings_of
 from lineal.sources.bi.power_query.mashup import mashup_queries
 from lineal.sources.bi.power_query.queries import query_nodes
 from lineal.sources.bi.powerbi.data_model import AS_TEMPLATE, stored_model
 from lineal.sources.bi.powerbi.model_nodes import levels_of, model_nodes, table_id
-from lineal.sources.bi.powerbi.report import Report, at, layout_report, pbir_report
+from lineal.sources.bi.powerbi.report import Report, layout_report, pbir_report
 from lineal.sources.bi.powerbi.report_nodes import Levels, ReportNodes
 from lineal.sources.bi.powerbi.tabular import Model, json_of, model_of
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from lineal.model.edges import Subtype
-from lineal.sources.bi.powerbi.report import at
+from lineal.sources.bi.loose_json import at
 from lineal.sources.bi.powerbi.tabular import Json
 
 _COMPUTING = ("Arithmetic", "DateSpan", "DateAdd", "Floor", "Discretize", "FillRule", "Conditional")

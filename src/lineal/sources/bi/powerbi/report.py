@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
 
+from lineal.sources.bi.loose_json import at
 from lineal.sources.bi.powerbi.tabular import Json, json_of
 
 
@@ -39,16 +40,6 @@ class Report(NamedTuple):
     pages: list[Page]
     filters: list[Json]
     extensions: list[Json]
-
-
-def at(value: Any, *path: str | int) -> Any:
-    """None where a step is missing."""
-    for step in path:
-        if isinstance(step, str):
-            value = value.get(step) if isinstance(value, dict) else None
-        else:
-            value = value[step] if isinstance(value, list) and step < len(value) else None
-    return value
 
 
 def layout_report(data: bytes, name: str) -> Report:

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 
 from lineal.model.edges import Subtype
+from lineal.sources.bi.loose_json import at
 from lineal.sources.bi.model import Field, Flaw, Input, Node, Source
 from lineal.sources.bi.powerbi.dax import Formula, inputs_of
 from lineal.sources.bi.powerbi.dax_values import Catalog
 from lineal.sources.bi.powerbi.references import Reference, references
-from lineal.sources.bi.powerbi.report import Page, Report, Shown, Visual, at
+from lineal.sources.bi.powerbi.report import Page, Report, Shown, Visual
 from lineal.sources.bi.powerbi.tabular import Json, text_of
 
 # The column of a table's hierarchy's level.

@@ -11,7 +11,7 @@ from lineal.connections.failures import Failure
 from lineal.connections.options import listed, switch
 from lineal.connections.rest import Api, Headers
 from lineal.model.errors import LinealError
-from lineal.sources.bi.powerbi.report import at
+from lineal.sources.bi.loose_json import at
 from lineal.sources.bi.powerbi.tabular import Json
 from lineal.sources.databases.shared.tokens import bearer, given_token
 
