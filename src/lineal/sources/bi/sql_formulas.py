@@ -12,7 +12,7 @@ from lineal.sql.inputs import Settings, Text
 from lineal.sql.naming import FullName
 from lineal.sql.resolve import resolve_query
 
-_RESULT = FullName(DatasetKey("(result)", "result"), "result")
+RESULT = FullName(DatasetKey("(result)", "result"), "result")
 _OWN = "lineal_own_table"
 _PLAIN = re.compile(r"[^\W\d]\w*(?:\.[^\W\d]\w*)?")
 _MAY_BE_KEYWORD = re.compile(r"null|true|false|(?:session_|system_)?user|(?:current_|local|sys)\w+")
@@ -46,7 +46,7 @@ def _parsed(text: str, dialect: str) -> tuple[Used, ...] | None:
         tables = ", ".join(f"{table} AS {alias}" for table, alias in aliases.items())
         sql = f"SELECT ({sql}) FROM {tables}"
     schemas = SchemaView(lambda _: None)
-    facts = resolve_query(Text("", sql), Settings(dialect), schemas, _RESULT, {})
+    facts = resolve_query(Text("", sql), Settings(dialect), schemas, RESULT, {})
     if any(problem.code in READ_FAILURES for problem in facts.problems):
         return None
     prefixes = {_OWN: ""} | {table: alias.strip('"`[]') + "." for table, alias in aliases.items()}

@@ -9,10 +9,10 @@ from xml.etree.ElementTree import Element, ParseError
 
 from lineal.model.errors import LinealError, missing_extra
 from lineal.sources.bi.excel.parts import plain_xml, unescaped
+from lineal.sources.bi.powerbi.data_model import UNPACKING_ERRORS
 from lineal.sources.bi.powerbi.tabular import Column, Measure, Partition, PartitionSource, Table
 
 _DEFINITIONS = (".dim.xml", ".scr.xml", ".dsv.xml")
-_BROKEN = (RuntimeError, ValueError, LookupError, AttributeError, TypeError, OSError, MemoryError)
 _STATEMENT = re.compile(
     r"""(?:"[^"]*+"|'[^']*+'|\[(?:[^\]]|\]\])*+\]|(?:--|//)[^\n]*+|/\*.*?\*/|[^;])++""", re.DOTALL
 )
@@ -48,7 +48,7 @@ def _definitions(file: Path) -> list[Element]:
                 names = [e["FileName"] for e in backup.file_log]
                 wanted = (name for name in names if name.endswith(_DEFINITIONS))
                 return [plain_xml(bytes(get_data_slice(backup, name)), name) for name in wanted]
-    except (*_BROKEN, ParseError) as error:
+    except (*UNPACKING_ERRORS, ParseError) as error:
         message = f"The data model in {file.name} cannot be unpacked: {str(error).rstrip('.')}."
         raise LinealError(message, "Open it in Excel, and save it again.") from None
 

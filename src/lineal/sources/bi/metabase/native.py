@@ -7,7 +7,6 @@ from collections.abc import Callable
 from msgspec import structs
 
 from lineal.model.edges import Subtype
-from lineal.model.names import DatasetKey
 from lineal.model.problems import Code
 from lineal.schemas.view import SchemaView
 from lineal.sources.bi.loose_json import Record, records, text
@@ -16,9 +15,10 @@ from lineal.sources.bi.metabase.mbql import clause_of
 from lineal.sources.bi.metabase.scope import ACCESS_HINT, Result
 from lineal.sources.bi.metabase.tags import expanded
 from lineal.sources.bi.model import LINK_HINT, Field, Flaw, Input, Node, Pass, Sql
+from lineal.sources.bi.sql_formulas import RESULT
 from lineal.sql.dialects import is_dialect
 from lineal.sql.inputs import Settings, Text
-from lineal.sql.naming import UNKNOWN_MARK, FullName
+from lineal.sql.naming import UNKNOWN_MARK
 from lineal.sql.resolve import resolve_query
 
 MAX_SNIPPETS = 1_000
@@ -27,7 +27,6 @@ _CARD = re.compile(r"#(\d+)")
 _CARD_TABLE = "lineal_card_"
 _BACKTICKS = ("mysql", "bigquery", "spark", "databricks", "hive")
 _NOT_SQL = ("mongo", "druid", "googleanalytics")
-_RESULT = FullName(DatasetKey("(result)", "result"), "result")
 
 
 class Native:
@@ -127,8 +126,8 @@ class Native:
         self._snippets_left = MAX_SNIPPETS
         sql = Text("", self._sql(self._template, True))
         settings = Settings(self._platform if is_dialect(self._platform) else "")
-        facts = resolve_query(sql, settings, SchemaView(lambda _: None), _RESULT, {})
-        result = next((each for each in facts.datasets if each.key == _RESULT.key), None)
+        facts = resolve_query(sql, settings, SchemaView(lambda _: None), RESULT, {})
+        result = next((each for each in facts.datasets if each.key == RESULT.key), None)
         names = {column.key: column.name for column in (result.columns if result else ())}
         known = {
             (table, (column.inner or column.name).lower()): column.input

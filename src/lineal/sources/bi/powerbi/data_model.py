@@ -15,7 +15,15 @@ AS_TEMPLATE = "Save it as a template (.pbit) or a project (.pbip), which hold no
 _COLUMN_TYPES = {2: "calculated", 3: "rowNumber", 4: "calculatedTableColumn"}
 _SOURCE_TYPES = {1: "query", 2: "calculated", 3: "none", 4: "m", 5: "entity", 6: "policyRange"}
 _DATA_TYPES = {2: "string", 6: "int64", 8: "double", 9: "dateTime", 10: "decimal", 11: "boolean"}
-_BROKEN = (RuntimeError, ValueError, LookupError, AttributeError, TypeError, OSError, MemoryError)
+UNPACKING_ERRORS = (
+    RuntimeError,
+    ValueError,
+    LookupError,
+    AttributeError,
+    TypeError,
+    OSError,
+    MemoryError,
+)
 
 
 def stored_model(file: Path, size: int) -> Model:
@@ -35,7 +43,7 @@ def stored_model(file: Path, size: int) -> Model:
         with closing(sqlite3.connect(":memory:")) as database:
             database.deserialize(metadata)
             return model_of(_Metadata(database).model(), file.name)
-    except (*_BROKEN, ParseError, sqlite3.Error) as error:
+    except (*UNPACKING_ERRORS, ParseError, sqlite3.Error) as error:
         message = f"The model in {file.name} cannot be unpacked: {str(error).rstrip('.')}."
         raise LinealError(message, AS_TEMPLATE) from None
 

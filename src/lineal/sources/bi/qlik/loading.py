@@ -6,14 +6,12 @@ from lineal.model.edges import Subtype
 from lineal.model.problems import Code
 from lineal.sources.bi.model import LINK_HINT, Connection, Field, File, Flaw, Input, Pass
 from lineal.sources.bi.qlik import origins
-from lineal.sources.bi.qlik.loads import Load
+from lineal.sources.bi.qlik.loads import SIDES, Load
 from lineal.sources.bi.qlik.projection import Projection
 from lineal.sources.bi.qlik.reshaping import reshaped
 from lineal.sources.bi.qlik.steps import Loaded
 from lineal.sources.bi.qlik.tables import Tables
 from lineal.sources.bi.qlik.unknowns import as_written
-
-_SIDES = ("left", "right", "inner", "outer")
 
 
 class Loader:
@@ -83,7 +81,7 @@ class Loader:
 
     def _place(self, table: Loaded, prefixes: dict[str, list[str]], target: str) -> None:
         tables = self._tables
-        side = next((name for name in _SIDES if name in prefixes), "")
+        side = next((name for name in SIDES if name in prefixes), "")
         if "mapping" in prefixes:
             tables.gone.append(table)
             earlier = tables.maps.get(table.name)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from lineal.sources.bi.qlik.tokens import NAMES, Cursor, ScriptError, tokens_of, unquoted
 from lineal.sources.bi.qlik.unknowns import MARK
 
-_SIDES = ("left", "right", "inner", "outer")
-_PLAIN = (*_SIDES, "mapping", "noconcatenate", "generic", "semantic", "add", "replace", "only")
+SIDES = ("left", "right", "inner", "outer")
+_PLAIN = (*SIDES, "mapping", "noconcatenate", "generic", "semantic", "add", "replace", "only")
 _PLAIN_TOO = ("info", "bundle", "image_size", "buffer", "first", "sample", "merge")
 _WITH_NAMES = ("join", "keep", "concatenate", "crosstable", "intervalmatch")
 _HIERARCHIES = ("hierarchy", "hierarchybelongsto")

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 from msgspec import structs
 
 from lineal.model.edges import Subtype
+from lineal.model.phrases import some_of
 from lineal.model.problems import Code
 from lineal.sources.bi.model import Elsewhere, Field, Flaw, Input, Node, Source
 from lineal.sources.bi.tableau.relations import Relations
@@ -14,7 +15,6 @@ from lineal.sources.bi.tableau.scopes import GENERATED, Names, defined_field, fi
 from lineal.sources.bi.tableau.tokens import Name, key_of, names_in, parts_of
 
 _RECORDS = ("connection/metadata-records/*", "metadata-records/*")
-_MOST_LISTED = 5
 _STALE = "Replace or delete them in Tableau, or refresh the data source and save it again."
 
 
@@ -114,9 +114,7 @@ class DataSource(Names):
         for key in set(self._lost) - self._used:
             del self._fields[key]
         if lost:
-            more = len(lost) - _MOST_LISTED
-            names = ", ".join(lost[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
-            message = f"{self.name[-1]} uses fields that none of its tables lists: {names}."
+            message = f"{self.name[-1]} uses fields that none of its tables lists: {some_of(lost)}."
             flaws.append(Flaw(Code.UNKNOWN_COLUMN, message, _STALE))
         extracts = self._element.findall("extract[@enabled='true']")
         has_extract = extracts or None in self._relations.sources.values()
