@@ -22,3 +22,7 @@ class Text(Struct, frozen=True, omit_defaults=True):
     sql: str
     template: str = ""
     first_line: int = 1
+
+
+def has_template_tags(text: str) -> bool:
+    return "{{" in text or "{%" in text or "{#" in text

@@ -13,7 +13,7 @@ from lineal.sql.endings import with_fates
 from lineal.sql.failures import VARIABLES_HINT
 from lineal.sql.flow import Leaf
 from lineal.sql.hints import capped, with_dialect_hints
-from lineal.sql.inputs import Settings, Text
+from lineal.sql.inputs import Settings, Text, has_template_tags
 from lineal.sql.limits import with_deep_stack
 from lineal.sql.naming import FullName
 from lineal.sql.outcome import facts_of
@@ -24,8 +24,6 @@ from lineal.sql.script.reading import Stretch, is_binary, read, read_file
 from lineal.sql.script.runner import Runner
 from lineal.sql.session import Session
 from lineal.sql.tables import Residue
-
-_TEMPLATE_SIGNS = ("{{", "{%", "{#")
 
 
 def resolve_script(
@@ -103,7 +101,7 @@ def _note_reads(session: Session, residue: Residue, at: int) -> None:
 def _rendered(texts: Sequence[Text], settings: Settings) -> tuple[list[Text], list[Problem]]:
     rendered, problems = [], []
     for text in texts:
-        if any(sign in text.sql for sign in _TEMPLATE_SIGNS) and not is_binary(text.sql):
+        if has_template_tags(text.sql) and not is_binary(text.sql):
             # Importing Jinja costs as much as resolving a large file.
             from lineal.sql.templates import render
 

@@ -12,6 +12,7 @@ from jinja2.runtime import Context
 from jinja2.sandbox import SandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
+from lineal.sql.inputs import has_template_tags
 from lineal.sql.naming import UNKNOWN_MARK
 
 MAX_RENDERED_CHARS = 20_000_000
@@ -169,10 +170,6 @@ class Unknown(ChainableUndefined):
     __eq__ = __lt__ = __le__ = __gt__ = __ge__ = _compare  # type: ignore[assignment]
     __call__ = __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _same  # type: ignore[assignment]
     __neg__ = __truediv__ = __floordiv__ = __mod__ = _same  # type: ignore[assignment]
-
-
-def has_template_tags(text: str) -> bool:
-    return "{{" in text or "{%" in text or "{#" in text
 
 
 def render(

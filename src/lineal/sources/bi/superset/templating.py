@@ -6,6 +6,7 @@ from typing import Any
 
 from lineal.model.problems import Code
 from lineal.sources.bi.model import Flaw
+from lineal.sql.inputs import has_template_tags
 from lineal.sql.naming import UNKNOWN_MARK
 
 _ELSE = re.compile(r"\{%[-+]?\s*(?:else|elif)\b")
@@ -22,7 +23,7 @@ _CONTEXT: dict[str, Any] = {
 
 
 def rendered(sql: str, variables: Mapping[str, Any], owner: str) -> tuple[str, list[Flaw]]:
-    if not any(sign in sql for sign in ("{{", "{%", "{#")):
+    if not has_template_tags(sql):
         return sql, []
     from lineal.sql.templates import render
 
