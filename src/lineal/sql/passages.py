@@ -37,8 +37,14 @@ class Place(NamedTuple):
     expression: str
 
 
+def token_words(tokens: list[Token]) -> list[str]:
+    """Keywords in upper case, and a stand-in for each kind of literal."""
+    stand_in = _STAND_INS.get
+    return [stand_in(token.token_type) or token.text.upper() for token in tokens]
+
+
 class Passage:
-    """`words` mirrors the tokens: keywords in upper case, a stand-in for each kind of literal.
+    """`words` mirrors the tokens.
 
     An `at` is an offset plus `base`, which sets this passage apart from the script's others.
     `start` is where the text begins in its file; a `pinned` text is not in the file as such.
@@ -53,8 +59,7 @@ class Passage:
         self.lines = lines
         self.start = start
         self.pinned = pinned
-        stand_in = _STAND_INS.get
-        self.words = [stand_in(token.token_type) or token.text.upper() for token in tokens]
+        self.words = token_words(tokens)
         self.closers: dict[int, int] = {}
         self.too_deep: list[int] = []
         self._match_brackets()

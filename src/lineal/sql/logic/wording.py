@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lineal.sql.cursor import Cursor
 from lineal.sql.logic.notes import Notes, Written
-from lineal.sql.passages import NUMBER, STRING
+from lineal.sql.passages import NUMBER, QUOTED, STRING
 from lineal.sql.script.inert import is_inert
 from lineal.sql.statements.queries import QUERY_STARTS, WRITES
 from lineal.sql.word_sets import word_set
@@ -35,7 +35,7 @@ def words_of(cursor: Cursor) -> tuple[str, ...]:
 
 def _word(cursor: Cursor, index: int) -> str:
     word = cursor.words[index]
-    return word + cursor.passage.tokens[index].text if word in (STRING, NUMBER, '"') else word
+    return word + cursor.passage.tokens[index].text if word in (STRING, NUMBER, QUOTED) else word
 
 
 def manner(notes: Notes, write: Written) -> tuple[str, ...]:

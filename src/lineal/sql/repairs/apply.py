@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 
 from sqlglot.tokenizer_core import Token
 
+from lineal.sql.passages import token_words
 from lineal.sql.repairs import clauses, operands
-from lineal.sql.repairs.draft import Draft, words_of
+from lineal.sql.repairs.draft import Draft
 from lineal.sql.rules import Rules
 
 _Repairs = Mapping[str, Sequence[Callable[[Draft, int], None]]]
@@ -82,7 +83,7 @@ class Repairer:
 
     def repaired(self, tokens: list[Token], failed: int) -> list[Token] | None:
         """None where no repair applies."""
-        draft = Draft(tokens, words_of(tokens), self._rules, failed)
+        draft = Draft(tokens, token_words(tokens), self._rules, failed)
         return _apply(_REJECTED, draft) or _apply(_LAST_RESORT, draft)
 
 

@@ -106,15 +106,3 @@ def token(word: str, near: Token) -> Token:
     """A token that the text does not have, placed where a real one begins."""
     kind = Tokenizer.KEYWORDS.get(word) or Tokenizer.SINGLE_TOKENS.get(word, TokenType.VAR)
     return Token(kind, word, near.line, near.col, near.start, near.start)
-
-
-def words_of(tokens: list[Token]) -> list[str]:
-    """As a passage spells them."""
-    return [_word(each) for each in tokens]
-
-
-def _word(original: Token) -> str:
-    if original.token_type.name.endswith("STRING"):
-        return STRING
-    stand_ins = {TokenType.IDENTIFIER: QUOTED, TokenType.NUMBER: NUMBER}
-    return stand_ins.get(original.token_type) or original.text.upper()

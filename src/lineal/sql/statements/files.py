@@ -4,7 +4,7 @@ from lineal.model.edges import Coverage
 from lineal.sql.cursor import Cursor
 from lineal.sql.failures import unsupported
 from lineal.sql.flow import NAMED, Field
-from lineal.sql.passages import STRING
+from lineal.sql.passages import QUOTED, STRING
 from lineal.sql.query.context import Context
 from lineal.sql.relations import Relation
 from lineal.sql.statements.queries import split_off_query
@@ -36,7 +36,7 @@ def external_locations(options: Cursor) -> list[str]:
     if options.word == "(":
         start = options.passage.closers.get(start, start)
     for index in range(start, options.end):
-        quoted_key = words[index] in (STRING, '"') and words[index + 1 : index + 2] == ["="]
+        quoted_key = words[index] in (STRING, QUOTED) and words[index + 1 : index + 2] == ["="]
         word = options.passage.tokens[index].text.upper() if quoted_key else words[index]
         if word in _LOCATION_OPTIONS or (
             word in _FILE_ENGINES and "ENGINE" in words[index - 2 : index]
