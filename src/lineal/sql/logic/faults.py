@@ -7,11 +7,11 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from lineal.sql.flow import Field, Leaf
-from lineal.sql.logic.families import Families
+from lineal.sql.logic.families import TEXT, Families
 from lineal.sql.logic.misfits import STRICT_DIALECTS, misfit, mixture
 from lineal.sql.logic.notes import Query, Written
 from lineal.sql.logic.prints import Prints
-from lineal.sql.logic.trees import aggregates, group_keys, is_group_aggregate
+from lineal.sql.logic.trees import aggregates, group_keys, is_group_aggregate, own_nodes
 
 _FREE_GROUPING = ("mysql", "mariadb", "sqlite")
 _RENAMING_TWINS = ("duckdb", "sqlite")
@@ -115,7 +115,7 @@ class Faults:
         notes, families, dialect = self._notes, self._families, self._dialect
         for field in fields:
             for fed in notes.feeds.get(field, ()):
-                for node in fed.node.dfs(prune=lambda each: isinstance(each, exp.Query)):
+                for node in own_nodes(fed.node):
                     if reason := misfit(node, families, dialect):
                         yield f"{self._shown(node)} {reason}"
             is_stacked = field.key and field.relay
@@ -127,7 +127,7 @@ class Faults:
         for column, value, _ in () if write.query else write.assignments:
             kinds = families.field(column), families.field(value)
             is_literal = any(fed.node.is_string for fed in notes.feeds.get(value, ()))
-            if kinds[0] != "text" and not is_literal and mixture(kinds, dialect, converts=False):
+            if kinds[0] != TEXT and not is_literal and mixture(kinds, dialect, converts=False):
                 yield f"{kinds[1]} is written to {column.name}, which holds {kinds[0]}"
 
     def _shared_keys(self, query: Query) -> Iterator[str]:

@@ -6,6 +6,7 @@ from sqlglot import exp
 
 from lineal.model.problems import Code
 from lineal.sql.flow import COMPUTED, JOIN, SAME, Field
+from lineal.sql.logic.trees import own_nodes
 from lineal.sql.nested_types import is_array
 from lineal.sql.query import stars
 from lineal.sql.query.column_patterns import matching_columns, named_by_pattern
@@ -158,8 +159,7 @@ def _unnested_struct(ctx: Context, scope: Scope, item: exp.Expr) -> Relation | N
 
 def _for_each_column(ctx: Context, scope: Scope, item: exp.Expr, owner: str) -> Relation | None:
     """An item with COLUMNS(...) in it stands for one item a column."""
-    nodes = item.dfs(prune=lambda node: isinstance(node, exp.Query))
-    chooser = next((node for node in nodes if isinstance(node, exp.Columns)), None)
+    chooser = next((node for node in own_nodes(item) if isinstance(node, exp.Columns)), None)
     if chooser is None or chooser.args.get("unpack"):
         return None
     fields = []

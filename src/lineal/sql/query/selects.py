@@ -1,11 +1,10 @@
 """One SELECT: its outputs, and what decides its rows."""
 
-from collections.abc import Iterator
-
 from sqlglot import exp
 
 from lineal.sql.flow import BY_POSITION, FILTER, GROUP_BY, JOIN, NAMED, SAME, SORT, Field
 from lineal.sql.logic.notes import Query
+from lineal.sql.logic.trees import operands, own_nodes
 from lineal.sql.query import stars
 from lineal.sql.query.context import Context
 from lineal.sql.query.expressions import feed
@@ -103,24 +102,12 @@ def where(ctx: Context, scope: Scope, condition: exp.Expr) -> None:
     if len(scope.items) < 2:
         feed(ctx, scope.rows, condition, FILTER, scope)
         return
-    for conjunct in _conjuncts(condition):
+    for conjunct in operands(condition, exp.And):
         owners = set()
         if type(conjunct) is exp.EQ:
             owners = {_owner(ctx, scope, conjunct.this), _owner(ctx, scope, conjunct.expression)}
         joins = len(owners) == 2 and None not in owners
         feed(ctx, scope.rows, conjunct, JOIN if joins else FILTER, scope)
-
-
-def _conjuncts(condition: exp.Expr) -> Iterator[exp.Expr]:
-    stack = [condition]
-    while stack:
-        node = stack.pop()
-        if type(node) is exp.And:
-            stack += (node.expression, node.this)
-        elif type(node) is exp.Paren:
-            stack.append(node.this)
-        else:
-            yield node
 
 
 def _owner(ctx: Context, scope: Scope, node: exp.Expr) -> Relation | None:
@@ -148,7 +135,7 @@ def _group_by(ctx: Context, scope: Scope, relation: Relation, node: exp.Expr) ->
 def _group_by_all(ctx: Context, scope: Scope, relation: Relation, items: list[exp.Expr]) -> None:
     aggregated: set[str] = set()
     for item in sorted(items, key=stars.is_star):
-        nodes = list(item.dfs(prune=lambda node: isinstance(node, exp.Query)))
+        nodes = list(own_nodes(item))
         names = {n.name.lower() for n in nodes if type(n) is exp.Column and not n.table}
         unowned = {n for n in names if not any(n in each.by_key for each in scope.items)}
         if any(map(is_aggregate, nodes)) or unowned & aggregated:
