@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lineal.model.names import DatasetKey
+from lineal.model.names import DatasetKey, has_suffix
 from lineal.model.namespaces import system_of
 from lineal.sql.cursor import Part
 from lineal.sql.inputs import Settings
@@ -58,8 +58,7 @@ class Naming:
         """The name as given."""
         default = self._rules.default_schema
         named = [part if part.text else Part(default) for part in parts if part.text or default]
-        text = ".".join(part.text for part in named)
-        return FullName(DatasetKey(self.namespace, self._rules.table_key(named)), text)
+        return FullName(DatasetKey(self.namespace, self._rules.table_key(named)), dotted(named))
 
     def default(self, parts: Sequence[Part]) -> FullName:
         """Where a new table of this name would be made."""
@@ -107,6 +106,15 @@ def _configured(name: str) -> Part:
 
 def is_temporary_name(parts: Sequence[Part]) -> bool:
     return parts[-1].text.startswith(("#", "@")) or parts[0].text.lower() in ("pg_temp", "_session")
+
+
+def dotted(parts: Sequence[Part]) -> str:
+    return ".".join(part.text for part in parts)
+
+
+def could_be_same(one: str, other: str) -> bool:
+    """Whether one dotted name is the other, with or without some of its qualifiers."""
+    return has_suffix(one, other) or has_suffix(other, one)
 
 
 def has_unknown(parts: Sequence[Part]) -> bool:

@@ -12,7 +12,7 @@ from lineal.model.problems import Code
 from lineal.sql.cursor import Cursor, Part
 from lineal.sql.flow import GUESSED, SAME, Field, Gap, Leaf
 from lineal.sql.logic.notes import Query
-from lineal.sql.naming import UNKNOWN_MARK, FullName, has_unknown, is_temporary_name
+from lineal.sql.naming import UNKNOWN_MARK, FullName, dotted, has_unknown, is_temporary_name
 from lineal.sql.query.scopes import Scope
 from lineal.sql.relations import Opening, Provider, Relation, Unknown
 from lineal.sql.session import Session
@@ -120,7 +120,7 @@ class Context:
         if temporary is not None:
             self.residue.absorb(temporary.residue)
             return temporary.relation
-        name = ".".join(part.text for part in parts)
+        name = dotted(parts)
         if has_unknown(parts):
             return unknown_relation(self.unknown_name(name, at))
         if is_temporary_name(parts) and not name.startswith("##"):

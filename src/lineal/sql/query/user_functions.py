@@ -6,8 +6,8 @@ from functools import lru_cache
 from sqlglot import exp
 
 from lineal.model.jobs import Routine
-from lineal.model.names import has_suffix
 from lineal.model.problems import Code
+from lineal.sql.naming import could_be_same
 from lineal.sql.query.context import Context
 from lineal.sql.query.methods import name_parts
 
@@ -42,7 +42,7 @@ def report_hidden_tables(ctx: Context, call: exp.Expr) -> None:
 
 def _meant(ctx: Context, name: str, leaf: str) -> list[Routine]:
     known = (*ctx.session.ledger.routines.values(), *ctx.session.schemas.routines(leaf))
-    return [each for each in known if has_suffix(each.name, name) or has_suffix(name, each.name)]
+    return [each for each in known if could_be_same(each.name, name)]
 
 
 @lru_cache(maxsize=256)

@@ -10,7 +10,7 @@ from lineal.model.problems import Code
 from lineal.sql.cursor import Cursor, Part
 from lineal.sql.failures import LINK_HINT
 from lineal.sql.flow import Gap
-from lineal.sql.naming import UNKNOWN_MARK
+from lineal.sql.naming import UNKNOWN_MARK, dotted
 from lineal.sql.query.context import Context, unknown_relation
 from lineal.sql.query.spelling import split_name
 from lineal.sql.script import dynamic
@@ -83,7 +83,7 @@ def call(runner: Runner, ctx: Context, cursor: Cursor) -> list[Result]:
 def _call_unknown(
     runner: Runner, ctx: Context, parts: Sequence[Part], arguments: list[Argument]
 ) -> list[Result]:
-    name, leaf = ".".join(part.text for part in parts), parts[-1].text.lower()
+    name, leaf = dotted(parts), parts[-1].text.lower()
     if leaf == "sp_executesql" and arguments:
         return _sp_executesql(runner, ctx, arguments)
     if (spelling := leaf if leaf in _RUNS_SQL else name.lower()) in _RUNS_SQL:

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from lineal.model.jobs import Routine
-from lineal.model.names import has_suffix
 from lineal.sql.cursor import Cursor, Part
 from lineal.sql.inputs import Text
+from lineal.sql.naming import could_be_same, dotted
 from lineal.sql.positions import Lines
 from lineal.sql.script.nodes import RoutineNode, Simple
 from lineal.sql.script.reading import Stretch, read
@@ -50,8 +50,7 @@ class Known:
         ]
 
     def is_called(self, parts: Sequence[Part]) -> bool:
-        name = ".".join(part.text for part in parts)
-        return has_suffix(self.name, name) or has_suffix(name, self.name)
+        return could_be_same(self.name, dotted(parts))
 
 
 class KnownRoutines:
@@ -106,9 +105,9 @@ class KnownRoutines:
         )
 
     def _load(self, parts: Sequence[Part]) -> list[Known]:
-        name, loaded = ".".join(part.text for part in parts), []
+        name, loaded = dotted(parts), []
         for routine in self._session.schemas.routines(parts[-1].text):
-            if has_suffix(routine.name, name) or has_suffix(name, routine.name):
+            if could_be_same(routine.name, name):
                 lines = Lines(Text(routine.file, routine.text, first_line=routine.line))
                 nodes = read(self._session, Stretch(routine.text, lines))
                 loaded += [self._foreign(routine, n) for n in nodes if isinstance(n, RoutineNode)]

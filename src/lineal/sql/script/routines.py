@@ -26,7 +26,15 @@ from lineal.sql.session import Frame
 from lineal.sql.state import State, Variable
 from lineal.sql.statements.create import create_temporary_table
 from lineal.sql.statements.settings import follow_routine_settings
-from lineal.sql.statements.targets import Result, column_name, define, fill, note_reads, table_name
+from lineal.sql.statements.targets import (
+    Result,
+    column_name,
+    define,
+    fill,
+    note_reads,
+    report_unknown,
+    table_name,
+)
 from lineal.sql.tables import Table
 
 if TYPE_CHECKING:
@@ -248,7 +256,7 @@ def _trigger_table(ctx: Context, node: RoutineNode) -> Table | None:
         return None
     at, parts = named.at, table_name(ctx, named)
     if has_unknown(parts):
-        ctx.unknown_name(".".join(part.text for part in parts), at)
+        report_unknown(ctx, parts, at)
         return None
     return ctx.session.tables.find(parts, at, node.name)
 

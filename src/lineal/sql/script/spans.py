@@ -9,6 +9,7 @@ from lineal.sql.cursor import Cursor
 from lineal.sql.failures import ParseFailure
 from lineal.sql.inputs import Settings, Text
 from lineal.sql.limits import with_deep_stack
+from lineal.sql.naming import dotted
 from lineal.sql.positions import Lines
 from lineal.sql.script.blocks import Blocks
 from lineal.sql.script.clients import batches
@@ -107,7 +108,7 @@ def _named(cursor: Cursor, fleeting: bool) -> Iterator[Target]:
     if cursor.word == "INTO" or not cursor.at_name:
         return
     try:
-        name = ".".join(part.text for part in cursor.name()).lower()
+        name = dotted(cursor.name()).lower()
     except ParseFailure:
         return
     written = cursor.passage.between(start, cursor.index)

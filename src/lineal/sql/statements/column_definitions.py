@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from lineal.sql.cursor import Cursor, phrases
+from lineal.sql.naming import dotted
 from lineal.sql.passages import NUMBER, STRING
 from lineal.sql.query.context import Context
 from lineal.sql.statements.targets import Name
@@ -51,7 +52,7 @@ def is_constraint(item: Cursor) -> bool:
 def column_definition(ctx: Context, item: Cursor) -> ColumnDefinition:
     at = item.at
     parts = item.name()
-    text = ".".join(part.text for part in parts)
+    text = dotted(parts)
     name = Name(ctx.fold(text, parts[-1].quoted), text, at)
     end = item.find(_AFTER_TYPE)
     if item.word in ("STRUCT", "ARRAY", "MAP") and item.peek() == "<":

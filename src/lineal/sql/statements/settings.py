@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from lineal.sql.cursor import Cursor, Part
+from lineal.sql.naming import dotted
 from lineal.sql.query.context import Context
 from lineal.sql.query.queries import new_context
 from lineal.sql.state import Variable
@@ -37,7 +38,7 @@ def use(ctx: Context, cursor: Cursor) -> None:
         level in ("", "DATABASE") and ctx.rules.use_names == "database"
     )
     if len(parts) > 1:
-        naming.database = Part(".".join(part.text for part in parts[:-1]), parts[0].quoted)
+        naming.database = Part(dotted(parts[:-1]), parts[0].quoted)
         naming.search_path = parts[-1:]
     elif says_database and ctx.rules.levels == 3:
         naming.database, naming.search_path = parts[0], []

@@ -13,7 +13,7 @@ from lineal.sql.cursor import Cursor, Part
 from lineal.sql.flow import BY_POSITION, COMPUTED, GUESSED, NAMED, SAME, Field, Leaf, same_subtype
 from lineal.sql.ledger import Assignment, Dependency, Write
 from lineal.sql.logic.notes import Written
-from lineal.sql.naming import has_unknown, is_temporary_name
+from lineal.sql.naming import dotted, has_unknown, is_temporary_name
 from lineal.sql.query.context import DECLARE_HINT, Context
 from lineal.sql.query.spelling import spelt_name
 from lineal.sql.relations import Opening, Provider, Relation, Uniform
@@ -49,7 +49,7 @@ def table_name(ctx: Context, cursor: Cursor) -> list[Part]:
 
 
 def report_unknown(ctx: Context, parts: Sequence[Part], at: int) -> None:
-    ctx.unknown_name(".".join(part.text for part in parts), at)
+    ctx.unknown_name(dotted(parts), at)
 
 
 def column_name(ctx: Context, cursor: Cursor) -> Name:
