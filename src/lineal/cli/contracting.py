@@ -94,7 +94,9 @@ def draft_contract(
         bool, typer.Option("--odcs", help="In the Open Data Contract Standard.")
     ] = False,
     dataset: Dataset = None,
-    file: Annotated[Path | None, typer.Option("--output", "-o", help="A new file to write.")] = None,
+    file: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A new file to write.")
+    ] = None,
     store: Store = None,
     space: Space = None,
     output: Output = Format.TEXT,
