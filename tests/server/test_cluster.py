@@ -36,6 +36,7 @@ def post(monkeypatch):
         yield arrived
 
 
+@pytest.mark.thorough
 def test_nothing_is_lost_or_doubled_by_a_kill_and_a_crash(tmp_path):
     with postgres_server() as url, two_servers(url, tmp_path) as traffic:
         traffic.repeat(traffic.complete, 0.1)
