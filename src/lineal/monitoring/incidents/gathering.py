@@ -1,6 +1,7 @@
 """Finds what is wrong now, and groups it by cause. It only reads."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
@@ -75,29 +76,19 @@ def find_causes(snapshot: Snapshot, watch: str = "[]") -> FoundCauses:
     found = FoundCauses(time_of(store_now(snapshot)), 0, looks=last.looks if last else 0)
     watches, found.problems = every_watch(snapshot, decoded(watch, list[Watch]))
     changes: dict[int, Changed] = {}
-
-    def of_changes(snapshot: Snapshot) -> list[Signal]:
-        changes.update((id(each.signal), each) for each in _changes(snapshot, found, watches))
-        return [each.signal for each in changes.values()]
-
-    def of_tags(snapshot: Snapshot) -> list[Signal]:
-        # A fault in the data neither explains a leak nor follows from one, so they come grouped.
-        leaks.extend(tag_causes(snapshot))
-        finders.update((id(each), _TAG_RULES) for group in leaks for each in group)
-        return []
-
-    signals: list[Signal] = []
+    with _judging(_CHANGES, found):
+        changes = {id(each.signal): each for each in _changes(snapshot, found, watches)}
+    by_finder = {_CHANGES: [each.signal for each in changes.values()]}
+    for name, finder in _FINDERS.items():
+        with _judging(name, found):
+            by_finder[name] = finder(snapshot)
+    # A fault in the data neither explains a leak nor follows from one, so leaks come grouped.
     leaks: list[list[Signal]] = []
-    finders: dict[int, str] = {}
-    for name, finder in {_CHANGES: of_changes, **_FINDERS, _TAG_RULES: of_tags}.items():
-        try:
-            own = [each for each in finder(snapshot) if each.alarming and each.ongoing]
-        except Exception as error:  # noqa: BLE001 - one fault must not silence all other alerts
-            found.unjudged.append(name)
-            found.problems.append(f"The {name} could not be judged. {failure(error)}")
-            continue
-        signals += own
-        finders |= dict.fromkeys(map(id, own), name)
+    with _judging(_TAG_RULES, found):
+        leaks = tag_causes(snapshot)
+    signals = [s for own in by_finder.values() for s in own if s.alarming and s.ongoing]
+    finders = {id(each): name for name, own in by_finder.items() for each in own}
+    finders |= {id(each): _TAG_RULES for group in leaks for each in group}
     for group in (*_joined(by_cause(snapshot, signals)), *leaks):
         found.causes.append(_cause(snapshot, group, finders, changes, watches))
     return found
@@ -116,6 +107,15 @@ def failure(error: Exception) -> str:
     """Another error's text is left out, as it may hold a secret."""
     is_ours = isinstance(error, LinealError)
     return str(error) if is_ours else f"Lineal failed with {type(error).__name__}. Report it."
+
+
+@contextmanager
+def _judging(finder: str, found: FoundCauses) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # noqa: BLE001 - one fault must not silence all other alerts
+        found.unjudged.append(finder)
+        found.problems.append(f"The {finder} could not be judged. {failure(error)}")
 
 
 def _changes(
