@@ -9,11 +9,12 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from lineal.changes.alterations import Alterations
 from lineal.changes.declared_names import DeclaredNames
+from lineal.changes.existence import Existence
 from lineal.changes.failures import note_failures
 from lineal.changes.files import Files
 from lineal.changes.findings import Findings
 from lineal.changes.lost_names import LostNames
-from lineal.changes.meaning import compare_meaning
+from lineal.changes.meaning import compare_meaning, note_rewording
 from lineal.changes.migrations import Migrations
 from lineal.changes.pairs import Pair, Version
 from lineal.changes.records import Change
@@ -21,7 +22,6 @@ from lineal.changes.records import ChangeKind as Kind
 from lineal.changes.routines import changed_routines
 from lineal.changes.shapes import compare_shapes
 from lineal.changes.sides import Side, is_defined
-from lineal.changes.texts import texts_of
 from lineal.model.edges import Effect
 from lineal.model.errors import LinealError
 from lineal.model.names import DEFAULT_NAMESPACE, DatasetKey, OriginId
@@ -41,7 +41,7 @@ class Grader:
         self.findings = Findings()
         self._checks_new = checks_new
         self._touched: set[DatasetKey] = set()
-        self._dropped: dict[DatasetKey, None] = {}
+        self._existence = Existence(self.before, self.after, self.findings)
         self._levels: dict[DatasetKey, int] = {}
 
     def run(self, about: Collection[DatasetKey] | None = None) -> Findings:
@@ -79,15 +79,10 @@ class Grader:
         self._touched = (self._made_by(self.changed, about) | emptied) - unread
         for side in (before, after):
             side.regraded |= self._touched
-        self._dropped = dict.fromkeys(sorted({*filter(self._is_dropped, self._touched), *drops}))
-        self._examine_all(
-            (self._touched | self._made_by(callers, about)) - self._dropped.keys(), unread
-        )
-        for key in self._dropped:
-            self._note_dataset(key, Kind.DATASET_DROPPED, "dropped")
-            if drop := drops.get(key):
-                change = findings.gone[key, ""].change
-                change.file, change.line = after.file(drop.file, drop.origin), drop.line
+        self._existence.find_dropped(self._touched, drops)
+        concerned = self._touched | self._made_by(callers, about)
+        self._examine_all(concerned - self._existence.dropped.keys(), unread)
+        self._existence.note_dropped(drops)
         lost = LostNames(before, after, self.changed, findings.gone.keys(), drops)
         for (key, column), cause in findings.gone.items():
             name = Version(before, key).dataset.name
@@ -119,9 +114,6 @@ class Grader:
             return None
         return {key for each in versions for key in (each.key, *each.sources)}
 
-    def _is_dropped(self, key: DatasetKey) -> bool:
-        return is_defined(self.before.dataset(key)) and not is_defined(self.after.dataset(key))
-
     def _examine_all(self, keys: set[DatasetKey], skipped: set[DatasetKey]) -> None:
         queue, seen = sorted((self._level(key), key) for key in keys), keys | skipped
         while queue:
@@ -132,7 +124,7 @@ class Grader:
                 links = [*self.before.links_from(key), *self.after.links_from(key)]
                 for reader in {self.after.key_of(link.target) for link in links} - seen:
                     seen.add(reader)
-                    if reader not in self._dropped and self._is_there(reader):
+                    if reader not in self._existence.dropped and self._is_there(reader):
                         heappush(queue, (self._level(reader), reader))
 
     def _is_there(self, key: DatasetKey) -> bool:
@@ -152,12 +144,12 @@ class Grader:
         new, earlier = Version(self.after, key), self.before.dataset(key)
         is_made = is_defined(new.dataset) or (earlier is None and bool(new.dataset.authority))
         is_new = is_made and not (is_defined(earlier) or self._was_written(key))
-        old_key = self._earlier_name(new) if is_new else key
+        old_key = self._existence.earlier_name(new) if is_new else key
         for side in (self.before, self.after):
             side.regraded.add(key)
         pair = Pair(Version(self.before, old_key or key), new, self.findings, key in self._touched)
         if old_key is None:
-            self._note_dataset(key, Kind.DATASET_ADDED, "added")
+            self._existence.note_added(key)
             if self._checks_new:
                 note_failures(pair)
             return
@@ -168,7 +160,7 @@ class Grader:
         if old_key != key or pair.shapes_above or pair.types_above or self._reads_renamed(pair):
             self.findings.rebuilt.add(key)
         if pair.is_touched and old_key == key and not (pair.own or fails):
-            self._note_rewording(pair)
+            note_rewording(pair, self.changed)
 
     def _was_written(self, key: DatasetKey) -> bool:
         return bool(self.before.links_into(key))
@@ -176,68 +168,8 @@ class Grader:
     def _reads_renamed(self, pair: Pair) -> bool:
         return any((source, "") in self.after.renames for source in pair.new.sources)
 
-    def _earlier_name(self, new: Version) -> DatasetKey | None:
-        """That of a dropped dataset which was made in the same way, or had the same columns."""
-        for key in self._dropped:
-            old = Version(self.before, key)
-            if _is_renamed(old, new):
-                del self._dropped[key]
-                self.after.renames[new.key, ""] = key, ""
-                if str(new.dataset.attributes.get("dbt_id")).startswith("source."):
-                    self._note_other_table(old, new)
-                else:
-                    verb = f"renamed to {new.dataset.name}"
-                    self._note_dataset(key, Kind.DATASET_RENAMED, verb, new)
-                return key
-        return None
-
-    def _note_other_table(self, old: Version, new: Version) -> None:
-        """dbt does not make a source's table, so nothing shows that it holds the same."""
-        names = old.dataset.name, new.dataset.name
-        message = "The source now stands for another table."
-        pair = Pair(old, new, self.findings, is_touched=True)
-        pair.report(None, Severity.CHANGES_ROWS, Kind.ROWS_CHANGED, message, names)
-
-    def _note_dataset(
-        self, key: DatasetKey, kind: Kind, verb: str, to: Version | None = None
-    ) -> None:
-        side = self.after if kind is Kind.DATASET_ADDED else self.before
-        dataset = Version(side, key).dataset
-        message = f"{(dataset.kind or 'dataset').replace('_', ' ').capitalize()} {verb}."
-        change = Change(dataset.name, None, Severity.SAFE, kind, message)
-        change.file, change.line = self.after.place(to.key) if to else side.place(key)
-        if to is not None:
-            change.before, change.after = dataset.name, to.dataset.name
-        finding = self.findings.add(change, (key, ""))
-        if kind is not Kind.DATASET_ADDED:
-            self.findings.gone[key, ""] = finding
-
-    def _note_rewording(self, pair: Pair) -> None:
-        origins = self.changed.intersection(self.after.makers(pair.key))
-        old, new = ([texts_of(s.definition(o)) for o in origins] for s in (self.before, self.after))
-        is_alone = all(len(self.after.studied(origin).logic) <= 1 for origin in origins)
-        if old != new and (is_alone or pair.old.making.words != pair.new.making.words):
-            pair.report(
-                None, Severity.SAFE, Kind.REFORMATTED, "Its text changed, and means the same."
-            )
-
 
 def _is_edited_besides(pair: Pair) -> bool:
     """What a change above breaks has edits of its own, which a waiver of that must not hide."""
     is_own_fault = any(each.change.kind is Kind.STATEMENT_FAILS for each in pair.own)
     return pair.is_touched and not is_own_fault and pair.old.making.words != pair.new.making.words
-
-
-def _is_renamed(old: Version, new: Version) -> bool:
-    ids = {each.dataset.attributes.get("dbt_id") for each in (old, new)}
-    if len(ids) == 1 and None not in ids:
-        return True
-    if old.dataset.kind != new.dataset.kind or old.columns.keys().isdisjoint(new.columns):
-        return False
-    if not (old.making.is_query and new.making.is_query):
-        return [(c.key, c.type) for c in old.columns.values()] == [
-            (c.key, c.type) for c in new.columns.values()
-        ]
-    shared = old.columns.keys() & new.columns.keys()
-    is_alike = all(old.making.values(key) == new.making.values(key) for key in shared)
-    return is_alike and old.making.rows == new.making.rows

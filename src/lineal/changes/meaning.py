@@ -1,13 +1,14 @@
 """Expressions and rows that changed."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 from lineal.changes.findings import Finding
 from lineal.changes.pairs import Pair
 from lineal.changes.records import ChangeKind as Kind
-from lineal.changes.texts import changed_attribute, unseen_change
+from lineal.changes.texts import changed_attribute, texts_of, unseen_change
 from lineal.model.datasets import Column
+from lineal.model.names import OriginId
 from lineal.model.problems import Code
 from lineal.model.severities import Severity
 from lineal.sql.logic.study import THE_REST, Part
@@ -54,6 +55,15 @@ def compare_meaning(pair: Pair) -> None:
             pair.findings.retyped[pair.key] += pair.types_above
     if pair.is_touched and not rows_differ and (reason := _unseen(pair)):
         pair.report(None, Severity.CHANGES_ROWS, Kind.ROWS_CHANGED, reason)
+
+
+def note_rewording(pair: Pair, changed: Set[OriginId]) -> None:
+    before, after = pair.old.side, pair.new.side
+    origins = changed & set(after.makers(pair.key))
+    old, new = ([texts_of(s.definition(o)) for o in origins] for s in (before, after))
+    is_alone = all(len(after.studied(origin).logic) <= 1 for origin in origins)
+    if old != new and (is_alone or pair.old.making.words != pair.new.making.words):
+        pair.report(None, Severity.SAFE, Kind.REFORMATTED, "Its text changed, and means the same.")
 
 
 def _note_rows(pair: Pair) -> None:
