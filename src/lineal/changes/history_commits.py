@@ -3,11 +3,12 @@
 import re
 import subprocess
 from collections.abc import Iterable
-from hashlib import sha1
 from pathlib import Path
 
+from lineal.changes.checkouts import repository_of
 from lineal.changes.history_sql import texts_of
 from lineal.changes.history_step import Step
+from lineal.changes.patches import blob_id
 from lineal.model.sources import Source
 from lineal.sources.sql_files import SQL_SUFFIXES
 from lineal.store.writer import Writer
@@ -31,7 +32,7 @@ def last_commits(sources: Iterable[Source]) -> Commits:
         each.name: Path(each.location) for each in sources if Path(each.location).is_absolute()
     }
     folders = {name: each if each.is_dir() else each.parent for name, each in places.items()}
-    found = {folder: _commits_in(folder) for folder in set(folders.values()) if _is_in_git(folder)}
+    found = {each: _commits_in(each) for each in set(folders.values()) if repository_of(each)}
     return {name: found[folder] for name, folder in folders.items() if found.get(folder)}
 
 
@@ -49,10 +50,6 @@ def keep_commits(writer: Writer, commits: Commits) -> None:
 
 def _plain(text: str) -> str:
     return text[:_LONGEST].replace("\0", " ")
-
-
-def _is_in_git(folder: Path) -> bool:
-    return any((each / ".git").exists() for each in (folder, *folder.parents))
 
 
 def _commits_in(folder: Path) -> dict[str, tuple[str, str, str]]:
@@ -83,6 +80,4 @@ def _holds(file: Path, blob: str) -> bool:
         data = file.read_bytes()
     except OSError:
         return False
-    forms = data, data.replace(b"\r\n", b"\n")
-    ids = (sha1(b"blob %d\0%b" % (len(each), each), usedforsecurity=False) for each in forms)
-    return any(each.hexdigest() == blob for each in ids)
+    return blob in map(blob_id, (data, data.replace(b"\r\n", b"\n")))

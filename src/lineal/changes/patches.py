@@ -20,7 +20,7 @@ def patch_of(path: str, before: bytes | None, after: bytes | None) -> str:
     head += "deleted file mode 100644\n" if after is None else ""
     lines = _lines(before), _lines(after)
     if lines[0] is None or lines[1] is None:
-        index = f"index {_blob_id(before)}..{_blob_id(after)}\n"
+        index = f"index {blob_id(before)}..{blob_id(after)}\n"
         return f"{head}{index}GIT binary patch\n{_literal(after)}{_literal(before)}"
     names = "/dev/null" if before is None else old, "/dev/null" if after is None else new
     hunks = difflib.unified_diff(lines[0], lines[1], *names)
@@ -43,7 +43,7 @@ def _quoted(path: str) -> str:
     return f'"{"".join(plain)}"'
 
 
-def _blob_id(data: bytes | None) -> str:
+def blob_id(data: bytes | None) -> str:
     if data is None:
         return "0" * 40
     return hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()

@@ -12,6 +12,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
 
+from lineal.changes.checkouts import repository_of
 from lineal.changes.patches import patch_of
 from lineal.changes.rollback_records import FileRestore
 from lineal.model.errors import LinealError
@@ -136,7 +137,7 @@ def _encoded(text: str, like: bytes | None, encoding: str) -> bytes:
 def patch_for(project: Project, rewrites: Sequence[Rewrite]) -> str:
     """Git counts a patch's paths from the repository's root, wherever it is applied."""
     root = project.root.resolve()
-    root = next((p for p in (root, *root.parents) if (p / ".git").exists()), root)
+    root = repository_of(root) or root
     changed = (each for each in rewrites if each.before != each.after)
     return "".join(patch_of(path.relative_to(root).as_posix(), *data) for path, *data in changed)
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from lineal.changes.lost_sources import source_of
 from lineal.changes.rollback_records import Undo, UndoneOrigin
 from lineal.changes.trials import Definitions, check_allowed, check_unmoved, impact_of
-from lineal.changes.versions import revision_record
 from lineal.graph.editor import Editor
 from lineal.model.errors import LinealError
 from lineal.model.facts import EVENTS_SOURCE, MANUAL_SOURCE, VIRTUAL_SOURCE
@@ -57,7 +56,7 @@ def undo(
     earlier = {origin: at(periods, revision - 1) for origin, periods in own.items()}
     changes = {origin: period.definition if period else None for origin, period in earlier.items()}
     origins = [_undone(*each, revision, snapshot.revision) for each in own.items()]
-    made, impact = revision_record(snapshot, revision), impact_of(editor.writer, changes)
+    made, impact = snapshot.revision_record(revision), impact_of(editor.writer, changes)
     result = Undo(
         *(revision, made.summary, made.actor, snapshot.revision, origins),
         conflicts=sum(origin.changed_in is not None for origin in origins),

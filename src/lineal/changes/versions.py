@@ -5,7 +5,7 @@ from lineal.changes.timeline import Part, State, Timeline
 from lineal.graph.paging import page
 from lineal.graph.records import Namer
 from lineal.sql.redaction import redacted
-from lineal.store.snapshot import Revision, Snapshot
+from lineal.store.snapshot import Snapshot
 
 
 def versions(
@@ -22,22 +22,18 @@ def versions(
 
 def _version(timeline: Timeline, state: State) -> DefinitionVersion:
     snapshot = timeline.snapshot
-    made = revision_record(snapshot, state.revision)
+    made = snapshot.revision_record(state.revision)
     parts = state.parts or timeline.state(state.side, state.revision - 1).parts
     latest = max(each.revision for each in timeline.states if each.side == state.side)
     return DefinitionVersion(
         *(state.revision, made.learnt_at, made.actor, made.summary, state.side),
         source=", ".join(dict.fromkeys(part.origin.source for part in parts)),
-        files=files_of(snapshot, parts),
+        files=_files_of(snapshot, parts),
         text=state.text and redacted(state.text),
         current=state.revision == latest,
     )
 
 
-def revision_record(snapshot: Snapshot, revision: int) -> Revision:
-    return snapshot.at(revision).revisions(1, 0)[0]
-
-
-def files_of(snapshot: Snapshot, parts: list[Part]) -> list[str]:
+def _files_of(snapshot: Snapshot, parts: list[Part]) -> list[str]:
     namer = Namer({}, snapshot.sources())
     return [namer.file(file, part.origin) or file for part in parts for file in part.files]
