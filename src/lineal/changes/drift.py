@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from lineal.changes.history_sql import masked, texts_of
+from lineal.changes.history_sql import masked, shown_texts
 from lineal.graph.lookup import find
 from lineal.graph.records import Namer
 from lineal.model.datasets import Authority, Dataset, declared_columns, defining
@@ -152,7 +152,7 @@ def _compare(found: DriftedDataset, code: list[Dataset], live: Dataset, told: li
 
 def _text(snapshot: Snapshot, claim: _Claim) -> str | None:
     origin, dataset = claim
-    texts = [texts_of(each, compiled=True) for each in snapshot.definitions(*origin)]
+    texts = [shown_texts(each, compiled=True) for each in snapshot.definitions(*origin)]
     own = next(
         (each.get(dataset.file) or next(iter(each.values())) for each in texts if each), None
     )

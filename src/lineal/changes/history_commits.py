@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from lineal.changes.checkouts import repository_of
-from lineal.changes.history_sql import texts_of
+from lineal.changes.history_sql import shown_texts
 from lineal.changes.history_step import Step
 from lineal.changes.patches import blob_id
 from lineal.model.sources import Source
@@ -43,7 +43,7 @@ def keep_commits(writer: Writer, commits: Commits) -> None:
     rewrites = step.rewrites([n for n, origin in step.origins.items() if origin.source in commits])
     files = set()
     for rewrite in rewrites.values():
-        old, new = map(texts_of, rewrite.definitions)
+        old, new = map(shown_texts, rewrite.definitions)
         files |= {(rewrite.origin.source, f) for f in {*old, *new} if old.get(f) != new.get(f)}
     writer.save_commits([(s, f, *map(_plain, commits[s][f])) for s, f in files if f in commits[s]])
 

@@ -16,7 +16,7 @@ LONGEST_TEXT = 200_000
 _MOST_LINES = 5_000
 
 
-def texts_of(definition: Definition | None, compiled: bool = False) -> dict[str, str]:
+def shown_texts(definition: Definition | None, compiled: bool = False) -> dict[str, str]:
     """By file, or by the origin's key where it has none. A dbt model's can be `compiled`."""
     if definition is None:
         return {}
@@ -60,7 +60,7 @@ def _differing(rewrite: Rewrite) -> list[tuple[str, str | None, str | None, bool
     """Where a macro or a variable changed a model, only its compiled text differs."""
     definitions = rewrite.definitions
     for compiled in (False, True):
-        old, new = (texts_of(each, compiled) for each in definitions)
+        old, new = (shown_texts(each, compiled) for each in definitions)
         if files := [f for f in sorted({*old, *new}) if old.get(f) != new.get(f)]:
             return [(file, old.get(file), new.get(file), not compiled) for file in files]
         if not all(dbt_code(each).get("compiled") for each in definitions):
