@@ -1,6 +1,6 @@
 """One of the two states of a graph that are compared."""
 
-from collections.abc import Callable, Hashable, Iterator, Set
+from collections.abc import Hashable, Iterator, Set
 from functools import cache
 from typing import NamedTuple
 
@@ -207,15 +207,18 @@ class Side:
         makers = self.makers(key)
         logics = {o: logic for o in makers if (logic := self.studied(o).logic.get(key))}
         others = set(makers) - logics.keys()
-        column: Callable[[DatasetKey, str], Hashable] = self.column
         own = [*self._inherited(key, makers), *logics.values()]
         changes = (each for _, claim in self.claims(key) for each in claim.alterations)
         earlier = {c.column.key: c.key for c in changes if c.column and c.action == "rename"}
         if not others:
-            return Making(own, (), (), column, earlier)
-        edges = [e for e in self.edges_into(key) if e.origin in others and e.learnt != "manual"]
-        links = [e for e in self.links_into(key) if e.origin in others and e.learnt != "manual"]
-        return Making(own, edges, links, column, earlier)
+            return Making(own, (), (), self.column, earlier)
+
+        def is_theirs(edge: ColumnEdge | DatasetEdge) -> bool:
+            return edge.origin in others and edge.learnt != Learnt.MANUAL
+
+        edges = [edge for edge in self.edges_into(key) if is_theirs(edge)]
+        links = [link for link in self.links_into(key) if is_theirs(link)]
+        return Making(own, edges, links, self.column, earlier)
 
     def _inherited(self, key: DatasetKey, makers: list[OriginId]) -> Iterator[Logic]:
         """What other files say of it under the name that it was renamed from."""
