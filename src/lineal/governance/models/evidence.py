@@ -12,11 +12,11 @@ from lineal.model.datasets import Dataset
 from lineal.model.names import DatasetKey
 from lineal.model.runs import Role, Run, number_of, time_of
 from lineal.monitoring.code_changes import changes_above
+from lineal.monitoring.runs.checks import verdicts_of
 from lineal.monitoring.runs.jobs import end_of
 from lineal.scan.projecting import folded
 from lineal.sources.openlineage import learning
 from lineal.sources.openlineage.folding import FoldedRun
-from lineal.sources.openlineage.measures import checks_of
 from lineal.store.contract_checks import Checks
 from lineal.store.run_log import RunFilter
 from lineal.store.snapshot import Snapshot
@@ -56,10 +56,7 @@ def _last_checks(snapshot: Snapshot, inflow: Inflow, at: int) -> Iterator[tuple[
 def _results(
     snapshot: Snapshot, run: FoldedRun, at: int
 ) -> Iterator[tuple[DatasetKey | None, TrainingCheck]]:
-    """A check that names no dataset is about the run's only one."""
-    touched = [each.raw for each in (run.outputs or run.inputs).values()]
-    only = touched[0] if len(touched) == 1 else None
-    checks = [c._replace(dataset=c.dataset or only) for c in checks_of(run) if c.passed is not None]
+    checks = verdicts_of(run)
     keys = graph_keys(snapshot, {check.dataset for check in checks if check.dataset})
     datasets = snapshot.datasets(set(keys.values()))
     for check in sorted(checks, key=lambda each: not each.passed):

@@ -10,6 +10,7 @@ from lineal.model.runs import Run
 from lineal.monitoring.runs.jobs import ReportedJobs, end_of
 from lineal.monitoring.signals import Sign, Signal
 from lineal.scan.projecting import folded
+from lineal.sources.openlineage.folding import FoldedRun
 from lineal.sources.openlineage.measures import Check, checks_of
 
 _RUNS_OPENED, _LATEST_OPENED = 60, 5
@@ -48,15 +49,17 @@ def latest_checks(jobs: ReportedJobs, keys: Collection[DatasetKey]) -> dict[_Sub
     }
 
 
+def verdicts_of(run: FoldedRun) -> list[Check]:
+    """A check that names no dataset is about the run's only one."""
+    touched = [each.raw for each in (run.outputs or run.inputs).values()]
+    only = touched[0] if len(touched) == 1 else None
+    return [c._replace(dataset=c.dataset or only) for c in checks_of(run) if c.passed is not None]
+
+
 def _results(jobs: ReportedJobs, runs: list[Run]) -> dict[_Subject, list[_Result]]:
     snapshot, found = jobs.snapshot, defaultdict(list)
-    opened, stated = folded(snapshot.log, runs), []
-    for run in runs:
-        whole = opened[run.id]
-        touched = [each.raw for each in (whole.outputs or whole.inputs).values()]
-        only = touched[0] if len(touched) == 1 else None
-        verdicts = (check for check in checks_of(whole) if check.passed is not None)
-        stated += [(run, check._replace(dataset=check.dataset or only)) for check in verdicts]
+    opened = folded(snapshot.log, runs)
+    stated = [(run, check) for run in runs for check in verdicts_of(opened[run.id])]
     keys = graph_keys(snapshot, {check.dataset for _, check in stated if check.dataset})
     datasets = snapshot.datasets(set(keys.values()), columns=True)
     columns = {(k, c.name.lower()): c.key for k, each in datasets.items() for c in each.columns}
