@@ -10,6 +10,7 @@ from lineal.changes.history_step import Step
 from lineal.changes.sides import Side
 from lineal.model.facts import EVENTS_SOURCE, MANUAL_SOURCE, VIRTUAL_SOURCE
 from lineal.model.names import OriginId
+from lineal.model.phrases import counted
 from lineal.model.queries import QUERIES_SOURCE
 from lineal.sql.limits import with_deep_stack
 from lineal.sql.logic.wording import plain_words
@@ -37,7 +38,7 @@ def source_changes(
             (step.after, "added") if kind is Kind.SOURCE_ADDED else (step.before, "removed")
         )
         count = side.named_by([name])
-        message = f"Source {verb}, with {count:,} dataset{'' if count == 1 else 's'}."
+        message = f"Source {verb}, with {counted(count, 'dataset')}."
         yield HistoryChange(kind, message, source=name)
     old, new = Timeline(step.before).schedules(), step.timeline.schedules()
     for name in sorted(old.keys() & new.keys()):

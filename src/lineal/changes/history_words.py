@@ -13,6 +13,7 @@ from lineal.model.datasets import Dataset
 from lineal.model.edges import Learnt
 from lineal.model.merging import is_missing
 from lineal.model.names import DatasetKey
+from lineal.model.phrases import some_of
 from lineal.model.severities import Severity
 from lineal.store.snapshot import Snapshot
 
@@ -143,9 +144,9 @@ def gathered(changes: list[HistoryChange], most: int) -> list[HistoryChange]:
             groups[change.kind, "datasets" if change.dataset else "jobs"].append(change)
     for (kind, noun), group in groups.items():
         if len(group) > most:
-            names = ", ".join(each.dataset or each.job or "" for each in group[:3])
+            names = some_of([each.dataset or each.job or "" for each in group], 3)
             verb = "added" if kind is Kind.STEP_ADDED else "removed"
-            message = f"{len(group):,} {noun} {verb}: {names} and {len(group) - 3:,} more."
+            message = f"{len(group):,} {noun} {verb}: {names}."
             members = set(map(id, group))
             changes = [each for each in changes if id(each) not in members]
             changes.append(HistoryChange(kind, message))

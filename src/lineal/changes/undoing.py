@@ -9,6 +9,7 @@ from lineal.graph.editor import Editor
 from lineal.model.errors import LinealError
 from lineal.model.facts import EVENTS_SOURCE, MANUAL_SOURCE, VIRTUAL_SOURCE
 from lineal.model.names import OriginId
+from lineal.model.phrases import some_of
 from lineal.model.queries import QUERIES_SOURCE
 from lineal.model.severities import Severity
 from lineal.scan.updating import Update
@@ -126,7 +127,6 @@ def _nothing_to_undo(revision: int, sources: set[str]) -> LinealError:
 
 def _check_conflicts(origins: Sequence[UndoneOrigin]) -> None:
     if later := [origin for origin in origins if origin.changed_in]:
-        listed = ", ".join(f"{o.key.strip()} in revision {o.changed_in}" for o in later[:5])
-        more = f" and {len(later) - 5:,} more" if later[5:] else ""
+        listed = some_of([f"{o.key.strip()} in revision {o.changed_in}" for o in later])
         hint = "Nothing was changed. Undo those first, or give --overwrite to lose them."
-        raise LinealError(f"Later revisions changed the same: {listed}{more}.", hint)
+        raise LinealError(f"Later revisions changed the same: {listed}.", hint)

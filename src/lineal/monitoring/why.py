@@ -9,6 +9,7 @@ from lineal.graph.walk import Spot
 from lineal.model.datasets import Dataset
 from lineal.model.edges import Effect
 from lineal.model.errors import LinealError
+from lineal.model.phrases import some_of
 from lineal.model.runs import microseconds, time_of
 from lineal.monitoring.aftermath import also_hit, lost_rows
 from lineal.monitoring.bands import FEWEST_POINTS
@@ -161,14 +162,11 @@ def _gaps(evidence: Evidence, namer: Namer) -> Iterator[str]:
     stored = [d for d in datasets if d.kind in _STORED_KINDS]
     stored = [d for d in stored if d.attributes.get("materialized") != "ephemeral"]
     if few := [d.name for d in stored if len(evidence.measured(d.key)) <= FEWEST_POINTS]:
-        yield f"Too few profiles to judge: {_some(few)}. `lineal profile` needs to run four times."
+        names = some_of(few, 4)
+        yield f"Too few profiles to judge: {names}. `lineal profile` needs to run four times."
     if pairs := [f"{short} for {full}" for short, full in sorted(evidence.twins.assumed)]:
-        yield f"Took {_some(pairs)}. Give the SQL its --database, or see `lineal merges`."
+        yield f"Took {some_of(pairs, 4)}. Give the SQL its --database, or see `lineal merges`."
     if partial := [each.name for each in datasets if each.partial]:
-        yield f"Lineage is not complete in {_some(partial)}: see `lineal problems`."
+        yield f"Lineage is not complete in {some_of(partial, 4)}: see `lineal problems`."
     if evidence.above.walked.truncated:
         yield "The walk upstream was cut short."
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")

@@ -1,5 +1,6 @@
 """Figures in words."""
 
+from lineal.model.phrases import counted
 from lineal.model.runs import time_of
 from lineal.monitoring.series import Series
 
@@ -17,8 +18,7 @@ def figure(value: float, unit: str) -> str:
 
 def span(seconds: float) -> str:
     size, name = next((each for each in _SPANS if abs(seconds) >= 1.5 * each[0]), _SPANS[-1])
-    count = round(seconds / size)
-    return f"{count:,} {name}{'' if count == 1 else 's'}"
+    return counted(round(seconds / size), name)
 
 
 def moment(time: int) -> str:

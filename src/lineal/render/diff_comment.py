@@ -6,6 +6,7 @@ from typing import TypeVar
 from lineal.changes.records import Casualty, Change, Diff, FailedAssertion
 from lineal.graph.affected_readers import AffectedReader
 from lineal.graph.records import ProblemRecord
+from lineal.model.phrases import some_of
 from lineal.model.tags import TagViolation
 from lineal.render import diffs
 from lineal.render.formats import mermaid_text
@@ -174,7 +175,7 @@ def _rest(items: Sequence[object], most: int) -> list[str]:
 
 
 def _names(names: Sequence[str], most: int) -> str:
-    return diffs.listed([*map(code, names[:most]), *names[most:]], most)
+    return some_of([*map(code, names[:most]), *names[most:]], most)
 
 
 def _name(dataset: str, column: str | None) -> str:

@@ -9,6 +9,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from lineal.changes.records import Change, Diff
+from lineal.model.phrases import some_of
 from lineal.model.severities import Severity
 from lineal.render import pieces
 from lineal.render.pieces import (
@@ -31,7 +32,8 @@ SEVERITY_STYLES = {
     Severity.SAFE: "green",
 }
 CUT_SHORT = "The impact was cut short: more lies downstream."
-_MOST_CHANGES, _MOST_ROWS, _MOST_COLUMNS, _LONGEST_SQL = 100, 20, 8, 400
+_MOST_CHANGES, _MOST_ROWS, _LONGEST_SQL = 100, 20, 400
+MOST_NAMED = 8
 _EFFECTS = ("breaks", "dropped", "stale", "rows", "values", "unknown", "mention")
 
 Item = TypeVar("Item")
@@ -77,11 +79,6 @@ def shortened(words: str, longest: int) -> str:
     return words if len(words) <= longest else words[: longest - 1] + "…"
 
 
-def listed(names: Sequence[str], most: int = _MOST_COLUMNS) -> str:
-    rest = len(names) - most
-    return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")
-
-
 def worst_first(changes: Sequence[Change]) -> list[Change]:
     return sorted(changes, key=lambda change: (not change.fails, -change.severity.rank))
 
@@ -118,7 +115,9 @@ def change_lines(changes: Sequence[Change]) -> Iterator[RenderableType]:
 
 def affected_lines(diff: Diff) -> Iterator[RenderableType]:
     yield from _section(
-        "Downstream", downstream(diff), lambda d: (name(d[0]), text(effect(d[1])), listed(d[2]))
+        "Downstream",
+        downstream(diff),
+        lambda d: (name(d[0]), text(effect(d[1])), some_of(d[2], MOST_NAMED)),
     )
     if diff.truncated:
         yield text((f"  {CUT_SHORT}", "yellow"))
@@ -129,12 +128,22 @@ def affected_lines(diff: Diff) -> Iterator[RenderableType]:
     yield from _section(
         "Dashboards",
         diff.dashboards,
-        lambda d: (name(d.name), d.kind, text(effect(d.effect)), listed(d.owners), d.url),
+        lambda d: (
+            name(d.name),
+            d.kind,
+            text(effect(d.effect)),
+            some_of(d.owners, MOST_NAMED),
+            d.url,
+        ),
     )
-    yield from _section("Owners to tell", diff.people, lambda p: (p.name, listed(p.owns)))
+    yield from _section(
+        "Owners to tell", diff.people, lambda p: (p.name, some_of(p.owns, MOST_NAMED))
+    )
     for title, readers in ("People who read it", diff.readers), ("Tools that read it", diff.tools):
         yield from _section(
-            title, readers, lambda r: (r.name, listed(r.teams), f"queries: {r.queries:,}")
+            title,
+            readers,
+            lambda r: (r.name, some_of(r.teams, MOST_NAMED), f"queries: {r.queries:,}"),
         )
 
 

@@ -15,6 +15,7 @@ from lineal.changes.history_records import (
     HistoryEntry,
     SqlChange,
 )
+from lineal.model.phrases import some_of
 from lineal.model.severities import Severity
 from lineal.render import diffs
 from lineal.render.pieces import BLANK, counted, exact_moment, heading, name, place, table, text
@@ -62,7 +63,7 @@ def _change(change: HistoryChange) -> Text:
         (f"  {change.kind.replace('-', ' ')}  ", "italic"),
         subject and text(name(subject, change.column), ": "),
         change.message,
-        f" It breaks {diffs.listed(change.breaks)}." if change.breaks else None,
+        f" It breaks {some_of(change.breaks, diffs.MOST_NAMED)}." if change.breaks else None,
         (f"  {change.severity}", diffs.SEVERITY_STYLES[change.severity]) if is_graded else None,
     )
 

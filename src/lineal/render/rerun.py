@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from lineal.changes.rerun.records import Rerun, RerunStep, StepState
+from lineal.model.phrases import some_of
 from lineal.render.pieces import BLANK, counted, heading, name, text
 
 _STYLES = {
@@ -42,8 +43,7 @@ def rerun_lines(rerun: Rerun) -> Iterator[Text]:
 
 
 def _step_lines(number: int, step: RerunStep, applied: bool) -> Iterator[Text]:
-    more = len(step.writes) - _WRITES_SHOWN
-    writes = ", ".join(step.writes[:_WRITES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+    writes = some_of(step.writes, _WRITES_SHOWN)
     yield text(
         (f"{number:>4}.  ", "dim"),
         (step.job.name, "bold"),

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.console import RenderableType
 from rich.text import Text
 
+from lineal.model.phrases import some_of
 from lineal.monitoring.runs.records import DurationSeries, JobDurations, RunComparison, Slas
 from lineal.monitoring.runs.steps import lasting
 from lineal.render.causes import plot
@@ -22,9 +23,8 @@ def slas_lines(found: Slas) -> Iterator[RenderableType]:
         yield text(state, name(each.name), (f"  {each.promise}", "dim"))
         yield text(" " * 10, each.reason)
         if each.at_risk:
-            names = ", ".join(dataset.name for dataset in each.at_risk[:_MOST_AT_RISK])
-            rest = len(each.at_risk) - _MOST_AT_RISK
-            yield text(" " * 10, ("At risk: ", "yellow"), names, f" and {rest:,} more" * (rest > 0))
+            names = some_of([dataset.name for dataset in each.at_risk], _MOST_AT_RISK)
+            yield text(" " * 10, ("At risk: ", "yellow"), names)
 
 
 def comparison_lines(found: RunComparison) -> Iterator[RenderableType]:

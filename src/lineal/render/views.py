@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from rich.console import RenderableType
 
-from lineal.render.diffs import affected_lines, change_lines, listed, needs_attention
+from lineal.model.phrases import some_of
+from lineal.render.diffs import affected_lines, change_lines, needs_attention
 from lineal.render.pieces import BLANK, heading, name, problem_lines, table, text
 from lineal.render.query import grid_lines
 
@@ -26,7 +27,7 @@ def views_lines(found: Views) -> Iterator[RenderableType]:
         (
             text(name(each.name), (" broken", "bold red") if each.broken else None),
             f"{each.columns:,}",
-            listed(each.reads, 3),
+            some_of(each.reads, 3),
             each.description,
         )
         for each in found.views

@@ -12,6 +12,7 @@ from lineal.governance.erasure.storage import action_for, is_apart, is_model, st
 from lineal.graph.tags.carrying import tags_on
 from lineal.graph.tags.spelling import is_personal
 from lineal.model.names import DatasetKey
+from lineal.model.phrases import some_of
 
 _HOLDS: dict[Level, Holds] = {
     Level.CLEAR: "clear",
@@ -93,8 +94,7 @@ class Describer:
             return seed.reason
         ranked = sorted(feeds, key=lambda feed: (-self._ever.of(feed.source), feed.source))
         names = list(dict.fromkeys(name(f.source) + (f.how and f" by {f.how}") for f in ranked))
-        more = f" and {len(names) - _SOURCES_NAMED} more" * (len(names) > _SOURCES_NAMED)
-        return f"Made from {', '.join(names[:_SOURCES_NAMED])}{more}."
+        return f"Made from {some_of(names, _SOURCES_NAMED)}."
 
     def _owners(self, key: DatasetKey) -> list[str]:
         """Its own, or else those of what it is drawn in, or of the jobs that write it."""

@@ -18,9 +18,9 @@ from lineal.graph.tags.stated import statements
 from lineal.graph.walk import DEFAULT_LIMIT
 from lineal.model.datasets import Authority
 from lineal.model.merging import is_missing
+from lineal.model.phrases import some_of
 from lineal.store.snapshot import Snapshot
 
-_NAMES_SHOWN = 5
 _RECORD_IT = "Use `record_training`, or give it under `models:` in lineal.yml."
 
 
@@ -142,10 +142,9 @@ def _lineage_gaps(snapshot: Snapshot, study: Study) -> Iterator[Gap]:
         yield Gap("before-first-scan", message, hint, name)
     elif isinstance(then.graph, PastGraph):
         later = sorted(then.namer.dataset(k) for k in then.graph.learnt_later if then.spot(k, ""))
-        more = f" and {len(later) - _NAMES_SHOWN:,} more" if later[_NAMES_SHOWN:] else ""
         message = (
-            f"The lineage of {', '.join(later[:_NAMES_SHOWN])}{more} was learnt only after the "
-            "training. It is shown as it was first seen."
+            f"The lineage of {some_of(later)} was learnt only after the training. "
+            "It is shown as it was first seen."
         )
         yield from [Gap("learnt-later", message, hint, name)] if later else ()
     if not any(is_personal(each.tag) for each in statements(then.graph).tags):

@@ -16,6 +16,7 @@ from lineal.model.contracts import (
     fits,
     folded,
 )
+from lineal.model.phrases import counted
 from lineal.monitoring.contracts.records import (
     CheckedDataset,
     ContractReport,
@@ -50,10 +51,6 @@ def matching(name: str, among: Sequence[str]) -> str | None:
     return name if name in among else next((n for n in among if folded(n) == folded(name)), None)
 
 
-def _rows(count: int) -> str:
-    return f"{count:,} row{'' if count == 1 else 's'}"
-
-
 class Verdict:
     def __init__(self, contract: Contract) -> None:
         self.contract = contract
@@ -83,7 +80,7 @@ class Verdict:
         listed += ["…"] * (len(rule.values) > _SHOWN_VALUES)
         fault = _FAULTS[rule.name].format(", ".join(listed))
         allowed = "" if rule.limit == Limit() else f"; the contract allows {rule.limit}"
-        message = f"{rule.column} has {_rows(count)} {fault}{allowed}."
+        message = f"{rule.column} has {counted(count, 'row')} {fault}{allowed}."
         for kinds, form, hint in _FORMATTED if rule.name == "type" and examples else ():
             is_so = rule.value in kinds and all(re.fullmatch(form, each) for each in examples)
             message += f" {hint}" * is_so
@@ -91,7 +88,8 @@ class Verdict:
 
     def sized(self, rule: Rule, rows: int) -> None:
         if not rule.limit.allows(rows, rows):
-            self.broken(rule, rows, f"It has {_rows(rows)}; the contract asks for {rule.limit}.")
+            message = f"It has {counted(rows, 'row')}; the contract asks for {rule.limit}."
+            self.broken(rule, rows, message)
 
     def dated(self, rule: Rule, newest: datetime | None, now: datetime | None = None) -> None:
         """A time without a zone is in UTC, and a date lasts until its day ends."""

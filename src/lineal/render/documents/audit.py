@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from lineal.governance.audit.records import AuditCheck, AuditReport, AuditRuns
 from lineal.governance.trust.records import OriginKind
 from lineal.graph.runs import RunRecord
+from lineal.model.phrases import some_of
 from lineal.render.documents import audit_steps
 from lineal.render.documents.gaps import gaps_section
 from lineal.render.documents.parts import Cell, Document, Section, Tone, facts, listing
@@ -82,14 +83,10 @@ def _owners(owners: list[str]) -> Cell:
 
 
 def _findings(report: AuditReport) -> Section:
-    def named(names: list[str]) -> str:
-        rest = len(names) - _MOST_NAMED
-        return ", ".join(names[:_MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
-
     rows = [
         (
             Cell("Exception", "bad") if each.exception else Cell("Weakness", "warn"),
-            *(each.message, named(each.names)),
+            *(each.message, some_of(each.names, _MOST_NAMED)),
         )
         for each in report.findings
     ]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from lineal.governance.erasure.records import ErasurePlace, ErasurePlan
-from lineal.model.phrases import counted
+from lineal.model.phrases import counted, some_of
 from lineal.render.documents.gaps import gaps_section
 from lineal.render.documents.parts import Cell, Document, Section, facts, listing
 
@@ -130,12 +130,10 @@ def _details(
     intro = [] if plan.has_subject else ["In the SQL, :subject stands for the subject's value."]
     yield Section("Each place", paragraphs=intro)
     for place in (*stored, *(view for view in views if view.notes)):
-        more = len(place.columns) - _COLUMNS_SHOWN
-        columns = ", ".join(place.columns[:_COLUMNS_SHOWN]) + f" and {more} more" * (more > 0)
         about = facts(
             ("Kind", f"{place.kind.replace('_', ' ')} in {place.namespace}"),
             ("Known from", place.reason),
-            ("Columns", columns),
+            ("Columns", some_of(place.columns, _COLUMNS_SHOWN)),
             ("Personal tags", ", ".join(place.tags)),
         )
         title = place.name if place.step is None else f"Step {place.step}: {place.name}"

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from lineal.governance.models.articles import TITLES, data_version
 from lineal.governance.models.records import ModelReport
+from lineal.model.phrases import some_of
 from lineal.render.documents import model_tables as tables
 from lineal.render.documents.gaps import gaps_section
 from lineal.render.documents.model_tables import NOT_RECORDED, when
@@ -51,17 +52,16 @@ def document(result: ModelReport) -> Document:
 
 
 def _summary(result: ModelReport) -> Iterator[str]:
-    named = [f"{each.name} ({data_version(each)})" for each in result.data[:_MOST_NAMED]]
-    more = f" and {len(result.data) - _MOST_NAMED:,} more" if result.data[_MOST_NAMED:] else ""
+    named = [f"{each.name} ({data_version(each)})" for each in result.data]
     count = sum(each.role == "feature" for each in result.features)
     through = f"through {counted(count, 'feature')}" if count else "through unknown features"
     if not result.data:
         yield "No training data is recorded."
     elif result.version:
-        yield f"Trained on {', '.join(named)}{more}, {through}."
+        yield f"Trained on {some_of(named, _MOST_NAMED)}, {through}."
     else:
-        names = ", ".join(each.name for each in result.data[:_MOST_NAMED])
-        yield f"No version is recorded. The model draws on {names}{more}, {through}."
+        names = some_of([each.name for each in result.data], _MOST_NAMED)
+        yield f"No version is recorded. The model draws on {names}, {through}."
     if result.personal_data:
         yield f"Columns with personal data: {personal_counts(result.personal_data)}."
     elif result.data:
