@@ -7,7 +7,7 @@ from rich.text import Text
 
 from lineal.monitoring.records import MetricHistory, MetricSeries, PathStep, Suspect, Why
 from lineal.monitoring.wording import figure
-from lineal.render.pieces import BLANK, heading, moment, name, table, text
+from lineal.render.pieces import BLANK, heading, moment, more_in_json, name, table, text
 
 _BARS = "▁▂▃▄▅▆▇█"
 _PLOTTED, _MOST_HIT = 28, 12
@@ -97,8 +97,7 @@ def _aftermath(found: Why) -> Iterator[RenderableType]:
             (name(e.name, e.column), e.kind, e.reason, ", ".join(e.owners)) for e in hit[:_MOST_HIT]
         )
         yield table([""] * 4, rows)
-        if len(hit) > _MOST_HIT:
-            yield text((f"  … and {len(hit) - _MOST_HIT} more: --format json lists them.", "dim"))
+        yield from more_in_json(len(hit) - _MOST_HIT)
     if test := found.missing_test:
         yield from heading("The missing test")
         yield text("  ", name(test.name, test.column), f"  {test.message}")

@@ -18,7 +18,17 @@ from lineal.changes.history_records import (
 from lineal.model.phrases import some_of
 from lineal.model.severities import Severity
 from lineal.render import diffs
-from lineal.render.pieces import BLANK, counted, exact_moment, heading, name, place, table, text
+from lineal.render.pieces import (
+    BLANK,
+    counted,
+    exact_moment,
+    heading,
+    more_in_json,
+    name,
+    place,
+    table,
+    text,
+)
 
 _MOST_CHANGES = 25
 _SHORT_DIFF = 24
@@ -100,8 +110,7 @@ def comparison_lines(found: Comparison, sql: bool | None = None) -> Lines:
             yield table(
                 ["", ""], [(name(d.source), f"→ {d.target}") for d in links[:_MOST_CHANGES]]
             )
-        if len(links) > _MOST_CHANGES:
-            yield text((f"  … and {len(links) - _MOST_CHANGES:,} more: see --format json.", "dim"))
+        yield from more_in_json(len(links) - _MOST_CHANGES)
     yield from diffs.affected_lines(diff)
     if lines := list(_texts(found.sql, sql)):
         yield from (*heading("SQL"), *lines)

@@ -15,7 +15,17 @@ from lineal.monitoring.incidents.records import (
     MonitorReport,
 )
 from lineal.monitoring.incidents.watches import WatchList
-from lineal.render.pieces import BLANK, counted, heading, moment, more, name, table, text
+from lineal.render.pieces import (
+    BLANK,
+    counted,
+    heading,
+    moment,
+    more,
+    more_in_json,
+    name,
+    table,
+    text,
+)
 
 _STYLES = {"open": "bold red", "acknowledged": "yellow", "muted": "dim", "resolved": "green"}
 _MOST_BELOW = 20
@@ -107,8 +117,7 @@ def _impact(impact: IncidentImpact) -> Iterator[RenderableType]:
             yield from heading(f"{title} downstream", len(below))
             rows = ((name(e.name), e.kind, ", ".join(e.owners)) for e in below[:_MOST_BELOW])
             yield table([""] * 3, rows)
-        if len(below) > _MOST_BELOW:
-            yield text((f"  … and {len(below) - _MOST_BELOW:,} more in --format json.", "dim"))
+        yield from more_in_json(len(below) - _MOST_BELOW)
     if people := [*impact.owners, *impact.watchers]:
         yield from (*heading("Concerned"), text(f"  {', '.join(dict.fromkeys(people))}"))
 

@@ -9,7 +9,17 @@ from rich.text import Text
 from lineal.changes.records import Diff
 from lineal.changes.rollback_records import DefinitionVersions, Rollback, Undo
 from lineal.render import diffs
-from lineal.render.pieces import BLANK, counted, heading, moment, more, name, table, text
+from lineal.render.pieces import (
+    BLANK,
+    counted,
+    heading,
+    moment,
+    more,
+    more_in_json,
+    name,
+    table,
+    text,
+)
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _MOST_ORIGINS = 30
@@ -71,8 +81,7 @@ def undo_lines(plan: Undo) -> Iterator[RenderableType]:
             for o in origins
         ),
     )
-    if plan.origins[_MOST_ORIGINS:]:
-        yield text((f"  … and {len(plan.origins) - _MOST_ORIGINS:,} more", "dim"))
+    yield from more_in_json(len(plan.origins) - _MOST_ORIGINS)
     yield from _notes(plan.notes)
 
 
