@@ -9,6 +9,7 @@ from lineal.changes.history_words import about
 from lineal.model.datasets import Column, Dataset
 from lineal.model.edges import Learnt
 from lineal.model.names import DatasetKey
+from lineal.model.phrases import shortened
 from lineal.model.tags import OVERRIDE_PREFIX
 from lineal.store.snapshot import Snapshot
 
@@ -60,7 +61,7 @@ def _notes(
     earlier = _said(old)
     for field, now in (dict.fromkeys(earlier, "") | _said(new)).items():
         if now != (was := earlier.get(field, "")):
-            shown = now if len(now) <= _LONGEST_SHOWN else f"{now[: _LONGEST_SHOWN - 1]}…"
+            shown = shortened(now, _LONGEST_SHOWN)
             words = (
                 f'{field.capitalize()} set to "{shown}".'
                 if now

@@ -13,6 +13,7 @@ from lineal.graph.sources import sources
 from lineal.model.edges import Coverage
 from lineal.model.jobs import ANY_COLUMN
 from lineal.model.names import DatasetKey
+from lineal.model.phrases import in_utc
 from lineal.model.problems import READ_FAILURES, Code, Problem
 from lineal.store.pruned import Pruned
 from lineal.store.snapshot import Snapshot
@@ -78,7 +79,7 @@ def pruned_history(snapshot: Snapshot, since: int | None) -> Iterator[Gap]:
     pruned = Pruned(snapshot.tables)
     for kind in ("runs", "queries"):
         if before := pruned.missing(kind, since):
-            message = f"The {kind} from before {before:%Y-%m-%d %H:%M} UTC were pruned."
+            message = f"The {kind} from before {in_utc(before)} were pruned."
             yield Gap("pruned-history", message, "Ask a store restored from an earlier backup.")
 
 

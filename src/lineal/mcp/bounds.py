@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from lineal.mcp.masking import masked
+from lineal.model.phrases import shortened
 
 Json = dict[str, Any]
 MOST_CHARACTERS = 16_000
@@ -73,7 +74,7 @@ class _Page:
         if isinstance(value, str):
             text = masked(value[: 4 * self._longest])
             self._is_clipped |= max(len(text), len(value) // 4) > self._longest
-            return clipped(text, self._longest)
+            return shortened(text, self._longest)
         return f"{value:%Y-%m-%dT%H:%MZ}" if isinstance(value, datetime) else value
 
     def shorten(self, excess: int) -> bool:
@@ -106,10 +107,6 @@ class _Page:
         notes += [draft.narrow] if answer["truncated"] and draft.narrow else []
         notes += ["Texts and inner lists with … are cut."] if self._is_clipped else []
         return answer | ({"note": " ".join(notes)} if notes else {})
-
-
-def clipped(text: str | None, longest: int) -> str | None:
-    return f"{text[: longest - 1]}…" if text and len(text) > longest else text
 
 
 def _says_something(value: object) -> bool:

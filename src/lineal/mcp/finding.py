@@ -18,8 +18,8 @@ from lineal.model.datasets import Dataset
 from lineal.model.errors import NameLookupError
 from lineal.model.marks import marks_of
 from lineal.model.names import DatasetKey
+from lineal.model.phrases import shortened
 from lineal.model.virtual import NAMESPACE
-from lineal.render.diffs import shortened
 
 _NOTES = ("purpose", "classification", "update_frequency", "handling", "reason", "formula", "url")
 _FURTHER = "`trace` and `impact` list all that is upstream and downstream."

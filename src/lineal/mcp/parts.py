@@ -8,8 +8,9 @@ from pydantic import Field
 from lineal.api.client import Lineal
 from lineal.governance.gaps import Gap
 from lineal.graph.records import EdgeRecord, ProblemRecord
-from lineal.mcp.bounds import Json, clipped
+from lineal.mcp.bounds import Json
 from lineal.model.marks import Marks
+from lineal.model.phrases import shortened
 
 _NAME = "A dataset or dataset.column, by any unique dotted ending: orders, marts.orders.total."
 Name = Annotated[str, Field(description=_NAME, min_length=1, max_length=2_000)]
@@ -33,7 +34,7 @@ def dotted(name: str, column: str | None) -> str:
 
 def brief(text: str | None) -> str | None:
     """A tool for one thing has the whole of it."""
-    return clipped(text and " ".join(text[: 4 * BRIEF].split()), BRIEF)
+    return text and shortened(" ".join(text[: 4 * BRIEF].split()), BRIEF)
 
 
 def formula(edge: EdgeRecord) -> str | None:

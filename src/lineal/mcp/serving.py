@@ -11,9 +11,10 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from lineal.api.client import Lineal
-from lineal.mcp.bounds import Json, clipped, encoded
+from lineal.mcp.bounds import Json, encoded
 from lineal.mcp.tools import TOOLS, answer
 from lineal.model.errors import LinealError
+from lineal.model.phrases import shortened
 
 # Given the HTTP request if there is one, a tool's name and its arguments.
 Run = Callable[[Any, str, Json], Awaitable[Json]]
@@ -66,7 +67,7 @@ def _handler(run: Run, name: str) -> Callable[..., Awaitable[CallToolResult]]:
             found = await run(context.request_context.request, name, arguments)
         except LinealError as error:
             text = str(error).replace("`lineal search`", "the search tool")
-            said = TextContent(type="text", text=clipped(text, _LONGEST_ERROR) or "")
+            said = TextContent(type="text", text=shortened(text, _LONGEST_ERROR))
             return CallToolResult(content=[said], is_error=True)
         content = TextContent(type="text", text=encoded(found))
         return CallToolResult(content=[content], structured_content=found)

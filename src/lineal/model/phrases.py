@@ -1,6 +1,7 @@
-"""Counts and lists in words."""
+"""Counts, lists and times in words."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 
 def counted(count: int, noun: str) -> str:
@@ -10,3 +11,11 @@ def counted(count: int, noun: str) -> str:
 def some_of(names: Sequence[str], most: int = 5) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
+
+
+def shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"
+
+
+def in_utc(time: datetime) -> str:
+    return f"{time:%Y-%m-%d %H:%M} UTC"

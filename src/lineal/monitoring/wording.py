@@ -1,6 +1,6 @@
 """Figures in words."""
 
-from lineal.model.phrases import counted
+from lineal.model.phrases import counted, in_utc
 from lineal.model.runs import time_of
 from lineal.monitoring.series import Series
 
@@ -22,7 +22,7 @@ def span(seconds: float) -> str:
 
 
 def moment(time: int) -> str:
-    return f"{time_of(time):%Y-%m-%d %H:%M} UTC"
+    return in_utc(time_of(time))
 
 
 def deviation(series: Series, value: float, expected: float) -> str:

@@ -9,7 +9,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from lineal.changes.records import Change, Diff
-from lineal.model.phrases import some_of
+from lineal.model.phrases import shortened, some_of
 from lineal.model.severities import Severity
 from lineal.render import pieces
 from lineal.render.pieces import (
@@ -73,10 +73,6 @@ def summary(diff: Diff) -> str:
 
 def dbt_command(selector: str) -> str:
     return f"dbt build --select {shlex.quote(selector)}"
-
-
-def shortened(words: str, longest: int) -> str:
-    return words if len(words) <= longest else words[: longest - 1] + "…"
 
 
 def worst_first(changes: Sequence[Change]) -> list[Change]:

@@ -15,7 +15,7 @@ from lineal.changes.history_records import (
     HistoryEntry,
     SqlChange,
 )
-from lineal.model.phrases import some_of
+from lineal.model.phrases import shortened, some_of
 from lineal.model.severities import Severity
 from lineal.render import diffs
 from lineal.render.pieces import (
@@ -87,7 +87,7 @@ def _texts(changes: Sequence[SqlChange], whole: bool | None) -> Lines:
         yield text((f"  {change.name}", "bold"), (by, "blue"))
         lines = change.diff.splitlines()[2:]
         for line in lines if whole else lines[:_SHORT_DIFF]:
-            shown = line if whole else diffs.shortened(line, _LONGEST_LINE)
+            shown = line if whole else shortened(line, _LONGEST_LINE)
             yield text((f"    {shown.expandtabs(4)}", _SIGN_STYLES.get(line[:1], "")))
         if not whole and len(lines) > _SHORT_DIFF:
             yield text((f"    … and {len(lines) - _SHORT_DIFF:,} more lines: add --sql.", "dim"))

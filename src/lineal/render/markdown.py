@@ -6,7 +6,7 @@ Both look for mentions and references after backslashes are gone, so only code i
 import re
 from itertools import groupby
 
-from lineal.render.diffs import shortened
+from lineal.model.phrases import shortened
 
 _LONGEST_NAME, _LONGEST_PROSE, _LONGEST_LINE, _MOST_LINES = 200, 400, 240, 8
 _WORD = re.compile(r"(`[^`]+`|\S+?)([.,:;]?)(?: |$)")

@@ -12,6 +12,7 @@ from lineal.graph.readership import Share, UserShare
 from lineal.graph.unused_fields import Unshown
 from lineal.graph.usage import Companion, Rhythm, Usage
 from lineal.graph.usage_overview import UsageOverview
+from lineal.model.phrases import shortened
 from lineal.render.pieces import BLANK, heading, moment, more, name, pruned, table, text
 
 _BLOCKS = " ▁▂▃▄▅▆▇█"
@@ -34,8 +35,7 @@ def _size(rows: int | None, size: int | None) -> str:
 
 
 def _sql(sql: str) -> str:
-    flat = " ".join(sql.split()) or "(no text)"
-    return flat if len(flat) <= _LONGEST_SQL else f"{flat[: _LONGEST_SQL - 1]}…"
+    return shortened(" ".join(sql.split()) or "(no text)", _LONGEST_SQL)
 
 
 def _bar(count: int, most: int) -> Text:

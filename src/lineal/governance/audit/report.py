@@ -8,14 +8,16 @@ from lineal.governance.audit.datasets import datasets_of
 from lineal.governance.audit.findings import findings_of, summary_of
 from lineal.governance.audit.records import AuditReport
 from lineal.governance.audit.running import Period, runs_of
-from lineal.governance.audit.unseen import gaps_of, in_utc
+from lineal.governance.audit.unseen import gaps_of
 from lineal.governance.trust.origins import Ancestry, origins_of
 from lineal.graph.lookup import Found, find
 from lineal.graph.revisions import revision_given
 from lineal.graph.times import when_given
 from lineal.model.errors import LinealError
+from lineal.model.phrases import in_utc
 from lineal.model.runs import microseconds, time_of
 from lineal.monitoring.forecasts import DAY
+from lineal.monitoring.wording import moment
 from lineal.store.snapshot import Snapshot
 
 DEFAULT_DAYS = 90
@@ -72,6 +74,6 @@ def _period(snapshot: Snapshot, since: str | None, now: int) -> Period:
     if isinstance(start, int):
         start = snapshot.revision_record(max(revision_given(snapshot, start), 1)).learnt_at
     if microseconds(start) > until:
-        message = f"The period would begin on {in_utc(start)}, after its end on {in_utc(until)}."
+        message = f"The period would begin on {in_utc(start)}, after its end on {moment(until)}."
         raise LinealError(message, "Give an earlier --since, or a later --as-of.")
     return Period(microseconds(start), until)

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import datetime
 
 from lineal.governance.audit.running import Period
 from lineal.governance.gaps import Gap, cut_short, gaps_around, pruned_history
@@ -10,9 +9,11 @@ from lineal.governance.trust.origins import Ancestry
 from lineal.governance.trust.records import OriginKind, PathOrigin
 from lineal.graph.readership import shape_of
 from lineal.graph.walk import DEFAULT_LIMIT
+from lineal.model.phrases import in_utc
 from lineal.model.queries import Basis
-from lineal.model.runs import microseconds, time_of
+from lineal.model.runs import microseconds
 from lineal.monitoring.forecasts import DAY
+from lineal.monitoring.wording import moment
 
 _OPEN_ENDS = (OriginKind.UNDEFINED, OriginKind.UNRESOLVED)
 
@@ -46,7 +47,7 @@ def _unlogged(ancestry: Ancestry, period: Period) -> Iterator[Gap]:
         yield Gap("short-query-log", f"{message} Manual writes there are unseen.", hint)
     for namespace, (first, last) in sorted(spans.items()):
         if first > period.since + DAY or last < period.until - DAY:
-            message = f"Logs of {namespace} reach only from {in_utc(first)} to {in_utc(last)}."
+            message = f"Logs of {namespace} reach only from {moment(first)} to {moment(last)}."
             yield Gap("short-query-log", f"{message} Other manual writes are unseen.", hint)
 
 
@@ -66,7 +67,3 @@ def _log_spans(ancestry: Ancestry) -> dict[str, tuple[int, int]]:
         namespace: (min(min(times[log]) for log in own), max(max(times[log]) for log in own))
         for namespace, own in logs.items()
     }
-
-
-def in_utc(time: datetime | int) -> str:
-    return f"{time_of(time) if isinstance(time, int) else time:%Y-%m-%d %H:%M} UTC"

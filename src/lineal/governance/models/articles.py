@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 
 from lineal.governance.models.records import ActPoint, ModelReport, TrainingData
-from lineal.model.phrases import some_of
+from lineal.model.phrases import in_utc, some_of
 
 NOTICE = (
     "This report is evidence from recorded lineage and from what people have declared. It makes "
@@ -22,7 +22,7 @@ _Evidence = Callable[[ModelReport], Iterable[str | None]]
 
 
 def _when(time: datetime | None) -> str:
-    return f"{time:%Y-%m-%d %H:%M} UTC" if time else "an unknown time"
+    return in_utc(time) if time else "an unknown time"
 
 
 def data_version(data: TrainingData) -> str:

@@ -18,7 +18,7 @@ from lineal.graph.tags.stated import statements
 from lineal.graph.walk import DEFAULT_LIMIT
 from lineal.model.datasets import Authority
 from lineal.model.merging import is_missing
-from lineal.model.phrases import some_of
+from lineal.model.phrases import in_utc, some_of
 from lineal.store.snapshot import Snapshot
 
 _RECORD_IT = "Use `record_training`, or give it under `models:` in lineal.yml."
@@ -136,7 +136,7 @@ def _lineage_gaps(snapshot: Snapshot, study: Study) -> Iterator[Gap]:
     if not study.inputs.revision:
         first = snapshot.revision_record(1).learnt_at
         message = (
-            f"The training predates the first scan, of {first:%Y-%m-%d %H:%M} UTC. "
+            f"The training predates the first scan, of {in_utc(first)}. "
             "The earliest lineage that is known is shown, and may differ from that of the time."
         )
         yield Gap("before-first-scan", message, hint, name)

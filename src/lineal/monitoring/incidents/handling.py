@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from lineal.graph.editor import Editor
 from lineal.graph.times import when_given
 from lineal.model.errors import LinealError
+from lineal.model.phrases import in_utc
 from lineal.monitoring.incidents import listing
 from lineal.monitoring.incidents.keeping import numbered, save, set_state
 from lineal.monitoring.incidents.messages import checked_text, closing_message
@@ -24,7 +25,7 @@ def acknowledge_incident(editor: Editor, id: int, *, note: str = "") -> Incident
 def mute_incident(editor: Editor, id: int, *, until: str | None = None, note: str = "") -> Incident:
     """Stops its messages: for good, until a time, or for as long as 30m, 12h, 7d or 2w."""
     end = None if until is None else _future(until.strip())
-    message = f"Muted until {end:%Y-%m-%d %H:%M} UTC." if end else "Muted for good."
+    message = f"Muted until {in_utc(end)}." if end else "Muted for good."
     return _change(editor, id, IncidentState.MUTED, message, note, end)
 
 

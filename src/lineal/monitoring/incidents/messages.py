@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lineal.model.errors import LinealError
+from lineal.model.phrases import in_utc, shortened
 from lineal.monitoring.incidents.records import Incident, IncidentImpact
 from lineal.monitoring.signals import OF_FIGURES
 
@@ -27,14 +28,13 @@ def checked_text(text: str) -> str:
 
 
 def one_line(text: str, most: int = _TITLE_LENGTH) -> str:
-    line = " ".join(_CONTROL.sub(" ", text).split())
-    return line if len(line) <= most else f"{line[: most - 1]}…"
+    return shortened(" ".join(_CONTROL.sub(" ", text).split()), most)
 
 
 def opening_message(incident: Incident) -> Message:
     origin, *others = incident.signals
     lines = [f"{origin.place}: {origin.reason}", *origin.evidence[:4]]
-    lines.append(f"Since {origin.since:%Y-%m-%d %H:%M} UTC.")
+    lines.append(f"Since {in_utc(origin.since)}.")
     if others := [each for each in others if each.ongoing]:
         lines += ["", "With the same cause:"]
         lines += [f"- {each.place}: {each.reason}" for each in others[:_MOST_SIGNALS]]

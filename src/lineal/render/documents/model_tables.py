@@ -4,6 +4,7 @@ from datetime import datetime
 
 from lineal.governance.models.articles import data_version
 from lineal.governance.models.records import ModelReport, ModelRisk, TrainingData
+from lineal.model.phrases import in_utc
 from lineal.render.documents.parts import Cell, Section, listing
 from lineal.render.models import path_text, personal_state, trained_text
 
@@ -17,7 +18,7 @@ _BASES = {
 
 
 def when(time: datetime | None) -> str:
-    return f"{time:%Y-%m-%d %H:%M} UTC" if time else ""
+    return in_utc(time) if time else ""
 
 
 def _place(name: str | None, column: str | None, id: str | None = None) -> Cell:

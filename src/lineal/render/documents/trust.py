@@ -1,9 +1,7 @@
 """The verdict on a dataset or column, with its reasons and its chain of custody."""
 
-from datetime import datetime
-
 from lineal.governance.trust.records import CustodyHop, OriginKind, Trust, TrustVerdict
-from lineal.model.phrases import some_of
+from lineal.model.phrases import in_utc, some_of
 from lineal.render.documents.gaps import gaps_section
 from lineal.render.documents.parts import Cell, Document, Section, Tone, facts, listing
 
@@ -32,8 +30,8 @@ def document(result: Trust) -> Document:
         ("Replaced by", result.marks.replacement),
         ("Owners", ", ".join(result.chain[0].owners)),
         ("Revision", result.revision),
-        ("Judged as of", _time(result.judged)),
-        ("Made", _time(result.made) if _time(result.made) != _time(result.judged) else None),
+        ("Judged as of", in_utc(result.judged)),
+        ("Made", in_utc(result.made) if in_utc(result.made) != in_utc(result.judged) else None),
     )
     answers = [(_QUESTIONS[a.question], _toned(a.state), a.reason) for a in result.answers]
     sections = [
@@ -64,7 +62,7 @@ def _endorsements(result: Trust) -> list[Section]:
         (
             each.mark,
             each.actor if each.source is None else f"{each.source}, scanned by {each.actor}",
-            f"{_time(each.at)}, revision {each.revision}",
+            f"{in_utc(each.at)}, revision {each.revision}",
             each.reason,
         )
         for each in result.endorsements
@@ -110,7 +108,7 @@ def _last_run(hop: CustodyHop) -> Cell:
     if (run := hop.last_run) is None:
         return Cell("")
     when = run.ended or run.time
-    text = f"{run.state.lower()} {_time(when) if when else ''}".strip()
+    text = f"{run.state.lower()} {in_utc(when) if when else ''}".strip()
     return Cell(text, "bad" if run.state in ("FAIL", "ABORT") else "plain")
 
 
@@ -120,7 +118,3 @@ def _toned(word: str) -> Cell:
 
 def _dotted(name: str, column: str | None) -> str:
     return f"{name}.{column}" if column else name
-
-
-def _time(time: datetime) -> str:
-    return f"{time:%Y-%m-%d %H:%M} UTC"
