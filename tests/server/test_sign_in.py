@@ -194,6 +194,20 @@ def test_a_personal_token_never_does_more_than_its_maker(company, browser):
     assert http.get("/api/session", headers=own).status_code == 401
 
 
+def test_a_personal_token_sends_events_only_while_its_maker_may(company, browser):
+    sign_in(company, browser, "hal", "engineers")
+    made = browser.post("/api/create-personal-token", json={"role": "ingest"}).json()
+
+    def send():
+        own = bearer(made["token"])
+        return company.second.http.post("/api/v1/lineage/batch", json=[], headers=own).status_code
+
+    assert send() == 200
+    sign_in(company, browser, "hal", "analysts")
+    assert send() == 403
+    company.lineal.revoke_token(made["id"])
+
+
 def test_a_token_ends_at_once_on_every_server(company):
     def statuses(token):
         return [

@@ -48,6 +48,9 @@ class Caller:
         if granted is None or self.fixed_space not in ("", space):
             return None
         role = min(granted, self.token.role, key=ROLES.index)
+        # An admin may issue a viewer a token that sends events. A personal one has no such leave.
+        if self.token.kind == "personal" and role not in _ALLOWS[granted]:
+            return None
         return role if role in _ALLOWS[self.token.role] else None
 
     def may(self, needed: Role, space: str) -> bool:
