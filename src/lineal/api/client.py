@@ -35,7 +35,6 @@ from lineal.api.calls.views import ViewCalls
 from lineal.api.questions import Operation, Task
 from lineal.model.errors import LinealError
 from lineal.model.names import DEFAULT_SPACE
-from lineal.model.sources import SourceSettings
 
 if TYPE_CHECKING:
     from lineal.api.local import LocalDoor
@@ -191,18 +190,10 @@ class Lineal(
         `scheduler` is the address of a Dask cluster, whose workers then do the resolving.
         `progress` is told how many origins have been resolved, and out of how many.
         """
+        from lineal.api.flags import source_flags
         from lineal.scan.collecting import collect
-        from lineal.sql.dialects import rules_for
 
-        name = (rules_for(dialect).name or "generic") if dialect else ""
-        flags = SourceSettings(
-            dialect=name,
-            database=database,
-            schema=default_schema,
-            variables=dict(variables or {}),
-            history=history,
-            literals=literals,
-        )
+        flags = source_flags(dialect, database, default_schema, variables, history, literals)
         read = partial(
             collect, paths=paths, flags=flags, allow_removal=allow_removal, store=self._folder
         )
