@@ -32,6 +32,11 @@ class Visit:
     caller: Caller
     space: str
 
+    @property
+    def where(self) -> tuple[str, str, Caller]:
+        """The first arguments of a worker's function."""
+        return self.service.settings.location, self.space, self.caller
+
     async def read(self, answer: Callable[[Snapshot], _Result]) -> _Result:
         return await self.service.read(self.space, answer)
 

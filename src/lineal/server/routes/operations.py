@@ -104,13 +104,7 @@ def _performing(operation: Operation[..., Any]) -> Endpoint:
     async def endpoint(request: Request, body: BaseModel | None = None) -> Response:
         visit = visit_of(request)
         service = visit.service
-        task = (
-            service.settings.location,
-            visit.space,
-            visit.caller,
-            operation.name,
-            dict(body or {}),
-        )
+        task = *visit.where, operation.name, dict(body or {})
         if isinstance(operation, Task):
             await run_in_threadpool(service.receiver.settle, visit.space)
             result = await service.doers.run(perform, *task)

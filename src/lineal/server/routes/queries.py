@@ -16,9 +16,8 @@ from lineal.server.signatures import request_model, signed
 from lineal.server.workers import perform_as_json
 
 _WHEN = "As it was at a revision, an ISO 8601 time, or how long ago: 30m, 12h, 7d, 2w."
-AS_OF: dict[str, tuple[Any, Any]] = {
-    "as_of": (Annotated[str | None, Query(description=_WHEN)], None)
-}
+AsOf = Annotated[str | None, Query(description=_WHEN)]
+AS_OF: dict[str, tuple[Any, Any]] = {"as_of": (AsOf, None)}
 
 
 def add_query_routes(router: APIRouter, operation: Operation[..., Any]) -> None:
@@ -28,7 +27,7 @@ def add_query_routes(router: APIRouter, operation: Operation[..., Any]) -> None:
         visit = visit_of(request)
         service = visit.service
         await run_in_threadpool(service.receiver.settle, visit.space)
-        task = service.settings.location, visit.space, visit.caller, operation.name, arguments
+        task = *visit.where, operation.name, arguments
         workers = service.resolvers if operation.name == "_sql_lineage" else service.askers
         with own_empty_space(visit.space):
             body = await workers.run(perform_as_json, *task)

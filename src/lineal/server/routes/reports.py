@@ -14,6 +14,7 @@ from lineal.model.errors import ForbiddenError, LinealError
 from lineal.render.documents.files import Kind
 from lineal.render.documents.parts import Document
 from lineal.server.reporting import make_report
+from lineal.server.routes.queries import AsOf
 from lineal.server.routing import Visit, needs, new_router, visit_of
 from lineal.server.service import own_empty_space
 from lineal.server.signatures import request_model
@@ -21,7 +22,6 @@ from lineal.server.signatures import request_model
 router = new_router("Answers", "/api")
 
 _MEDIA_TYPES = {"json": "application/json", "html": "text/html", "pdf": "application/pdf"}
-_WHEN = "As it was at a revision, an ISO 8601 time, or how long ago: 30m, 12h, 7d, 2w."
 
 
 @router.post(
@@ -35,7 +35,7 @@ async def report(
     kind: Kind,
     body: Annotated[dict[str, Any], Body(description="The arguments of the kind's operation.")],
     format: Literal["document", "json", "html", "pdf"] = "document",
-    as_of: Annotated[str | None, Query(description=_WHEN)] = None,
+    as_of: AsOf = None,
     revision: Annotated[int | None, Query(ge=1, description="As the graph was then.")] = None,
 ) -> Response:
     """A report. As `json`, `html` or `pdf` it is a file, whose digest enters the audit log.
@@ -51,10 +51,9 @@ async def report(
     if is_counting := arguments.get("count", False):
         _admit_counting(visit, name, when)
     await run_in_threadpool(service.receiver.settle, visit.space)
-    where = service.settings.location, visit.space, visit.caller
     with own_empty_space(visit.space):
         workers = service.doers if is_counting else service.askers
-        content = await workers.run(make_report, *where, kind, name, arguments, when, format)
+        content = await workers.run(make_report, *visit.where, kind, name, arguments, when, format)
     if format == "document":
         return Response(content, media_type="application/json")
     headers = {"content-disposition": f'attachment; filename="{kind}-report.{format}"'}

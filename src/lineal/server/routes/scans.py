@@ -143,18 +143,17 @@ async def scan(
     """Resolves what `lineal scan` read elsewhere. The server itself opens no file for it."""
     visit = visit_of(request)
     body, service = await read_body(request, MAX_SCAN_BYTES), visit.service
-    where = service.settings.location, visit.space, visit.caller
     processes, started = jobs and min(jobs, usable_cores()), now() - read_ms * 1000
-    return json_reply(await service.workers.run(take_delivery, *where, body, processes, started))
+    report = await service.workers.run(take_delivery, *visit.where, body, processes, started)
+    return json_reply(report)
 
 
 @router.post("/scan/failure", openapi_extra=needs("editor"))
 async def scan_failure(request: Request, body: FailureRequest, read_ms: _ReadTime = 0) -> Response:
     """Records that `lineal scan` could not read these sources."""
     visit = visit_of(request)
-    where = visit.service.settings.location, visit.space, visit.caller
     failure = body.sources, body.error, now() - read_ms * 1000
-    await visit.service.workers.run(take_failure, *where, *failure)
+    await visit.service.workers.run(take_failure, *visit.where, *failure)
     return json_reply({})
 
 
@@ -165,5 +164,4 @@ async def scan_queries(request: Request, source: str) -> Response:
     """Stores a part of a query log ahead of its scan, and says how many statements were new."""
     visit = visit_of(request)
     body, service = await read_body(request, MAX_SCAN_BYTES), visit.service
-    where = service.settings.location, visit.space, visit.caller
-    return json_reply(await service.workers.run(take_queries, *where, source, body))
+    return json_reply(await service.workers.run(take_queries, *visit.where, source, body))

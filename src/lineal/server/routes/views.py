@@ -37,13 +37,12 @@ class ExportViewRequest(BaseModel, extra="forbid"):
 async def export_view(request: Request, body: ExportViewRequest) -> FileResponse:
     """All the rows of a virtual dataset. A viewer gets only one that is shared with them."""
     visit = visit_of(request)
-    where = visit.service.settings.location, visit.space, visit.caller
     scratch = TemporaryDirectory(prefix="lineal-export-")
     file = Path(scratch.name, "rows")
     try:
         with own_empty_space(visit.space):
             run = visit.service.doers.run
-            rows = await run(write_view_file, *where, body.name, file, body.format)
+            rows = await run(write_view_file, *visit.where, body.name, file, body.format)
     except BaseException:
         scratch.cleanup()
         raise
