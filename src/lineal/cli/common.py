@@ -53,24 +53,24 @@ class ExportFormat(StrEnum):
     OPENLINEAGE = "openlineage"
 
 
-_WHERE = "Store and output"
+WHERE_PANEL = "Store and output"
 _READING = "Reading SQL"
 Store = Annotated[
     str | None,
     typer.Option(
         "--store",
         metavar="FOLDER|URL",
-        rich_help_panel=_WHERE,
+        rich_help_panel=WHERE_PANEL,
         help="A folder, PostgreSQL or a server. Default: LINEAL_STORE, else .lineal/.",
     ),
 ]
 Space = Annotated[
     str | None,
-    typer.Option("--space", rich_help_panel=_WHERE, help="A separate graph in the store."),
+    typer.Option("--space", rich_help_panel=WHERE_PANEL, help="A separate graph in the store."),
 ]
 Output = Annotated[
     Format,
-    typer.Option("--format", rich_help_panel=_WHERE, help="Readable text, or one JSON value."),
+    typer.Option("--format", rich_help_panel=WHERE_PANEL, help="Readable text, or one JSON value."),
 ]
 GraphOutput = Annotated[GraphFormat, typer.Option("--format", help="How to print the graph.")]
 Name = Annotated[
@@ -85,7 +85,7 @@ AsOf = Annotated[
     typer.Option(
         "--as-of",
         metavar="REVISION|TIME",
-        rich_help_panel=_WHERE,
+        rich_help_panel=WHERE_PANEL,
         help="As it was then: 12, 2026-01-31, 2026-01-31T09:30Z or 2d.",
     ),
 ]

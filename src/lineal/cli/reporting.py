@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
-from lineal.cli.common import show_lines, warn, write
+from lineal.cli.common import WHERE_PANEL, show_lines, warn, write
 from lineal.model.errors import LinealError
 
 if TYPE_CHECKING:
@@ -24,11 +24,10 @@ class ReportFormat(StrEnum):
     PDF = "pdf"
 
 
-_WHERE = "Store and output"
 Output = Annotated[
     ReportFormat | None,
     typer.Option(
-        "--format", rich_help_panel=_WHERE, help="Default: as --output's name says, else text."
+        "--format", rich_help_panel=WHERE_PANEL, help="Default: as --output's name says, else text."
     ),
 ]
 File = Annotated[
@@ -37,7 +36,7 @@ File = Annotated[
         "--output",
         "-o",
         metavar="FILE",
-        rich_help_panel=_WHERE,
+        rich_help_panel=WHERE_PANEL,
         help="Write it to a .html, .pdf, .json or .txt file.",
     ),
 ]
