@@ -12,7 +12,7 @@ from lineal.schemas.catalog import Catalog
 from tests.schemas.offers import ORIGINS, answers, some_offer
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(12))
 def test_answers_after_changes_are_those_of_a_fresh_catalog(seed):
     rng, changed, offers = random.Random(seed), Catalog(), {}
     before = answers(changed)

@@ -75,12 +75,12 @@ class Catalog:
 
     def _note(self, claim: Dataset, family: Collection[DatasetKey], relinks: bool) -> None:
         """A mere use changes no shape, unless it makes or undoes a link between names."""
-        aliases = [*claim.aliases]
         for key in family:
             self._stars.note(key)
-            if key != claim.key:
-                aliases += (a for c in self._claims.shaping(key).values() for a in c.aliases)
-        self._changed_keys.update(family, claim.passes)
+        # Another of these may have become, or ceased to be, the one that defines the dataset.
+        claims = [claim, *(each for key in family for each in self._claims.shaping(key).values())]
+        aliases = (alias for each in claims for alias in each.aliases)
+        self._changed_keys.update(family, *(each.passes for each in claims))
         names = {key.name for key in family}
         endings = {ending for name in names for ending in subjects.endings(name)}
         self._changed.update(map(subjects.claims_ending, (*endings, *map(leaf_of, aliases))))
