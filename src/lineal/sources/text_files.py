@@ -67,9 +67,6 @@ def encoding_of(data: bytes) -> str:
 
 def decode(data: bytes, name: str, encoding: str = "") -> str:
     """With every kind of line ending as a line feed."""
-    # Weighing encodings would be a third of a rescan's work on an unchanged file.
-    if not encoding and data.isascii() and b"\0" not in data:
-        return io.StringIO(data.decode(), newline=None).read()
     from charset_normalizer import from_bytes
 
     match = from_bytes(
