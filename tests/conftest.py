@@ -75,23 +75,33 @@ def folder(tmp_path, monkeypatch):
     return root
 
 
-@pytest.fixture(scope="session")
-def built_example(tmp_path_factory):
-    """Built once for all test processes."""
+def _made_once(tmp_path_factory, name, make):
+    """For all test processes."""
     base = tmp_path_factory.getbasetemp()
     shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
-    built, done = shared / "built/shop", shared / "built.done"
-    with FileLock(shared / "built.lock"):
+    made, done = shared / name / "shop", shared / f"{name}.done"
+    with FileLock(shared / f"{name}.lock"):
         if not done.exists():
-            shutil.rmtree(built, ignore_errors=True)
-            shop.build(built)
+            shutil.rmtree(made, ignore_errors=True)
+            make(made)
             done.touch()
-    return built
+    return made
+
+
+@pytest.fixture(scope="session")
+def built_example(tmp_path_factory):
+    return _made_once(tmp_path_factory, "built", shop.build)
+
+
+@pytest.fixture(scope="session")
+def staged_example(built_example, tmp_path_factory):
+    """With its history, store and incident, as `make demo` leaves it."""
+    return _made_once(tmp_path_factory, "staged", lambda root: shop.stage(built_example, root))
 
 
 @pytest.fixture
 def example(built_example, folder):
-    """A copy of it in the working folder."""
+    """A copy of the built example in the working folder."""
     shutil.copytree(built_example, folder, dirs_exist_ok=True)
 
 

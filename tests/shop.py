@@ -3,10 +3,14 @@
 import os
 import shutil
 import subprocess
+import sys
+from contextlib import chdir
+from datetime import date
 from pathlib import Path
 
 import duckdb
 
+from lineal import Lineal
 from tests.projects import REPOSITORY
 from tests.servers import require
 
@@ -35,6 +39,27 @@ def build(root):
         for script in sorted(root.glob("finance/*.sql")):
             database.execute(script.read_text())
     return root
+
+
+def stage(built, root):
+    """As `make example` does, with the history's other troubles some days back."""
+    failed, slow, fix = ((date.today().toordinal() - ago) % 28 for ago in (4, 7, 20))
+    with chdir(shutil.copytree(built, root)):
+        edit("simulate_runs.py", "SLOW_NIGHT = 15, 12", f"SLOW_NIGHT = {failed}, {slow}")
+        edit("simulate_queries.py", "FIX = 20", f"FIX = {fix}")
+        edit("lineal.yml", "../../", f"{REPOSITORY}/")
+        _simulate("runs")
+        _simulate("queries")
+        with Lineal(".lineal") as lineal:
+            lineal.scan(".", "dbt/shop.duckdb")
+            for view in sorted(Path("views").glob("*.sql")):
+                lineal.create_view(view.stem, view.read_text())
+        _simulate("incident")
+
+
+def _simulate(what):
+    environment = os.environ | {"LINEAL_STORE": ".lineal"}
+    subprocess.check_output([sys.executable, f"simulate_{what}.py"], env=environment)
 
 
 def edit(file, old, new):

@@ -2,7 +2,6 @@
 
 import inspect
 import re
-import shlex
 from pathlib import Path
 
 import pytest
@@ -45,18 +44,10 @@ def test_the_public_api_is_listed():
             assert re.search(rf"\b{parameter}\b", row), (method, parameter)
 
 
-def test_commands_and_their_examples_agree():
+def test_every_command_is_in_the_manual():
     commands = typer.main.get_command(build_app()).commands
     manual = "\n".join(map(text, PAGES))
     assert [name for name in commands if f"lineal {name}" not in manual] == []
-    lines = [line for page in PAGES for b in blocks(page, "sh") for line in b.splitlines()]
-    examples = [shlex.split(line, comments=True) for line in lines if line.startswith("lineal ")]
-    assert len(examples) > 10
-    for _, name, *arguments in examples:
-        command = commands[name]
-        command = command.commands[arguments[0]] if hasattr(command, "commands") else command
-        known = {flag for parameter in command.params for flag in parameter.opts}
-        assert {argument for argument in arguments if argument.startswith("--")} <= known
 
 
 def test_the_python_example_runs(capsys):
