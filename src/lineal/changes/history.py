@@ -121,7 +121,7 @@ def _of_all(step: Step) -> tuple[list[HistoryChange], list[int]]:
 def _of_scope(step: Step, scope: Scope) -> tuple[list[HistoryChange], list[int]]:
     columns = scope.columns(step)
     keys = {key for key in step.keys if key.uuid in columns}
-    graded = None if step.size <= _MOST_GRADED_WHOLE else keys & step.old.keys()
+    graded = None if step.changes_at_most(_MOST_GRADED_WHOLE) else keys & step.old.keys()
     found = [*dataset_changes(step, graded), *curation_changes(step, keys)]
     found += passed_down(step, keys, found)
     found += access_changes(step, columns)

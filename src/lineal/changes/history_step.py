@@ -44,13 +44,11 @@ class Step:
 
     @cached_property
     def origins(self) -> dict[int, OriginId]:
-        moved = self._moved(schema.definitions, "origin_id")
-        return self.timeline.origins(moved if self._origins is None else moved & {*self._origins})
+        return self.timeline.origins(self._moved(schema.definitions, "origin_id", self._origins))
 
-    @property
-    def size(self) -> int:
-        """How many origins differ, of all."""
-        return len(self._moved(schema.definitions, "origin_id"))
+    def changes_at_most(self, origins: int) -> bool:
+        """Of all origins, for a step of one revision."""
+        return self.timeline.moved_at_most(origins, self.before.revision, self.after.revision)
 
     def rewrites(self, origins: Collection[int]) -> dict[int, Rewrite]:
         old, new = (dict[int, str](map(tuple, r)) for r in self.rows(schema.definitions, origins))
@@ -68,8 +66,9 @@ class Step:
     @cached_property
     def keys(self) -> set[DatasetKey]:
         """Those of the datasets that may have changed, on either side."""
-        ids = self._moved(schema.claims, "name_id") | self._moved(schema.datasets, "name_id")
-        ids |= self._moved(schema.dataset_edges, "target_id")
+        ends = (schema.claims, "name_id"), (schema.datasets, "name_id")
+        ids = self._moved(schema.dataset_edges, "target_id", self._names)
+        ids.update(*(self._moved(table, field, self._names) for table, field in ends))
         ids |= {row[1] for side in self.rows(schema.claims, self.origins) for row in side}
         ids |= {row[3] for side in self.rows(schema.rejections, self.origins) for row in side}
         seen = self.timeline.keys(ids if self._names is None else ids & {*self._names}).values()
@@ -103,9 +102,9 @@ class Step:
         found = {origin: {goes_by.get(seen[name]) for name in ids[origin]} for origin in origins}
         return {o: [known[k] for k in sorted(known.keys() & keys)] for o, keys in found.items()}
 
-    def _moved(self, table: Versioned, field: str) -> set[int]:
+    def _moved(self, table: Versioned, field: str, among: Collection[int] | None) -> set[int]:
         first, last = sorted((self.before.revision, self.after.revision))
-        return self.timeline.moved(table, field, first, last)
+        return self.timeline.moved(table, field, first, last, among)
 
 
 def _existing(snapshot: Snapshot, keys: Collection[DatasetKey]) -> dict[DatasetKey, Dataset]:

@@ -1,7 +1,7 @@
 """Finds the revisions at which rows came or went, through indexes."""
 
 from collections.abc import Collection, Sequence
-from functools import cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -63,9 +63,21 @@ class Timeline:
         rows = self._tables.select_in(sa.select(schema.origins), schema.origins.c.id, ids)
         return {row[0]: OriginId(*row[1:]) for row in rows}
 
-    def moved(self, table: Versioned, field: str, first: int, last: int) -> set[Any]:
+    def moved(
+        self, table: Versioned, field: str, first: int, last: int, among: Collection[Any] | None
+    ) -> set[Any]:
         """The values in the rows that came or went after one revision, up to another."""
-        return set(self._execute(_moved(table, field), {"first": first, "last": last}).scalars())
+        parts = _moved(table, field, first, last)
+        if among is None:
+            return set(self._execute(sa.union(*parts)).scalars())
+        select_in = self._tables.select_in
+        return {row[0] for p in parts for row in select_in(p, p.selected_columns[0], among)}
+
+    def moved_at_most(self, count: int, first: int, last: int) -> bool:
+        """Whether no more origins than this did, without reading all of a large scan's."""
+        parts = _moved(schema.definitions, "origin_id", first, last)
+        some = (self._execute(part.limit(count + 1)).scalars() for part in parts)
+        return len({origin for each in some for origin in each}) <= count
 
     def makers(self, ids: Collection[int]) -> set[int]:
         """The origins that have ever defined or written these names."""
@@ -177,12 +189,13 @@ class Timeline:
         return {(row[1], row[2]): row[3:] for row in self._execute(query)}
 
 
-@cache
-def _moved(table: Versioned, field: str) -> sa.CompoundSelect[Any]:
+@lru_cache(maxsize=64)
+def _moved(
+    table: Versioned, field: str, first: int, last: int
+) -> list[sa.Select[*tuple[Any, ...]]]:
     live, past = table.live.c, table.history.c
     bounds = (live[field], live.since), (past[field], past.since), (past[field], past.until)
-    first, last = sa.bindparam("first", type_=sa.Integer), sa.bindparam("last", type_=sa.Integer)
-    return sa.union(*(sa.select(value).where(at > first, at <= last) for value, at in bounds))
+    return [sa.select(value).where(at > first, at <= last) for value, at in bounds]
 
 
 def _says_something(body: str) -> bool:
