@@ -213,14 +213,16 @@ def answers_at_scale(work: Path) -> Iterator[Figure]:
     return compared([built(work, size) for size in SIZES])
 
 
-def main(stores: list[str]) -> int:
+def printed(benchmark: Callable[[Path], Iterator[Figure]]) -> int:
     missed = False
     with tempfile.TemporaryDirectory() as work:
-        for figure in compared(stores) if stores else answers_at_scale(Path(work)):
+        for figure in benchmark(Path(work)):
             print(figure, flush=True)
             missed |= figure.is_missed
     return int(missed)
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(
+        printed(lambda work: compared(sys.argv[1:]) if sys.argv[1:] else answers_at_scale(work))
+    )

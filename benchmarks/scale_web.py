@@ -2,7 +2,6 @@
 
 import shutil
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -12,7 +11,7 @@ from playwright.sync_api import Page, sync_playwright
 
 from benchmarks import estate
 from benchmarks.measuring import LINEAL, Figure
-from benchmarks.scale_answers import SIZES, Meter, built
+from benchmarks.scale_answers import SIZES, Meter, built, printed
 from benchmarks.serving import served
 
 _PATIENCE_MS = 300_000
@@ -26,9 +25,9 @@ def _steps(page: Page, url: str) -> dict[str, Callable[[], None]]:
         page.locator(sign).first.wait_for()
 
     def searched() -> None:
-        opened("lineage?search=", "[role=combobox]")
-        page.get_by_role("combobox").fill(estate.SEARCH_WORD)
-        page.get_by_role("option").first.wait_for()
+        opened("lineage?search=", ".finder-input")
+        page.locator(".finder-input").fill(estate.SEARCH_WORD)
+        page.locator(".finder-hits li").first.wait_for()
 
     def lineage(name: str, settings: str = "") -> Callable[[], None]:
         own = f"{_CARD}.focus[data-name={name.rpartition('.')[2]}]"
@@ -72,7 +71,4 @@ def web_at_scale(work: Path) -> Iterator[Figure]:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        figures = list(visited(sys.argv[1]) if sys.argv[1:] else web_at_scale(Path(folder)))
-    print(*figures, sep="\n")
-    sys.exit(any(figure.is_missed for figure in figures))
+    sys.exit(printed(lambda work: visited(sys.argv[1]) if sys.argv[1:] else web_at_scale(work)))

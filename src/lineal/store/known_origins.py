@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from functools import partial
 from operator import attrgetter
+from typing import NamedTuple
 
 import msgspec
 import sqlalchemy as sa
@@ -18,6 +19,11 @@ from lineal.store.lookups import Lookups
 from lineal.store.rows import dataset_of
 
 
+class _Knower(NamedTuple):
+    dataset: DatasetKey
+    source: str
+
+
 class KnownOrigins(Lookups):
     is_past: bool
 
@@ -29,16 +35,18 @@ class KnownOrigins(Lookups):
     def sources_by_dataset(
         self, keys: Collection[DatasetKey] | None = None
     ) -> dict[DatasetKey, set[str]]:
+        found: dict[DatasetKey, set[str]] = defaultdict(set)
+        for key, source in self._recalled("sources", keys, self._sources_of, "dataset"):
+            found[key].add(source)
+        return found
+
+    def _sources_of(self, keys: Collection[DatasetKey] | None) -> list[_Knower]:
         claims, origins = self.tables.at_revision(schema.claims), schema.origins
         query = sa.select(claims.c.name_id, origins.c.source).distinct()
-        rows = self._selected(
-            query.join(origins, origins.c.id == claims.c.origin_id), claims.c.name_id, keys
-        )
+        query = query.join(origins, origins.c.id == claims.c.origin_id)
+        rows = self._selected(query, claims.c.name_id, keys)
         self._learn_keys({self._canonical(number) for number, _ in rows})
-        found: dict[DatasetKey, set[str]] = defaultdict(set)
-        for number, source in rows:
-            found[self._key(number)].add(source)
-        return found
+        return [_Knower(self._key(number), source) for number, source in rows]
 
     def named_by(self, sources: Collection[str]) -> int:
         """How many datasets these sources know of."""

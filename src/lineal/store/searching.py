@@ -25,6 +25,13 @@ _NAMES = (Field.LEAF, Field.COLUMN, Field.JOB)
 _TEXTS = (Field.DATASET_TEXT, Field.COLUMN, Field.COLUMN_TEXT)
 
 
+def _recalled(snapshot: Snapshot, grams: Collection[str]) -> dict[str, int]:
+    def read(missing: list[str]) -> list[tuple[str, int]]:
+        return list(bits_of(snapshot.tables.connection, missing).items())
+
+    return dict(snapshot.remembered_of("grams", grams, read))
+
+
 class Candidates:
     """For words in lower case. Each candidate is the number of a dataset's name, or a job's origin.
 
@@ -42,7 +49,7 @@ class Candidates:
             *((f, word) for f in (Field.DATASET_TEXT, Field.TAG, Field.JOB) for word in words),
         ]
         grams = {gram for each in sought for gram in grams_of(*each)}
-        self._bits = bits_of(snapshot.tables.connection, grams)
+        self._bits = _recalled(snapshot, grams)
         self.are_few = self._having(Field.FLAG, Flag.DATASET).bit_count() <= FEW
         datasets = self._all(Field.DATASET_TEXT, words)
         columns, tagged = self._with_columns(leaves), self._any(Field.TAG, words)
@@ -119,7 +126,7 @@ class Candidates:
 def flagged_with(snapshot: Snapshot, flag: Flag, words: Sequence[str]) -> list[Dataset]:
     """At least the datasets that have the flag, and each of the words in their names."""
     grams = [gram for word in words for gram in grams_of(Field.DATASET_TEXT, word)]
-    bits = bits_of(snapshot.tables.connection, {*grams_of(Field.FLAG, flag), *grams})
+    bits = _recalled(snapshot, {*grams_of(Field.FLAG, flag), *grams})
     keys = snapshot.keys_of(list(members(reduce(and_, bits.values()))))
     return list(snapshot.datasets(keys.values()).values())
 
@@ -130,7 +137,7 @@ def spellings_like(snapshot: Snapshot, name: str) -> list[str]:
     texts = [(Field.LEAF, whole(leaf)), *((Field.QUALIFIER, whole(part)) for part in qualifiers)]
     grams = {f + text[at : at + n] for f, text in texts for n in (2, 3) for at in range(len(text))}
     (every,) = grams_of(Field.FLAG, Flag.DATASET)
-    bits = bits_of(snapshot.tables.connection, {every, *grams})
+    bits = _recalled(snapshot, {every, *grams})
     at_least = [bits.pop(every)]
     if at_least[0].bit_count() <= FEW:
         return [row[2] for row in snapshot.tables.all(schema.labels)]

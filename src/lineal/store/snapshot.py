@@ -27,6 +27,7 @@ from lineal.store.tables import Tables
 __all__ = ["End", "Link", "Revision", "Snapshot"]
 
 _Columns = list[tuple[DatasetKey, Column]]
+_Key = TypeVar("_Key", bound=Hashable)
 _Derived = TypeVar("_Derived")
 _LATEST = sa.select(*schema.revisions.c["id", "learnt_at"]).order_by(sa.desc("id")).limit(1)
 
@@ -109,10 +110,10 @@ class Snapshot(KnownEdges, KnownOrigins):
     def remembered_of(
         self,
         topic: Hashable,
-        keys: Collection[DatasetKey],
-        work: Callable[[list[DatasetKey]], list[tuple[DatasetKey, _Derived]]],
-    ) -> list[tuple[DatasetKey, _Derived]]:
-        """Likewise for each of some datasets."""
+        keys: Collection[_Key],
+        work: Callable[[list[_Key]], list[tuple[_Key, _Derived]]],
+    ) -> list[tuple[_Key, _Derived]]:
+        """Likewise for each of some keys."""
         return self._memory.about(topic, keys, work, itemgetter(0))
 
     def shared(
