@@ -11,8 +11,7 @@ from lineal.model.datasets import BUILT_IN_KINDS
 from lineal.model.edges import Learnt
 from lineal.model.errors import LinealError
 from lineal.scan.scanning import forget_source
-from lineal.sources.curated import CuratedDataset, CuratedLink, CuratedType, Curation
-from lineal.sources.curation import added_key
+from lineal.sources.curated import CuratedDataset, CuratedLink, CuratedType, Curation, added_key
 from lineal.store.snapshot import Snapshot
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
-from lineal.model.names import DatasetKey
+from lineal.model.names import DEFAULT_NAMESPACE, DatasetKey
 from lineal.model.tags import TagOverride
 
 Name = Annotated[str, Meta(min_length=1, max_length=500)]
@@ -91,3 +91,11 @@ class Curation(_Strict, frozen=True, kw_only=True):
     links: tuple[CuratedLink, ...] = ()
     merges: tuple[CuratedMerge, ...] = ()
     namespaces: tuple[CuratedNamespace, ...] = ()
+
+
+def added_key(name: str) -> DatasetKey:
+    """As SQL with no connection would name it."""
+    folded = name.lower()
+    return DatasetKey(
+        DEFAULT_NAMESPACE, folded.removeprefix("public.") if folded.count(".") == 1 else folded
+    )
