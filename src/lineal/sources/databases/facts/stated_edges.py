@@ -8,6 +8,7 @@ from lineal.model.datasets import Column, Standing
 from lineal.model.edges import ColumnEdge, Coverage, DatasetEdge, Learnt, Subtype, Via
 from lineal.model.facts import Facts
 from lineal.model.names import DatasetKey
+from lineal.model.phrases import some_of
 from lineal.model.problems import Code
 from lineal.sources.databases.facts.resolving import Subject
 from lineal.sources.databases.objects import (
@@ -20,7 +21,6 @@ from lineal.sources.databases.objects import (
     Remote,
 )
 
-_MOST_NAMES = 5
 _DEPENDS = "the system lists this dependency"
 
 
@@ -33,8 +33,7 @@ def add_dependencies(facts: Facts, view: Relation, subject: Subject, is_parsed: 
         for name in _add_dependency(facts, dependency, subject, is_parsed)
     ]
     if missed and is_parsed:
-        more = f" and {len(missed) - _MOST_NAMES} more" if len(missed) > _MOST_NAMES else ""
-        names = ", ".join(missed[:_MOST_NAMES]) + more
+        names = some_of(missed)
         message = (
             f"The system says that {subject.name} reads {names}, but its text did not show it."
         )

@@ -7,6 +7,7 @@ from msgspec import structs
 from lineal.connections.databases import Database, DatabaseError
 from lineal.connections.failures import Failure
 from lineal.model.errors import LinealError
+from lineal.model.phrases import some_of
 from lineal.sources.databases.metastore.backends import without_own_options
 from lineal.sources.databases.metastore.server import held_metastore
 from lineal.sources.databases.mysql import queries
@@ -17,7 +18,7 @@ from lineal.sources.databases.mysql.privileges import Privileges
 from lineal.sources.databases.mysql.programs import programs_in
 from lineal.sources.databases.objects import Instance, Name, Roles
 from lineal.sources.databases.shared.rows import values
-from lineal.sources.databases.shared.sight import partly_seen, some_of
+from lineal.sources.databases.shared.sight import partly_seen
 from lineal.sources.protocol import Found, Site, Unread
 
 _SYSTEM_DATABASES = ("information_schema", "mysql", "performance_schema", "sys")
@@ -61,7 +62,7 @@ def _check_sight(database: Database, privileges: Privileges, last: Roles, site: 
     in_scope = (each for each in last.sight if named in ("", each[1].lower()))
     lost = [each for each in in_scope if not (privileges.allow(each) or site.excludes(*each[1:]))]
     if lost and not site.allows_removal:
-        cause = f"this user can no longer see {some_of(_described(lost))}"
+        cause = f"this user can no longer see {some_of(sorted(_described(lost)))}"
         hint = "Grant it again; if that is meant, `exclude` it or give --allow-removal."
         raise DatabaseError.of(database.address, Failure.PRIVILEGE, cause, hint)
 

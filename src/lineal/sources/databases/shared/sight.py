@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection, Iterator
 from lineal.connections.databases import DatabaseError
 from lineal.connections.failures import Failure
 from lineal.model.errors import LinealError
+from lineal.model.phrases import some_of
 from lineal.sources.databases.objects import Instance, Name
 from lineal.sources.databases.shared.extras import attempt
 from lineal.sources.protocol import Site, Unread
 
-_MOST_NAMES = 5
 _VANISHED_HINT = "If a privilege was revoked, grant it again. If it is gone, give --allow-removal."
 
 
@@ -72,10 +72,5 @@ def partly_seen(
 ) -> Unread:
     """`what` says what the system does to the names, which follow it."""
     hides = hides and not site.allows_removal
-    message = f"{site.address.shown} {what} {some_of(names)}."
+    message = f"{site.address.shown} {what} {some_of(sorted(names))}."
     return Unread(part, LinealError(message, hint + " Nothing was removed." * hides), hides)
-
-
-def some_of(names: Collection[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
-    return ", ".join(sorted(names)[:_MOST_NAMES]) + more
