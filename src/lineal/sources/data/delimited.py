@@ -5,7 +5,6 @@ import csv
 import io
 import shutil
 from collections.abc import Sequence
-from itertools import islice
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -17,7 +16,7 @@ from lineal.sources.files.binary_formats import cell_text
 from lineal.sources.files.fields import Field
 from lineal.sources.files.headers import table_corner, table_schema
 from lineal.sources.files.schema import NoDataError
-from lineal.sources.files.text_formats import SAMPLED_ROWS, csv_rows, csv_table
+from lineal.sources.files.text_formats import SAMPLED_ROWS, csv_table, sampled_rows
 
 HEAD_BYTES = 2**18
 _LONGEST_ROW_BYTES = 2**23
@@ -45,11 +44,7 @@ def head_of(file: Path, name: str, has_header: bool | None) -> Head:
     with file.open(encoding="utf-8-sig", errors="replace") as stream:
         whole = stream.read(HEAD_BYTES)
     text, delimiter = csv_table(whole)
-    try:
-        rows = list(islice(csv_rows(text.rstrip("\x1a"), delimiter), SAMPLED_ROWS + 1))
-    except csv.Error as error:
-        hint = "Check that each quote in it is closed."
-        raise LinealError(f"{name} is not valid CSV: {error}.", hint) from None
+    rows = sampled_rows(text, delimiter, name)
     rows = rows if len(whole) < HEAD_BYTES and len(rows) <= SAMPLED_ROWS else rows[:-1]
     if (schema := table_schema(rows, False, has_header)) is None:
         raise NoDataError(f"{name} has no rows.", "Give it a header.")

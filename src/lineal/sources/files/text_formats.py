@@ -31,13 +31,18 @@ def csv_table(text: str) -> tuple[str, str]:
     return text, preamble[1] or max(_DELIMITERS, key=lambda each: _fit(text, each))
 
 
-def csv_schema(text: str, name: str, is_whole: bool, has_header: bool | None) -> Schema:
-    text, delimiter = csv_table(text)
+def sampled_rows(text: str, delimiter: str, name: str) -> list[Row]:
+    """One more than SAMPLED_ROWS, if the text goes on."""
     try:
-        rows = list(islice(csv_rows(text.rstrip("\x1a"), delimiter), SAMPLED_ROWS + 1))
+        return list(islice(_csv_rows(text.rstrip("\x1a"), delimiter), SAMPLED_ROWS + 1))
     except csv.Error as error:
         hint = "Check that each quote in it is closed."
         raise LinealError(f"{name} is not valid CSV: {error}.", hint) from None
+
+
+def csv_schema(text: str, name: str, is_whole: bool, has_header: bool | None) -> Schema:
+    text, delimiter = csv_table(text)
+    rows = sampled_rows(text, delimiter, name)
     is_whole = is_whole and len(rows) <= SAMPLED_ROWS
     schema = table_schema(rows if is_whole else rows[:-1], is_whole, has_header)
     if schema is None:
@@ -50,14 +55,14 @@ def _is_comment(lines: str, text: str) -> bool:
     return not any(0 < last.count(each) == following.count(each) for each in _DELIMITERS)
 
 
-def csv_rows(text: str, delimiter: str) -> Iterator[Row]:
+def _csv_rows(text: str, delimiter: str) -> Iterator[Row]:
     return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter != "\t")
 
 
 def _fit(text: str, delimiter: str) -> tuple[int, int]:
     """How many rows it cuts into the same number of cells, and into how many."""
     try:
-        widths = Counter(map(len, filter(None, islice(csv_rows(text, delimiter), _SNIFFED_ROWS))))
+        widths = Counter(map(len, filter(None, islice(_csv_rows(text, delimiter), _SNIFFED_ROWS))))
     except csv.Error:
         return 0, 0
     fits = [(rows, width) for width, rows in widths.items() if width > 1]
