@@ -18,7 +18,7 @@ from lineal.virtual.rows.querying import Querier, alias_of, chosen
 from lineal.virtual.rows.records import ChosenRow, RowLineage
 from lineal.virtual.views.desk import Desk, engine_for
 from lineal.virtual.views.naming import table_named
-from lineal.virtual.views.reading import MOST_ROWS
+from lineal.virtual.views.reading import row_limit
 from lineal.virtual.views.stored import virtual_datasets
 
 
@@ -36,9 +36,7 @@ def rows(
     With `to`, the rows of that dataset which they reach. With `forward`, or for a dataset that no
     SQL makes, those of each virtual dataset below. `limit` is for each list; 0 is 100,000.
     """
-    if limit < 0:
-        raise LinealError("A limit cannot be negative.", f"0 gives up to {MOST_ROWS:,} rows.")
-    limit = min(limit or MOST_ROWS, MOST_ROWS)
+    limit = row_limit(limit)
     with engine_for(lineal) as engine:
         asker = _Asker(lineal, engine, where, limit)
         return asker.answer(name, to, forward)

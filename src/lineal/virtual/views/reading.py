@@ -31,15 +31,19 @@ _SQL = re.compile(
 )
 
 
+def row_limit(limit: int) -> int:
+    if limit < 0:
+        raise LinealError("A limit cannot be negative.", f"0 gives up to {MOST_ROWS:,} rows.")
+    return min(limit or MOST_ROWS, MOST_ROWS)
+
+
 def preview(lineal: Any, sql_or_name: str, *, limit: int = 100) -> Preview:
     """The first rows of a virtual dataset, a scanned table or a query in DuckDB's SQL.
 
     At most 100,000 rows, which a `limit` of 0 asks for, and 64 MB. On a server, a viewer reads
     only the virtual datasets that are shared with them.
     """
-    if limit < 0:
-        raise LinealError("A limit cannot be negative.", f"0 gives up to {MOST_ROWS:,} rows.")
-    desk, most = Desk.of(lineal), min(limit or MOST_ROWS, MOST_ROWS)
+    most, desk = row_limit(limit), Desk.of(lineal)
     with desk.store.read() as snapshot:
         sql = _query_for(snapshot, sql_or_name)
         plan = _plan(desk, snapshot, sql)
