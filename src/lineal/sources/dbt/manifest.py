@@ -130,6 +130,9 @@ def dbt_name(item: Json) -> str:
     return f"{item['source_name']}.{item['name']}" if is_source else str(item["name"])
 
 
+def leaf_of(item: Json) -> str:
+    return str(item.get("identifier") or item.get("alias") or item["name"])
+
+
 def _dotted(item: Json) -> str:
-    leaf = item.get("identifier") or item.get("alias") or item["name"]
-    return ".".join(filter(None, (item.get("database"), item.get("schema"), leaf)))
+    return ".".join(filter(None, (item.get("database"), item.get("schema"), leaf_of(item))))

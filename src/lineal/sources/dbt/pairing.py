@@ -13,11 +13,11 @@ from lineal.sources.dbt.extraction import header_columns, node_of
 from lineal.sources.dbt.file_configs import mapping
 from lineal.sources.dbt.hooks import Hooks
 from lineal.sources.dbt.lost_macros import LostMacros, note_unreadable_macros
-from lineal.sources.dbt.manifest import config_of
+from lineal.sources.dbt.manifest import config_of, leaf_of
 from lineal.sources.dbt.nodes import Node
 from lineal.sources.dbt.paired_code import CodePairer
 from lineal.sources.dbt.reader import definition_of
-from lineal.sources.dbt.refreshing import BUILD_SETTINGS, checksums, leaf_of, text_of
+from lineal.sources.dbt.refreshing import BUILD_SETTINGS, checksums, text_of
 from lineal.sources.dbt.sides import Side, State
 from lineal.sources.text_files import read_text
 from lineal.sources.unreadable import unreadable

@@ -8,7 +8,7 @@ from lineal.sources.dbt.extraction import subject_of
 from lineal.sources.dbt.file_configs import is_computed, mapping
 from lineal.sources.dbt.file_links import Linker
 from lineal.sources.dbt.macros import differing, with_users
-from lineal.sources.dbt.manifest import Manifest, config_of, has_table
+from lineal.sources.dbt.manifest import Manifest, config_of, has_table, leaf_of
 from lineal.sources.dbt.spans import jinja_words
 
 # The settings that decide which rows a model or snapshot keeps.
@@ -189,10 +189,6 @@ def _config(old: Json, stated: Json) -> Json:
         elif name not in now and name in then:
             config.pop(name, None)
     return config
-
-
-def leaf_of(item: Json) -> str:
-    return str(item.get("identifier") or item.get("alias") or item["name"])
 
 
 def rename(item: Json, leaf: str) -> None:

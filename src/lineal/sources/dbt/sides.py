@@ -10,10 +10,10 @@ from lineal.model.sources import SourceSettings
 from lineal.sources.dbt import artifacts
 from lineal.sources.dbt.artifacts import Json
 from lineal.sources.dbt.macros import macros_in
-from lineal.sources.dbt.manifest import TABLE_RESOURCES, Manifest, config_of, has_table
+from lineal.sources.dbt.manifest import TABLE_RESOURCES, Manifest, config_of, has_table, leaf_of
 from lineal.sources.dbt.project_files import ProjectFiles
 from lineal.sources.dbt.reader import DbtReader, manifest_meant_by
-from lineal.sources.dbt.refreshing import Refresher, leaf_of, rename
+from lineal.sources.dbt.refreshing import Refresher, rename
 from lineal.sources.text_files import read_text
 
 _NAME_FIELDS = ("database", "schema", "alias", "identifier", "relation_name")
