@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 from lineal.model.names import DatasetKey
-from lineal.model.virtual import NAMESPACE as NAMESPACE
 from lineal.sources.data.live import DataPlace
 
 
