@@ -3,6 +3,7 @@
 from typing import Any
 
 from lineal.model.datasets import Column, Standing
+from lineal.model.marks import FLAGS
 from lineal.model.tags import OVERRIDE_PREFIX
 from lineal.sources.curated import Notes
 
@@ -10,7 +11,6 @@ _ATTRIBUTES = (
     *("purpose", "classification", "update_frequency", "reason", "handling"),
     *("tier", "replacement"),
 )
-_MARKS = ("certified", "authoritative", "deprecated")
 
 
 def owners_of(notes: Notes) -> tuple[str, ...]:
@@ -19,7 +19,7 @@ def owners_of(notes: Notes) -> tuple[str, ...]:
 
 def attributes_of(notes: Notes) -> dict[str, Any]:
     told = {name: value for name in _ATTRIBUTES if (value := getattr(notes, name, ""))}
-    marks = {name: value for name in _MARKS if (value := getattr(notes, name, None)) is not None}
+    marks = {name: value for name in FLAGS if (value := getattr(notes, name, None)) is not None}
     overrides = {
         OVERRIDE_PREFIX + each.tag.strip().casefold(): f"{each.state}: {each.reason}"
         for each in notes.tag_overrides
