@@ -14,6 +14,7 @@ import msgspec
 from lineal.model.errors import LinealError
 from lineal.model.names import DEFAULT_NAMESPACE
 from lineal.model.namespaces import system_of
+from lineal.model.phrases import counted
 from lineal.model.queries import digest_number
 from lineal.sources.history.export_rows import Entry, Parser, entries, layouts
 from lineal.sources.history.plain_export import PLAIN
@@ -127,7 +128,7 @@ class _Reading:
 
     def report(self, name: str) -> LinealError:
         listed = " ".join(f"Line {line}: {why}." for line, why in sorted(self._first))
-        count = "1 row" if self.faults == 1 else f"{self.faults:,} rows"
+        count = counted(self.faults, "row")
         message = f"{count} of {name} ({self._export.name}) cannot be read. {listed}"
         error = _BadRows(message, "The others were read. Export it again, and scan it as it comes.")
         error.line = min(self._first)[0]
