@@ -62,6 +62,10 @@ def _channels(reader):
     edit("lineal.yml", "\nslas:", f"{CHANNELS}\nslas:")
 
 
+def _retention(_):
+    edit("lineal.yml", "\nslas:", "\nretention: {runs: 90d}\nslas:")
+
+
 def _sqlite_file(_):
     with closing(sqlite3.connect("app.sqlite")) as database:
         database.execute("CREATE TABLE carts (id int)")
@@ -159,6 +163,7 @@ PREPARATIONS = {
     ("docs/files.md", "lineal scan data/"): _lake,
     ("docs/history.md", "lineal scan postgresql:"): _log,
     ("docs/models.md", "lineal model churn_model --model-version"): _model_version,
+    ("docs/operations.md", "lineal store prune"): _retention,
     ("docs/plugins.md", "lineal scan"): _plugin,
     ("docs/query.md", "lineal query -"): _files({"report.sql": "SELECT name FROM datasets"}),
     ("docs/revisions.md", "lineal history"): _changed_script,
