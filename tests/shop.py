@@ -44,7 +44,7 @@ def build(root):
 def stage(built, root):
     """As `make example` does, with the history's other troubles some days back."""
     failed, slow, fix = ((date.today().toordinal() - ago) % 28 for ago in (4, 7, 20))
-    with chdir(shutil.copytree(built, root)):
+    with chdir(stand := shutil.copytree(built, root.with_name("stand"), dirs_exist_ok=True)):
         edit("simulate_runs.py", "SLOW_NIGHT = 15, 12", f"SLOW_NIGHT = {failed}, {slow}")
         edit("simulate_queries.py", "FIX = 20", f"FIX = {fix}")
         edit("lineal.yml", "../../", f"{REPOSITORY}/")
@@ -55,6 +55,8 @@ def stage(built, root):
             for view in sorted(Path("views").glob("*.sql")):
                 lineal.create_view(view.stem, view.read_text())
         _simulate("incident")
+    # While the scanned path exists, a copy's store would read the data there, and not its own.
+    stand.rename(root)
 
 
 def _simulate(what):
