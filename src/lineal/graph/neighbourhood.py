@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import asdict, dataclass
 
 from lineal.graph.jobs import JobSummary, writers_of
 from lineal.graph.lookup import find
@@ -63,7 +63,7 @@ def neighbourhood(
 def part_of(snapshot: Snapshot, keys: Collection[DatasetKey]) -> Neighbourhood:
     ups, downs = degrees(snapshot, "target", keys), degrees(snapshot, "source", keys)
     outlines = [
-        CountedOutline(*astuple(outline), ups[key], downs[key])
+        CountedOutline(**asdict(outline), upstream=ups[key], downstream=downs[key])
         for key, outline in outlines_of(snapshot, keys).items()
     ]
     dependencies = dependencies_of(snapshot.dataset_edges("target", keys))

@@ -266,8 +266,8 @@ def _describe(
     places = {spot: place_of(spot) for spot in walked.depths}
     indexes = {places[spot]: index for index, spot in enumerate(spots)}
     arrivals: dict[tuple[DatasetKey, str], list[Edge]] = {}
-    for spot, moves in ({spot: [] for spot in spots} | walked.arrivals).items():
-        arrivals.setdefault(places[spot], []).extend(map(_edge_of, moves))
+    for spot in dict.fromkeys([*spots, *walked.arrivals]):
+        arrivals.setdefault(places[spot], []).extend(map(_edge_of, walked.arrivals.get(spot, ())))
     if not walked.start.column:
         _add_columns(snapshot, arrivals.values(), steps)
     numbers: dict[Edge, int] = {}

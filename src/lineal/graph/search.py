@@ -73,7 +73,8 @@ class _Finder:
         """Whether it left any untried."""
         own = self._candidates
         for rank in range(_RANKS):
-            kinds = [(self._datasets, own.in_order(own.datasets[rank]), False)]
+            kinds: list[tuple[Callable[[list[int]], list[_Ranked]], Iterator[int], bool]] = []
+            kinds.append((self._datasets, own.in_order(own.datasets[rank]), False))
             if rank:
                 kinds.append((self._jobs, members(own.jobs[rank - 1]), False))
             kinds += [(self._columns, own.in_order(own.columns[rank]), True)]

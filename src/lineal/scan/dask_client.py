@@ -12,14 +12,14 @@ class BoundedClient(distributed.Client):
     def start(self, **options: Any) -> None:
         """Its own limit leaves out the greeting, which another program's port never sends."""
         try:
-            super().start(callback_timeout=options["timeout"] + 1, **options)
+            super().start(callback_timeout=options["timeout"] + 1, **options)  # type: ignore[no-untyped-call]
         except Exception:
             self.close()
             raise
 
     def close(self, timeout: Any = None) -> None:
         with suppress(OSError):
-            super().close(_CLOSING_SECONDS)
+            super().close(_CLOSING_SECONDS)  # type: ignore[no-untyped-call]
 
     def within(self, seconds: float, method: Any, *arguments: Any, **options: Any) -> Any:
         async def call() -> Any:

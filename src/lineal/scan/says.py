@@ -86,7 +86,7 @@ class Ranking:
             best[:] = sorted([*best, (rank, say.run.id)])[-matter.depth :]
 
     def needed(self) -> set[str]:
-        found = set()
+        found: set[str] = set()
         for (_, matter), best in self._best.items():
             rivals = sorted({*best, *self._best.get((_SENT, matter), ())})
             found.update(run_id for _, run_id in rivals[-matter.depth :])

@@ -86,7 +86,8 @@ class Workers:
         """With `jobs` unset, processes start once the work so far has proved large."""
         self._catalog = catalog
         self._definition = definition
-        self._jobs, self._cluster = (jobs, None) if isinstance(jobs, int) else (None, jobs)
+        self._jobs = jobs if isinstance(jobs, int) else None
+        self._cluster = None if isinstance(jobs, int) else jobs
         self._pool: ProcessPoolExecutor | None = None
         self._wanted = self._jobs is not None and self._jobs > 1
         self._waves = 0

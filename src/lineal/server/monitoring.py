@@ -59,7 +59,7 @@ class Timetable(NamedTuple):
         """A new schedule has no time yet, and begins at once."""
         note = IncidentTables(snapshot).note(f"due {self.project}")
         *schedule, due = msgspec.json.decode(note or "[0]")
-        return schedule != [self.schedule, self.timezone] or due <= store_now(snapshot)
+        return bool(schedule != [self.schedule, self.timezone] or due <= store_now(snapshot))
 
     def note_round(self, snapshot: Snapshot, started: int) -> None:
         note = [self.schedule, self.timezone, self.after(started, store_now(snapshot))]
@@ -113,7 +113,7 @@ class Monitor:
     async def _measure(self, config: Config) -> float:
         timetable = Timetable.of(config)
         timetable.after(now(), now())
-        if not (timetable.schedule and await run_in_threadpool(self._is_due, timetable)):
+        if not timetable.schedule or not await run_in_threadpool(self._is_due, timetable):
             return 0
         try:
             if report := await self._workers.run(monitor_if_due, *self._where, timetable):

@@ -28,7 +28,10 @@ async def keep_pruning(settings: Settings, listing: Listing) -> None:
         while not _is_stopping():
             ages = listing.config.retention.ages if listing.config else {}
             try:
-                if ages and await run_in_threadpool(take_turn, *_place(settings), ages):
+                is_turn = (
+                    await run_in_threadpool(take_turn, *_place(settings), ages) if ages else False
+                )
+                if is_turn:
                     log("Pruned.", **await workers.run(_prune, *_place(settings), ages))
             except LinealError as error:
                 if _is_stopping():

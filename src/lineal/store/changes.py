@@ -35,7 +35,10 @@ class Changes:
     def restored_at(self) -> str | None:
         """After a restore, what was only ever added to may have shrunk."""
         notes = schema.monitor_notes.c
-        return self._connection.scalar(sa.select(notes.body).where(notes.name == _RESTORED))
+        at: str | None = self._connection.scalar(
+            sa.select(notes.body).where(notes.name == _RESTORED)
+        )
+        return at
 
     def since(self, revision: int, table: Versioned, *fields: str) -> set[int]:
         """The values of these fields in the rows that came or went after a revision."""

@@ -58,7 +58,8 @@ class Inbox(SharedPart):
         if not self._exists():
             return None
         with self._reading() as connection:
-            return connection.scalar(_NEWEST, {"space": space})
+            number: int | None = connection.scalar(_NEWEST, {"space": space})
+        return number
 
     def holds(self, space: str, up_to: int) -> bool:
         """Whether that parcel, or one before it, is still waiting."""

@@ -85,7 +85,8 @@ class KnownOrigins(Lookups):
 
     def definitions_ending(self, ending: str) -> list[Definition]:
         """Of all sources, by the end of their keys."""
-        return list(self._memory.once(("ending", ending), partial(self._ending, ending), len))
+        found = self._memory.once(("ending", ending), partial(self._ending, ending), len)
+        return list(found)
 
     def _ending(self, ending: str) -> list[Definition]:
         own = sa.select(schema.origins.c.id).where(schema.origins.c.key.endswith(ending))

@@ -1,7 +1,7 @@
 """The numbers of names and of origins, looked up as a write meets them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Generic, TypeVar
 
@@ -56,12 +56,13 @@ class Numbering(Generic[_Key]):
         return self._numbers[key]
 
     def save(self) -> None:
-        self._tables.insert(self._table, [(self._numbers[key], *key) for key in self._new])
+        rows = [(self._numbers[key], key[0], key[1]) for key in self._new]
+        self._tables.insert(self._table, rows)
         self.stored += len(self._new)
         self._new = []
 
     def _learn(
-        self, query: sa.Select[int, str, str], column: sa.Column[object], values: list[object]
+        self, query: sa.Select[int, str, str], column: sa.Column[object], values: Sequence[object]
     ) -> list[_Key]:
         rows = self._tables.select_in(query, column, values)
         return [self._remember(number, self._make(first, last)) for number, first, last in rows]

@@ -68,7 +68,9 @@ def _counting(of_some: bool) -> sa.CompoundSelect[*tuple[Any, ...]]:
     listed = query.where(wanted, happened(runs)).cte("listed")
     own, moved, count = listed.c, transfers.c, sa.func.count
     kind, joined = (own.state, own.is_top), moved.run_id == own.id
-    everything, job, any_role = (sa.literal_column(f"'{each}'") for each in (ALL, JOB, ANY_ROLE))
+    everything, job, any_role = (
+        sa.literal_column(f"'{each}'", sa.Text) for each in (ALL, JOB, ANY_ROLE)
+    )
     by_role = moved.dataset_id, moved.role, *kind
     return sa.union_all(
         sa.select(sa.literal_column("0"), everything, *kind, count()).group_by(*kind),

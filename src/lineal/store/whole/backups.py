@@ -91,7 +91,7 @@ class Backup:
         self.parts = self.manifest.parts
         for name in (_member(part, t) for part in self.parts for t in part.tables if t.rows):
             with archive.open(name) as member:
-                found_digest = file_digest(member, sha256).hexdigest()  # type: ignore[arg-type]
+                found_digest = file_digest(member, sha256).hexdigest()  # type: ignore[call-overload]
             if found_digest != self.manifest.sha256[name]:
                 raise BadZipFile(f"the checksum of {name} is wrong")
 

@@ -113,7 +113,8 @@ def _overlaps(test: Filter, least: Any, most: Any) -> bool:
     values: tuple[Any, ...] = test.values
     if not values or type(value := values[0]) is not type(least):
         return True
-    return {
+    verdicts: dict[str, bool] = {
         "IN": any(least <= each <= most for each in values),
         **{"<": least < value, "<=": least <= value, ">": most > value, ">=": most >= value},
-    }.get(test.operator, True)
+    }
+    return verdicts.get(test.operator, True)
