@@ -11,8 +11,9 @@ from lineal.model.facts import EVENTS_SOURCE, MANUAL_SOURCE, Definition
 from lineal.model.names import OriginId, has_suffix, leaf_of
 from lineal.model.queries import QUERIES_SOURCE
 from lineal.sources.unreadable import UNREADABLE
-from lineal.store.pasts import FOREVER, Pasts, Period, at
+from lineal.store.pasts import Pasts, Period, at
 from lineal.store.snapshot import Snapshot
+from lineal.store.timeline import FOREVER
 
 _NO_DEFINITIONS = (EVENTS_SOURCE, QUERIES_SOURCE, MANUAL_SOURCE)
 

@@ -13,8 +13,9 @@ from lineal.model.phrases import some_of
 from lineal.model.queries import QUERIES_SOURCE
 from lineal.model.severities import Severity
 from lineal.scan.updating import Update
-from lineal.store.pasts import FOREVER, Pasts, Period, at
+from lineal.store.pasts import Pasts, Period, at
 from lineal.store.snapshot import Snapshot
+from lineal.store.timeline import FOREVER
 
 # These origins are made again from the stored events and queries whenever more arrive.
 _DERIVED = {EVENTS_SOURCE, QUERIES_SOURCE}

@@ -19,7 +19,8 @@ from lineal.sources.openlineage.measures import run_rows
 from lineal.sources.openlineage.naming import RawName
 from lineal.store.profiles import remove_reported_profiles, replace_profiles
 from lineal.store.pruned import Pruned
-from lineal.store.run_log import RunLog, RunLogWriter
+from lineal.store.run_log import RunLog
+from lineal.store.run_writer import RunLogWriter
 from lineal.store.tables import chunks
 
 # None retires an origin.

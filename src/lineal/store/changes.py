@@ -6,6 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from lineal.store import schema
+from lineal.store.notes import Notes
 from lineal.store.pruned import Pruned
 from lineal.store.run_history import happened
 from lineal.store.schema import Versioned
@@ -34,11 +35,7 @@ class Changes:
 
     def restored_at(self) -> str | None:
         """After a restore, what was only ever added to may have shrunk."""
-        notes = schema.monitor_notes.c
-        at: str | None = self._connection.scalar(
-            sa.select(notes.body).where(notes.name == _RESTORED)
-        )
-        return at
+        return Notes(self._connection).get(_RESTORED)
 
     def since(self, revision: int, table: Versioned, *fields: str) -> set[int]:
         """The values of these fields in the rows that came or went after a revision."""
@@ -115,9 +112,7 @@ class Changes:
 
 
 def note_restore(connection: sa.Connection, time: str) -> None:
-    notes = schema.monitor_notes
-    connection.execute(notes.delete().where(notes.c.name == _RESTORED))
-    connection.execute(notes.insert().values(name=_RESTORED, body=time))
+    Notes(connection).save(_RESTORED, time)
 
 
 def _sum(value: sa.ColumnElement[Any]) -> sa.ColumnElement[int]:

@@ -1,21 +1,19 @@
 """Which origins and datasets differ between two revisions of one space."""
 
-from typing import Any
-
 import sqlalchemy as sa
 
 from lineal.model.names import DatasetKey, OriginId
 from lineal.store import schema
-from lineal.store.schema import Versioned
 from lineal.store.snapshot import Snapshot
+from lineal.store.timeline import Timeline
 
 
 def changed_origins(before: Snapshot, after: Snapshot) -> set[OriginId]:
     """Those whose definitions came or went. One may have come back as it was."""
-    origins = schema.origins.c
-    moved = _moved(before, after, schema.definitions, "origin_id")
-    query = sa.select(origins.source, origins.key).where(origins.id.in_(moved))
-    return {OriginId(*row) for row in after.tables.connection.execute(query)}
+    first, last = sorted((before.revision, after.revision))
+    timeline = Timeline(after)
+    moved = timeline.moved(schema.definitions, "origin_id", first, last, None)
+    return set(timeline.origins(moved).values())
 
 
 def made_by(snapshot: Snapshot, origins: set[OriginId]) -> set[DatasetKey]:
@@ -40,13 +38,3 @@ def mentioning(snapshot: Snapshot, word: str) -> set[OriginId]:
     query = sa.select(origins.source, origins.key).join(bodies, bodies.c.origin_id == origins.id)
     query = query.where(bodies.c.body.icontains(word, autoescape=True))
     return {OriginId(*row) for row in snapshot.tables.connection.execute(query)}
-
-
-def _moved(one: Snapshot, other: Snapshot, table: Versioned, field: str) -> sa.CompoundSelect[Any]:
-    first, last = sorted((one.revision, other.revision))
-    live, past = table.live.c, table.history.c
-    return sa.union(
-        sa.select(live[field]).where(live.since.between(first + 1, last)),
-        sa.select(past[field]).where(past.since.between(first + 1, last)),
-        sa.select(past[field]).where(past.until.between(first + 1, last)),
-    )

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from lineal.store import schema
+from lineal.store.notes import Notes
 from lineal.store.snapshot import Snapshot
 
-_I, _D, _N = schema.incidents.c, schema.deliveries.c, schema.monitor_notes.c
+_I, _D = schema.incidents.c, schema.deliveries.c
 
 
 class IncidentRow(NamedTuple):
@@ -41,6 +42,7 @@ class IncidentTables:
         """Only a writer's snapshot can change them."""
         self.snapshot = snapshot
         self._execute = snapshot.tables.connection.execute
+        self._notes = Notes(snapshot.tables.connection)
 
     def incident(self, number: int) -> IncidentRow | None:
         return next(iter(self._incidents(_I.id == number)), None) if 0 < number < 2**31 else None
@@ -78,15 +80,13 @@ class IncidentTables:
         return [DeliveryRow(*row) for row in self._execute(query)]
 
     def notes(self, prefix: str) -> dict[str, str]:
-        query = sa.select(schema.monitor_notes).where(_N.name.startswith(prefix, autoescape=True))
-        return dict(self._execute(query.order_by(_N.name)).all())
+        return self._notes.starting_with(prefix)
 
     def note(self, name: str) -> str | None:
-        return self._execute(sa.select(_N.body).where(_N.name == name)).scalar()
+        return self._notes.get(name)
 
     def save_note(self, name: str, body: str | None) -> None:
-        self._execute(schema.monitor_notes.delete().where(_N.name == name))
-        self.snapshot.tables.insert(schema.monitor_notes, [] if body is None else [(name, body)])
+        self._notes.save(name, body)
 
     def _replace(self, table: sa.Table, row: tuple[Any, ...]) -> None:
         self._execute(table.delete().where(table.c.id == row[0]))

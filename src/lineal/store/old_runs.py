@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from lineal.model.runs import RUN_ID_LENGTH, Event, Run
 from lineal.store.pruned import Pruned
-from lineal.store.run_log import RunLogWriter
+from lineal.store.run_writer import RunLogWriter
 from lineal.store.schema import events, runs
 from lineal.store.tables import CHUNK, Tables, chunks
 

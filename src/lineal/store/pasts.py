@@ -14,8 +14,7 @@ from lineal.store import schema
 from lineal.store.rows import dataset_of
 from lineal.store.schema import Versioned
 from lineal.store.snapshot import Snapshot
-
-FOREVER = 2**31 - 1
+from lineal.store.timeline import FOREVER, Timeline
 
 
 class Period(NamedTuple):
@@ -37,6 +36,7 @@ class Pasts:
     def __init__(self, snapshot: Snapshot) -> None:
         self._tables = snapshot.tables
         self._execute = snapshot.tables.connection.execute
+        self._timeline = Timeline(snapshot)
 
     def last_seen(self, leaf: str) -> list[int]:
         """For each dataset that has had a name with this last part, its last revision with it.
@@ -101,9 +101,7 @@ class Pasts:
         return select_in(now, live[field], values) + select_in(before, past[field], values)
 
     def _by_origin(self, rows: Sequence[Sequence[Any]]) -> dict[OriginId, list[Period]]:
-        ids = {row[0] for row in rows}
-        found = self._tables.select_in(sa.select(schema.origins), schema.origins.c.id, ids)
-        origins = {number: OriginId(*origin) for number, *origin in found}
+        origins = self._timeline.origins({row[0] for row in rows})
         periods = defaultdict(list)
         for number, body, since, until in rows:
             periods[origins[number]].append(Period(since, until, body))

@@ -12,13 +12,13 @@ import sqlalchemy as sa
 from lineal.model.queries import MARK, SECOND, QueryRow
 from lineal.model.runs import Event, number_of, time_of
 from lineal.store import schema
+from lineal.store.notes import Notes
 from lineal.store.tables import Tables
 
 Kind = Literal["runs", "events", "queries", "profiles"]
 
 _NOTE = "pruned "
-_N, _E, _Q = schema.monitor_notes.c, schema.pruned_events.c, schema.pruned_queries.c
-_NOTES = sa.select(_N.name, _N.body).where(_N.name >= _NOTE, _N.name < f"{_NOTE}~")
+_E, _Q = schema.pruned_events.c, schema.pruned_queries.c
 _SECOND = 1_000_000
 
 
@@ -26,10 +26,12 @@ class Pruned:
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
         self._execute = tables.connection.execute
+        self._notes = Notes(tables.connection)
 
     def notes(self) -> dict[str, str]:
         """They change with every step of pruning."""
-        return {name.removeprefix(_NOTE): body for name, body in self._execute(_NOTES).all()}
+        found = self._notes.starting_with(_NOTE)
+        return {name.removeprefix(_NOTE): body for name, body in found.items()}
 
     def before(self, *kinds: Kind) -> int | None:
         """Some of these that are older than this time are gone."""
@@ -43,9 +45,7 @@ class Pruned:
 
     def note(self, kind: Kind, before: int, rows: int) -> None:
         earlier, total = map(int, self.notes().get(kind, f"{before} 0").split())
-        self._execute(schema.monitor_notes.delete().where(_N.name == _NOTE + kind))
-        body = f"{max(earlier, before)} {total + rows}"
-        self._tables.insert(schema.monitor_notes, [(_NOTE + kind, body)])
+        self._notes.save(_NOTE + kind, f"{max(earlier, before)} {total + rows}")
 
     def mark_events(self, sources: dict[str, str]) -> None:
         """By the id of an event, or of a run for all of its events."""

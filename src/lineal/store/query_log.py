@@ -10,7 +10,7 @@ from lineal.model.names import DatasetKey
 from lineal.model.queries import Basis, Caller, Membership, Outcome, QueryShape, Size, Tally
 from lineal.store import schema
 from lineal.store.pruned import Pruned
-from lineal.store.tables import Tables, chunks
+from lineal.store.tables import Tables
 
 _MICROSECONDS = 1_000_000
 _shape_of = msgspec.json.Decoder(QueryShape).decode
@@ -159,7 +159,3 @@ class QueryLog:
         rows = self._rows(query, schema.sizes.c.name, names)
         found = [Size(DatasetKey(namespace, name), *counts) for namespace, name, *counts in rows]
         return found if keys is None else [size for size in found if size.dataset in keys]
-
-    def _delete(self, column: sa.Column[Any], values: Collection[Any], *also: Any) -> None:
-        for chunk in chunks(values):
-            self._connection.execute(column.table.delete().where(column.in_(chunk), *also))

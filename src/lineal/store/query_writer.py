@@ -27,7 +27,7 @@ from lineal.store import schema
 from lineal.store.pruned import Pruned
 from lineal.store.query_log import QueryLog
 from lineal.store.rows import to_json
-from lineal.store.tables import Tables
+from lineal.store.tables import Tables, chunks
 
 _Q = schema.queries.c
 _LEARNT_LATER = {
@@ -191,3 +191,7 @@ class QueryWriter(QueryLog):
     def save_memberships(self, project: str, memberships: Collection[Membership]) -> None:
         self._delete(schema.memberships.c.project, [project])
         self._tables.insert(schema.memberships, [(project, *each) for each in set(memberships)])
+
+    def _delete(self, column: sa.Column[Any], values: Collection[Any], *also: Any) -> None:
+        for chunk in chunks(values):
+            self._connection.execute(column.table.delete().where(column.in_(chunk), *also))

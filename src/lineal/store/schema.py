@@ -319,5 +319,5 @@ deliveries = plain_table(
     "id:code incident_id:int? channel made:big due:big? attempts:int sent:big? error body",
     *("due", "incident_id"),
 )
-# Watches, how far monitoring has judged, and when it is due.
+# Watches, how far monitoring has judged, what is due or pruned, and the like: see notes.py.
 monitor_notes = plain_table(metadata, "monitor_notes", "name", "name:code body")

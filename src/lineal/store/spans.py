@@ -20,11 +20,11 @@ from lineal.model.names import DatasetKey
 from lineal.store import schema
 from lineal.store.lookups import Lookups
 from lineal.store.memory import Memory
-from lineal.store.pasts import FOREVER
 from lineal.store.rows import column_of, dataset_of
 from lineal.store.schema import Versioned
 from lineal.store.snapshot import End, Snapshot
 from lineal.store.tables import chunks
+from lineal.store.timeline import FOREVER
 
 _Fact = TypeVar("_Fact")
 # A row's fields, then the revision that it came at and the one that it went at.
@@ -47,12 +47,12 @@ class Held(Generic[_Fact]):
 
 
 class Spans(Lookups):
-    """The facts that held at any revision from `first` to `last`, with their whole stretches."""
+    """The facts that held at any revision from `first` on, with their whole stretches."""
 
-    def __init__(self, snapshot: Snapshot, first: int = 0, last: int | None = None) -> None:
+    def __init__(self, snapshot: Snapshot, first: int = 0) -> None:
         super().__init__(snapshot.tables, Memory())
         self._snapshot, self._now = snapshot, snapshot.revision
-        self._first, self._last = first, self._now if last is None else last
+        self._first = first
         self._times: dict[int, datetime] = {}
 
     def dataset_edges(self, end: End, keys: Collection[DatasetKey]) -> list[Held[DatasetEdge]]:
@@ -121,7 +121,7 @@ class Spans(Lookups):
         rows = self._named(schema.columns, self._ever(schema.columns, "name_id", numbers))
         found: dict[DatasetKey, dict[str, Column]] = defaultdict(dict)
         for row in sorted(rows, key=lambda row: (-min(row[-1], self._now + 1), row[1])):
-            if row[-2] <= self._last and row[-1] > self._first:
+            if row[-1] > self._first:
                 found[self._key(row[0])].setdefault(row[2], column_of(row))
         return {key: tuple(own.values()) for key, own in found.items()}
 
@@ -145,7 +145,7 @@ class Spans(Lookups):
         return [
             Held(fact, since, until - 1, self._time(since), self._end(until))
             for fact, since, until in every
-            if since <= self._last and until > self._first
+            if until > self._first
         ]
 
     def _time(self, revision: int) -> datetime:

@@ -13,7 +13,8 @@ from lineal.store.rows import dataset_of
 from lineal.store.schema import Versioned
 from lineal.store.snapshot import Snapshot
 
-_NEVER = 2**31 - 1
+# Where a row that still holds ends.
+FOREVER = 2**31 - 1
 
 
 class Span(NamedTuple):
@@ -34,7 +35,7 @@ class Timeline:
         """The fields `of` each row that has had one of these values, and when it held."""
         found = []
         for twin in (table.live, table.history):
-            until = twin.c.get("until", sa.literal(_NEVER))
+            until = twin.c.get("until", sa.literal(FOREVER))
             query = sa.select(twin.c.since, until, *(twin.c[each] for each in of)).distinct()
             query = query.where(twin.c.since <= self._last)
             rows = self._tables.select_in(query, twin.c[field], values)

@@ -19,7 +19,7 @@ from lineal.store.numbering import Names, Origins
 from lineal.store.query_writer import QueryWriter
 from lineal.store.resolutions import Resolution, Resolutions
 from lineal.store.rows import Decoder, Row, dataset_of, fact_rows, to_json
-from lineal.store.run_log import RunLogWriter
+from lineal.store.run_writer import RunLogWriter
 from lineal.store.schema import Versioned
 from lineal.store.snapshot import Snapshot
 from lineal.store.tables import Tables, chunks
