@@ -7,6 +7,7 @@ from lineal.model.datasets import Authority, Dataset, Feed, Standing
 from lineal.model.edges import ColumnEdge, DatasetEdge, Effect, Learnt, Subtype
 from lineal.model.facts import Facts
 from lineal.model.names import DatasetKey
+from lineal.model.phrases import some_of
 from lineal.model.problems import Code, Problem
 from lineal.schemas.view import Live, SchemaView
 
@@ -53,10 +54,10 @@ def _column_differences(claim: Dataset, live: Live) -> Iterator[str]:
     own = {c.name.lower(): c.name for c in claim.columns if c.standing is Standing.DECLARED}
     real = {column.name.lower(): column.name for column in live.columns}
     if extra := [name for key, name in own.items() if key not in real and key not in altered]:
-        yield f"only the code has the column {_listed(extra)}"
+        yield f"only the code has the column {some_of(extra, _MOST_NAMES)}"
     missing = [name for key, name in real.items() if key not in own and key not in altered]
     if missing and not claim.open:
-        yield f"only the database has the column {_listed(missing)}"
+        yield f"only the database has the column {some_of(missing, _MOST_NAMES)}"
 
 
 def _settle_edges(
@@ -129,9 +130,4 @@ def _described(feeds: Collection[Feed]) -> str:
         for feed in feeds
         if feed.source not in tables
     }
-    return _listed([*sorted(tables), *sorted(columns)])
-
-
-def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
-    return ", ".join(names[:_MOST_NAMES]) + more
+    return some_of([*sorted(tables), *sorted(columns)], _MOST_NAMES)

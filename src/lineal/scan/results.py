@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from lineal.model.errors import LinealError
+from lineal.model.phrases import counted
 from lineal.model.queries import QUERIES_SOURCE
 from lineal.model.sources import Source, SourceSettings
 from lineal.scan.collecting import Delivery
@@ -18,8 +19,8 @@ from lineal.store.snapshot import Snapshot
 _LONGEST_ERROR = 1_000
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}" if count else ""
+def _if_any(count: int, noun: str) -> str:
+    return counted(count, noun) if count else ""
 
 
 def _queries(count: int) -> str:
@@ -45,10 +46,10 @@ def record_scan(
             results[name] = f"{failure['message']} {failure['hint']}", ""
             continue
         parts = (
-            _counted(snapshot.named_by([name]), "dataset"),
-            _counted(len(delivery.events.get(name, ())), "event"),
+            _if_any(snapshot.named_by([name]), "dataset"),
+            _if_any(len(delivery.events.get(name, ())), "event"),
             _queries(queries[name]) if name in queries else "",
-            _counted(problems[name], "problem"),
+            _if_any(problems[name], "problem"),
         )
         results[name] = "", ", ".join(filter(None, parts))
     _save(snapshot, results, started)

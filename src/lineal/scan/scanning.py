@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from lineal.model.errors import LinealError
 from lineal.model.facts import VIRTUAL_SOURCE, Definition
 from lineal.model.names import OriginId
+from lineal.model.phrases import counted
 from lineal.model.queries import QUERIES_SOURCE
 from lineal.model.runs import Event, time_of
 from lineal.scan.collecting import Delivery, Holdings
@@ -69,7 +70,7 @@ def absorb(writer: Writer, events: Iterable[Event], actor: str) -> tuple[int, in
     projection.add(events, "")
     if not (changes := projection.finish()):
         return projection.added, None
-    summary = f"{projection.added:,} event{'' if projection.added == 1 else 's'}"
+    summary = counted(projection.added, "event")
     applied = Update(writer).apply(changes, actor, summary, time_of(projection.newest or 0))
     return projection.added, applied.revision
 

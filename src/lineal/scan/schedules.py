@@ -99,15 +99,11 @@ def next_run(schedule: str, timezone: str, started: int, ended: int) -> int | No
     if interval := _INTERVAL.fullmatch(schedule):
         length = int(interval[1]) * _SECONDS[interval[2]] * 1_000_000
         return (started if started + length > ended else ended) + length
-    from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
-
     from cronsim import CronSim, CronSimError
 
-    try:
-        zone = ZoneInfo(timezone) if timezone else UTC
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        hint = "Give its IANA name, such as Europe/Berlin."
-        raise LinealError(f"There is no time zone {timezone!r}.", hint) from None
+    from lineal.model.zones import zone_named
+
+    zone = zone_named(timezone)
     try:
         times = CronSim(_NICKNAMES.get(schedule, schedule), time_of(ended).astimezone(zone))
         # In the hour that autumn repeats, the next time on the clock may have passed.
