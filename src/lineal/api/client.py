@@ -81,7 +81,7 @@ class Lineal(
     path = Operation(lambda: graph.reach.path)
     show = Operation(lambda: graph.show.show)
     search = Operation(lambda: graph.search.search)
-    problems = Operation(lambda: graph.health.problems)
+    problems = Operation(lambda: graph.problems.problems)
     sources = Operation(lambda: graph.sources.sources)
     health = Operation(lambda: graph.health.health)
     export = Operation(lambda: graph.export.export)

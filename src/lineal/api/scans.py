@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from lineal.graph.health import ColumnCoverage, coverage
+from lineal.graph.problems import ColumnCoverage, coverage
 from lineal.graph.records import Namer, ProblemRecord
 from lineal.model.facts import EVENTS_SOURCE
 from lineal.model.queries import QUERIES_SOURCE

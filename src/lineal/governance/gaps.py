@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import Literal
 
 from lineal.graph.effects import without_echoes
-from lineal.graph.merges import likely_pairs
+from lineal.graph.likely_pairs import likely_pairs
 from lineal.graph.records import Namer
 from lineal.graph.sources import sources
 from lineal.model.edges import Coverage

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from lineal.graph import neighbourhood as neighbourhood
     from lineal.graph import overview as overview
     from lineal.graph import places as places
+    from lineal.graph import problems as problems
     from lineal.graph import query as query
     from lineal.graph import query_history as query_history
     from lineal.graph import reach as reach

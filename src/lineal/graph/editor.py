@@ -1,6 +1,5 @@
 """Saves edits. Each is an origin of its own, which no scan touches."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from lineal.graph.lookup import Found
+from lineal.graph.lookup import UUID, Found
 from lineal.model.datasets import Standing
 from lineal.model.errors import LinealError
 from lineal.model.facts import MANUAL_SOURCE, Definition
@@ -19,7 +18,6 @@ from lineal.sources.curation import curation_definition, curation_of
 from lineal.store.writer import Writer
 
 _Record = TypeVar("_Record")
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # These edits decide which names are one dataset, so their keys must keep the names apart.
 _OF_NAMES = ("merge ", "apart ")
 
@@ -43,9 +41,7 @@ class Editor:
         ids = {link.name.uuid: key.uuid for key, link in snapshot.every_link()}
         found = defaultdict(list)
         for key in sorted(snapshot.origin_keys().get(MANUAL_SOURCE, ())):
-            now = (
-                key if key.startswith(_OF_NAMES) else _UUID.sub(lambda m: ids.get(m[0], m[0]), key)
-            )
+            now = key if key.startswith(_OF_NAMES) else UUID.sub(lambda m: ids.get(m[0], m[0]), key)
             found[now].append(OriginId(MANUAL_SOURCE, key))
         return found
 
@@ -89,6 +85,5 @@ def checked(fields: dict[str, Any], record: type[_Record]) -> _Record:
     try:
         return msgspec.convert(fields, record)
     except msgspec.ValidationError as error:
-        raise LinealError(
-            f"That cannot be used: {str(error).replace('`', '')}.", "Correct it."
-        ) from None
+        message = f"That cannot be used: {str(error).replace('`', '')}."
+        raise LinealError(message, "Correct it.") from None

@@ -1,13 +1,9 @@
-"""The shape of the graph, and how much of it is resolved."""
+"""The shape of the graph."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from lineal.graph.lookup import find
-from lineal.graph.records import Namer, ProblemRecord
-from lineal.model.datasets import Derivation
-from lineal.store.search_index import Flag
 from lineal.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -31,29 +27,6 @@ class Health:
     long_chains: list[list[str]]
     orphans: list[str]
     cycles: list[list[str]]
-
-
-@dataclass(slots=True)
-class ColumnCoverage:
-    """`complete` is the share of computed columns that are derived or constant, from 0 to 1.
-
-    A partial dataset may also have columns that are not known at all, and so not counted.
-    """
-
-    source: int
-    derived: int
-    constant: int
-    unresolved: int
-    complete: float
-    partial_datasets: int
-
-
-@dataclass(slots=True)
-class Problems:
-    problems: list[ProblemRecord]
-    columns: ColumnCoverage
-    partial: list[str]
-    stale: list[str]
 
 
 def health(snapshot: Snapshot, *, top: int = 10) -> Health:
@@ -109,30 +82,3 @@ def _longest_chains(graph: "nx.DiGraph[int]", count: int) -> list[list[int]]:
             step = before[step]
         chains.append(chain[::-1])
     return chains
-
-
-def coverage(snapshot: Snapshot) -> ColumnCoverage:
-    counts = snapshot.derivation_counts()
-    derived, constant, unresolved = (
-        counts[each] for each in (Derivation.DERIVED, Derivation.CONSTANT, Derivation.UNRESOLVED)
-    )
-    computed = derived + constant + unresolved
-    complete = (derived + constant) / computed if computed else 1.0
-    return ColumnCoverage(
-        counts[Derivation.SOURCE], derived, constant, unresolved, complete, snapshot.partial_count()
-    )
-
-
-def problems(snapshot: Snapshot, name: str | None = None) -> Problems:
-    """What is unresolved, in all or for one dataset, and the share of complete columns."""
-    keys = [find(snapshot, name).dataset.key] if name else None
-    found = snapshot.problems(keys)
-    named = snapshot.datasets(keys or {each.dataset for each in found if each.dataset})
-    partial = named.values() if keys else snapshot.partial_datasets()
-    stale = named.values() if keys else snapshot.flagged(Flag.STALE)
-    return Problems(
-        problems=Namer(named, snapshot.sources()).problems(found),
-        columns=coverage(snapshot),
-        partial=sorted(dataset.name for dataset in partial if dataset.partial),
-        stale=sorted(dataset.name for dataset in stale if dataset.stale),
-    )

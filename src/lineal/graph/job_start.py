@@ -5,14 +5,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lineal.graph.jobs import JobSummary, jobs
+from lineal.graph.reported import several_jobs
 from lineal.graph.walk import Move, Spot, Steps
 from lineal.model.datasets import Dataset
 from lineal.model.edges import DatasetEdge, Effect, Learnt
-from lineal.model.errors import NameLookupError
 from lineal.model.names import DatasetKey, best_matches
 from lineal.store.snapshot import Snapshot
-
-_CANDIDATES_SHOWN = 30
 
 
 class JobStart(NamedTuple):
@@ -36,8 +34,7 @@ def job_start(snapshot: Snapshot, name: str) -> JobStart | None:
     every = {job.id: job for job in jobs(snapshot).jobs}
     found = best_matches(name, {key: [job.name, key] for key, job in every.items()})
     if name not in every and len(found) > 1:
-        message = f"{name} could mean any of these {len(found)} jobs."
-        raise NameLookupError(message, "Give more of the name:", found[:_CANDIDATES_SHOWN])
+        raise several_jobs(name, found)
     if not found:
         return None
     job = every.get(name) or every[found[0]]

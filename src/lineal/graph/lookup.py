@@ -15,7 +15,7 @@ from lineal.model.virtual import NAMESPACE, virtual_key
 from lineal.store.searching import spellings_like
 from lineal.store.snapshot import Snapshot
 
-_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SUGGESTIONS = 5
 _CANDIDATES_SHOWN = 30
 _MOST_COUNTED = 100
@@ -81,7 +81,7 @@ def _in_namespace(snapshot: Snapshot, name: str, namespace: str) -> list[Found]:
 
 def datasets_named(snapshot: Snapshot, name: str) -> list[DatasetKey]:
     """A virtual dataset never takes over a name that a contract or a rule gives a table."""
-    if _UUID.fullmatch(name):
+    if UUID.fullmatch(name):
         return snapshot.with_uuid(name)
     spellings = snapshot.spellings(leaf_of(name), name)
     scanned = {key: names for key, names in spellings.items() if key.namespace != NAMESPACE}

@@ -1,23 +1,17 @@
 """Names that are one dataset: those that are, those that may be, and a person's say on both."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
 
 from lineal.graph.editor import Edited, Editor, checked, pinned
+from lineal.graph.likely_pairs import column_names, likely_pairs
 from lineal.graph.lookup import find
-from lineal.model.datasets import Authority, Dataset
+from lineal.model.datasets import Dataset
 from lineal.model.errors import LinealError, NameLookupError
-from lineal.model.identity import are_compatible
-from lineal.model.names import DEFAULT_NAMESPACE, DatasetKey, best_matches, has_suffix
+from lineal.model.names import DatasetKey, best_matches
 from lineal.model.namespaces import system_of
 from lineal.sources.curated import CuratedMerge, CuratedNamespace, Curation, Pinned
 from lineal.store.snapshot import Snapshot
-
-# A name that this many datasets end in says nothing about any two of them.
-_TOO_COMMON = 30
-_DATA_KINDS = ("table", "view", "stream")
 
 
 @dataclass(slots=True)
@@ -68,50 +62,10 @@ def _full(key: DatasetKey, name: str) -> str:
 
 def _suggestions(snapshot: Snapshot, datasets: dict[DatasetKey, Dataset]) -> Iterator[Merge]:
     for minor, major in likely_pairs(snapshot, datasets):
-        ours, theirs = map(_column_names, (minor, major))
+        ours, theirs = map(column_names, (minor, major))
         same = "the same name" if minor.key.name == major.key.name else "one name ends the other"
         shared = f", and {len(ours & theirs)} of {len(ours | theirs)} columns" * bool(ours & theirs)
         yield Merge(_full(minor.key, minor.name), _full(major.key, major.name), same + shared)
-
-
-def likely_pairs(
-    snapshot: Snapshot, datasets: dict[DatasetKey, Dataset]
-) -> Iterator[tuple[Dataset, Dataset]]:
-    """Datasets that may be one, with the shorter name first."""
-    by_leaf: dict[str, list[DatasetKey]] = defaultdict(list)
-    for key in sorted(datasets, key=lambda key: _fullness(datasets[key])):
-        if datasets[key].kind in _DATA_KINDS:
-            by_leaf[key.leaf].append(key)
-    pairs = [
-        pair
-        for keys in by_leaf.values()
-        for pair in (combinations(keys, 2) if len(keys) < _TOO_COMMON else ())
-        if _could_be_one(*map(datasets.__getitem__, pair))
-    ]
-    whole = snapshot.datasets({key for pair in pairs for key in pair}, columns=True)
-    feeding = {frozenset(edge[:2]) for edge in snapshot.dataset_edges("source", whole)}
-    for minor, major in ((whole[one], whole[other]) for one, other in pairs):
-        ours, theirs = map(_column_names, (minor, major))
-        if {minor.key, major.key} not in feeding and (ours & theirs or not (ours and theirs)):
-            yield minor, major
-
-
-def _column_names(dataset: Dataset) -> set[str]:
-    return {column.name.lower() for column in dataset.columns}
-
-
-def _fullness(dataset: Dataset) -> tuple[object, ...]:
-    return dataset.name.count("."), dataset.key.namespace != DEFAULT_NAMESPACE, dataset.key
-
-
-def _could_be_one(minor: Dataset, major: Dataset) -> bool:
-    both_defined = min(minor.authority, major.authority) >= Authority.SAVED_CATALOG
-    if both_defined and minor.key.namespace == major.key.namespace:
-        return False
-    kept_apart = any(tie.kind == "apart" and tie in major.ties for tie in minor.ties)
-    fits = are_compatible([minor.platform], [major.platform])
-    fits = fits and (minor.kind == "stream") == (major.kind == "stream")
-    return fits and not kept_apart and has_suffix(major.name, minor.name)
 
 
 def merge(editor: Editor, name: str, into: str) -> Edited:

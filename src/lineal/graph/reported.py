@@ -1,6 +1,6 @@
 """Between the graph's datasets and jobs, and those that runs name."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import TypeVar
 
 from lineal.model.datasets import Dataset
@@ -79,7 +79,10 @@ def one_job(snapshot: Snapshot, name: str) -> int:
     if len(found) == 1:
         return next(iter(found))
     if found:
-        names = sorted(f"{job} in {space}" for space, job in found.values())
-        message = f"{name} could mean any of these {len(names)} jobs."
-        raise NameLookupError(message, "Give more of the name:", names[:_CANDIDATES_SHOWN])
+        raise several_jobs(name, sorted(f"{job} in {space}" for space, job in found.values()))
     raise NameLookupError(f"No job is named {name}.", "`lineal jobs` lists them.")
+
+
+def several_jobs(name: str, ids: Sequence[str]) -> NameLookupError:
+    message = f"{name} could mean any of these {len(ids)} jobs."
+    return NameLookupError(message, "Give more of the name:", ids[:_CANDIDATES_SHOWN])

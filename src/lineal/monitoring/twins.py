@@ -6,8 +6,8 @@ The lineage then lies with one name and the figures with the other.
 from collections import Counter
 from functools import cached_property
 
+from lineal.graph.likely_pairs import likely_pairs
 from lineal.graph.lookup import Found, find, matches
-from lineal.graph.merges import likely_pairs
 from lineal.model.datasets import Dataset
 from lineal.model.names import DatasetKey
 from lineal.model.profiles import Profile

@@ -12,9 +12,10 @@ from lineal.graph.activity import Activity
 from lineal.graph.code import LINES_AROUND, Code
 from lineal.graph.consequences import AffectedJob, AffectedTest
 from lineal.graph.document import Graph, NodeRecord
-from lineal.graph.health import Health, Problems
+from lineal.graph.health import Health
 from lineal.graph.jobs import JobDetails, JobSummary
 from lineal.graph.overview import Overview
+from lineal.graph.problems import Problems
 from lineal.graph.run_details import RunDetails
 from lineal.graph.show import Details
 from lineal.model.errors import NameLookupError

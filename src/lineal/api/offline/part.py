@@ -9,9 +9,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from lineal.graph.document import Graph
-from lineal.graph.health import ColumnCoverage, Degree, Health, Problems
+from lineal.graph.health import Degree, Health
 from lineal.graph.jobs import JobDetails, JobSummary
 from lineal.graph.overview import Overview
+from lineal.graph.problems import ColumnCoverage, Problems
 from lineal.graph.run_details import RunDataset, RunDetails
 from lineal.graph.runs import RunRecord
 from lineal.graph.show import Details

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lineal.governance.handovers import Handover, logged_handovers, run_handovers
 from lineal.graph.effects import without_echoes
-from lineal.graph.merges import likely_pairs
+from lineal.graph.likely_pairs import likely_pairs
 from lineal.model.datasets import Column, Dataset
 from lineal.model.edges import ColumnEdge, Coverage, DatasetEdge, Effect
 from lineal.model.names import DatasetKey, OriginId

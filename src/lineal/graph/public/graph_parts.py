@@ -1,13 +1,11 @@
 """Brings the copy's datasets, columns, edges and jobs up to a revision."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 
-from lineal.graph.effects import without_echoes
+from lineal.graph.overview import dependencies_of
 from lineal.graph.public.file import CopyFile
-from lineal.model.edges import DatasetEdge, Effect
 from lineal.model.names import DatasetKey
 from lineal.model.queries import digest_number
 from lineal.store import schema
@@ -16,7 +14,6 @@ from lineal.store.rows import Row, to_json
 from lineal.store.schema import Versioned
 
 _DATASETS_AT_ONCE = 200
-_STRENGTH = list(Effect).index
 
 
 @dataclass(frozen=True)
@@ -54,15 +51,12 @@ def _dataset_rows(graph: PublicGraph, keys: Collection[DatasetKey]) -> Iterator[
 
 
 def _dataset_edge_rows(graph: PublicGraph, keys: Collection[DatasetKey]) -> Iterator[Row]:
-    pairs: dict[tuple[DatasetKey, DatasetKey], list[DatasetEdge]] = defaultdict(list)
-    for edge in graph.dataset_edges("target", keys):
-        pairs[edge.source, edge.target].append(edge)
-    names = graph.names({key for pair in pairs for key in pair})
-    for (source, target), edges in pairs.items():
-        effect = min((edge.effect for edge in without_echoes(edges)), key=_STRENGTH)
-        learnt, movers = {edge.learnt for edge in edges}, {edge.job for edge in edges} - {""}
-        ends = source.uuid, names[source], target.uuid, names[target]
-        yield *ends, str(effect), to_json(sorted(learnt)), to_json(sorted(movers))
+    edges = graph.dataset_edges("target", keys)
+    named = graph.names({key for edge in edges for key in (edge.source, edge.target)})
+    names = {key.uuid: name for key, name in named.items()}
+    for each in dependencies_of(edges):
+        ends = each.source, names[each.source], each.target, names[each.target]
+        yield *ends, str(each.effect), to_json(each.learnt), to_json(each.jobs)
 
 
 datasets = GraphPart("datasets", "id", schema.datasets, _dataset_rows)
