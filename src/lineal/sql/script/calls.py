@@ -17,7 +17,8 @@ from lineal.sql.script import dynamic
 from lineal.sql.script.parameters import Argument, arguments_in
 from lineal.sql.state import Variable
 from lineal.sql.statements import alter, lifecycle, settings
-from lineal.sql.statements.targets import Name, Result, Target
+from lineal.sql.statements.names import Name
+from lineal.sql.statements.targets import Result, Target
 
 if TYPE_CHECKING:
     from lineal.sql.script.runner import Runner

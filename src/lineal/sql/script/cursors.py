@@ -10,8 +10,9 @@ from lineal.sql.query.context import Context
 from lineal.sql.script.dynamic import execute
 from lineal.sql.state import Variable
 from lineal.sql.statements.queries import WRITES, is_query
+from lineal.sql.statements.recording import note_reads
 from lineal.sql.statements.settings import assign_expression
-from lineal.sql.statements.targets import Result, empty_relation, note_reads
+from lineal.sql.statements.targets import Result, empty_relation
 from lineal.sql.statements.variables import INTO, assign, assign_row, record_of, variable_keys
 
 if TYPE_CHECKING:

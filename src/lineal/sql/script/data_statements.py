@@ -28,9 +28,11 @@ from lineal.sql.statements import (
     settings,
     updates,
 )
+from lineal.sql.statements.names import column_names, table_name
+from lineal.sql.statements.new_tables import make_temporary
 from lineal.sql.statements.queries import QUERY_STARTS, WRITES, split_off_query
 from lineal.sql.statements.selects import select
-from lineal.sql.statements.targets import Result, column_names, make_temporary, table_name
+from lineal.sql.statements.targets import Result
 from lineal.sql.word_sets import word_set
 
 if TYPE_CHECKING:

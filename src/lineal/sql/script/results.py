@@ -7,8 +7,10 @@ from lineal.sql.naming import FullName
 from lineal.sql.query.queries import new_context
 from lineal.sql.script.runner import Runner
 from lineal.sql.session import Session
+from lineal.sql.statements.new_tables import fill
+from lineal.sql.statements.recording import note_reads
 from lineal.sql.statements.recovery import recover_query
-from lineal.sql.statements.targets import Result, fill, note_reads
+from lineal.sql.statements.targets import Result
 
 # A query that was resolved, or the tokens of one that could not be.
 Query = Result | Cursor

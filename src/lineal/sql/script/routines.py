@@ -25,16 +25,11 @@ from lineal.sql.script.reading import read_string
 from lineal.sql.session import Frame
 from lineal.sql.state import State, Variable
 from lineal.sql.statements.create import create_temporary_table
+from lineal.sql.statements.names import column_name, report_unknown, table_name
+from lineal.sql.statements.new_tables import define, fill
+from lineal.sql.statements.recording import note_reads
 from lineal.sql.statements.settings import follow_routine_settings
-from lineal.sql.statements.targets import (
-    Result,
-    column_name,
-    define,
-    fill,
-    note_reads,
-    report_unknown,
-    table_name,
-)
+from lineal.sql.statements.targets import Result
 from lineal.sql.tables import Table
 
 if TYPE_CHECKING:

@@ -15,7 +15,8 @@ from lineal.sql.script.reading import read_string
 from lineal.sql.statements import settings
 from lineal.sql.statements.declarations import declare
 from lineal.sql.statements.queries import WRITES, is_query
-from lineal.sql.statements.targets import Result, note_reads
+from lineal.sql.statements.recording import note_reads
+from lineal.sql.statements.targets import Result
 from lineal.sql.statements.variables import assign_row
 from lineal.sql.word_sets import word_set
 

@@ -21,15 +21,8 @@ from lineal.sql.statements.column_definitions import (
     is_constraint,
 )
 from lineal.sql.statements.lifecycle import new_name, note_views, rename
-from lineal.sql.statements.targets import (
-    Name,
-    Target,
-    Value,
-    column_name,
-    column_names,
-    matching_names,
-    table_name,
-)
+from lineal.sql.statements.names import Name, column_name, column_names, table_name
+from lineal.sql.statements.targets import Target, Value, matching_names
 from lineal.sql.tables import Table
 from lineal.sql.word_sets import word_set
 

@@ -14,7 +14,8 @@ from lineal.sql.query.scopes import Scope
 from lineal.sql.query.select_lists import outputs
 from lineal.sql.relations import Relation
 from lineal.sql.state import Variable
-from lineal.sql.statements.targets import Name, Result, Target, Value, column_names, table_name
+from lineal.sql.statements.names import Name, column_names, table_name
+from lineal.sql.statements.targets import Result, Target, Value
 from lineal.sql.statements.variables import (
     COMPOUND_OPERATORS,
     INTO,

@@ -8,7 +8,7 @@ from lineal.sql.ddl_notes import Action, DdlNote
 from lineal.sql.flow import Leaf
 from lineal.sql.naming import has_unknown
 from lineal.sql.query.context import Context
-from lineal.sql.statements.targets import Name, column_name
+from lineal.sql.statements.names import Name, column_name
 from lineal.sql.word_sets import word_set
 
 _NOT_COLUMNS = phrases(

@@ -6,7 +6,7 @@ from lineal.sql.cursor import Cursor, phrases
 from lineal.sql.naming import dotted
 from lineal.sql.passages import NUMBER, STRING
 from lineal.sql.query.context import Context
-from lineal.sql.statements.targets import Name
+from lineal.sql.statements.names import Name
 from lineal.sql.word_sets import word_set
 
 _ALWAYS_CONSTRAINTS = phrases(

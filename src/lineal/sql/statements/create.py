@@ -23,19 +23,11 @@ from lineal.sql.statements.column_definitions import (
     column_definition,
     is_constraint,
 )
+from lineal.sql.statements.names import report_unknown, table_name
+from lineal.sql.statements.new_tables import define, fill, make_temporary
 from lineal.sql.statements.queries import split_off_query
-from lineal.sql.statements.targets import (
-    Target,
-    begin_write,
-    define,
-    fill,
-    make_temporary,
-    matching_names,
-    note_reads,
-    record,
-    report_unknown,
-    table_name,
-)
+from lineal.sql.statements.recording import begin_write, note_reads, record
+from lineal.sql.statements.targets import Target, matching_names
 from lineal.sql.tables import Residue, Table
 from lineal.sql.word_sets import word_set
 

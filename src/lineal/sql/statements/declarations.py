@@ -8,8 +8,8 @@ from lineal.sql.query.spelling import split_name
 from lineal.sql.relations import Relation, Uniform
 from lineal.sql.state import Variable
 from lineal.sql.statements.create import create_temporary_table
+from lineal.sql.statements.names import column_names
 from lineal.sql.statements.settings import assign_expression
-from lineal.sql.statements.targets import column_names
 from lineal.sql.statements.variables import variable_key
 
 

@@ -7,17 +7,10 @@ from lineal.sql.flow import NAMED, Field
 from lineal.sql.passages import QUOTED, STRING
 from lineal.sql.query.context import Context
 from lineal.sql.relations import Relation
+from lineal.sql.statements.names import Name, column_names, table_name
 from lineal.sql.statements.queries import split_off_query
-from lineal.sql.statements.targets import (
-    Name,
-    Target,
-    Value,
-    begin_write,
-    by_name,
-    column_names,
-    note_reads,
-    table_name,
-)
+from lineal.sql.statements.recording import begin_write, note_reads
+from lineal.sql.statements.targets import Target, Value, by_name
 from lineal.sql.tables import Table
 
 _LOCATION_OPTIONS = ("LOCATION", "EXTERNAL_LOCATION", "URIS", "URI", "PATH", "FILENAME", "URL")

@@ -19,18 +19,10 @@ from lineal.sql.statements.assignments import (
     row_item,
     set_list,
 )
+from lineal.sql.statements.names import Name, column_name, column_names, table_name
+from lineal.sql.statements.new_tables import make_temporary
 from lineal.sql.statements.queries import WRITES, is_query
-from lineal.sql.statements.targets import (
-    Name,
-    Result,
-    Target,
-    Value,
-    column_name,
-    column_names,
-    make_temporary,
-    matching_names,
-    table_name,
-)
+from lineal.sql.statements.targets import Result, Target, Value, matching_names
 from lineal.sql.statements.upserts import upsert
 from lineal.sql.word_sets import word_set
 

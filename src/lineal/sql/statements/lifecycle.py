@@ -8,7 +8,9 @@ from lineal.sql.ddl_notes import Action, DdlNote
 from lineal.sql.naming import has_unknown, is_temporary_name
 from lineal.sql.query.context import Context
 from lineal.sql.session import Session
-from lineal.sql.statements.targets import Target, define, fill, report_unknown, table_name
+from lineal.sql.statements.names import report_unknown, table_name
+from lineal.sql.statements.new_tables import define, fill
+from lineal.sql.statements.targets import Target
 from lineal.sql.tables import Table
 
 Move = tuple[Sequence[Part], Sequence[Part]]

@@ -9,7 +9,7 @@ from lineal.sql.naming import has_unknown
 from lineal.sql.passages import QUOTED
 from lineal.sql.query.context import Context
 from lineal.sql.statements.column_definitions import is_constraint
-from lineal.sql.statements.targets import table_name
+from lineal.sql.statements.names import table_name
 from lineal.sql.tables import Table
 
 _LAYOUTS = phrases(

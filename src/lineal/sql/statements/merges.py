@@ -7,7 +7,8 @@ from lineal.sql.query.scopes import Scope
 from lineal.sql.relations import Relation, side_by_side
 from lineal.sql.statements.assignments import condition, output_clauses, row_item, set_list
 from lineal.sql.statements.inserts import skip_hints
-from lineal.sql.statements.targets import Result, Value, column_names, matching_names
+from lineal.sql.statements.names import column_names
+from lineal.sql.statements.targets import Result, Value, matching_names
 from lineal.sql.statements.written_tables import WrittenTables
 
 _BY_NAME = phrases(

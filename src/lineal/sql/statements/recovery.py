@@ -8,9 +8,11 @@ from lineal.sql.flow import Field, Gap
 from lineal.sql.naming import has_unknown
 from lineal.sql.query.context import Context, unknown_relation
 from lineal.sql.state import Temporary, Variable
+from lineal.sql.statements.names import Name
 from lineal.sql.statements.queries import WRITES, is_query
+from lineal.sql.statements.recording import begin_write, note_reads
 from lineal.sql.statements.selects import into_variables, names_variables
-from lineal.sql.statements.targets import Name, Result, Target, Value, begin_write, note_reads
+from lineal.sql.statements.targets import Result, Target, Value
 from lineal.sql.statements.variables import INTO, assign, variable_key
 from lineal.sql.tables import Table
 from lineal.sql.word_sets import word_set

@@ -9,15 +9,10 @@ from lineal.sql.relations import Relation
 from lineal.sql.state import Variable
 from lineal.sql.statements import files
 from lineal.sql.statements.constants import possible_texts
-from lineal.sql.statements.targets import (
-    Result,
-    define,
-    fill,
-    make_temporary,
-    note_reads,
-    report_unknown,
-    table_name,
-)
+from lineal.sql.statements.names import report_unknown, table_name
+from lineal.sql.statements.new_tables import define, fill, make_temporary
+from lineal.sql.statements.recording import note_reads
+from lineal.sql.statements.targets import Result
 from lineal.sql.statements.variables import (
     COMPOUND_OPERATORS,
     INTO,

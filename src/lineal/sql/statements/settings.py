@@ -7,8 +7,8 @@ from lineal.sql.naming import dotted
 from lineal.sql.query.context import Context
 from lineal.sql.query.queries import new_context
 from lineal.sql.state import Variable
+from lineal.sql.statements.names import table_name
 from lineal.sql.statements.queries import is_query
-from lineal.sql.statements.targets import table_name
 from lineal.sql.statements.variables import (
     COMPOUND_OPERATORS,
     VariableKey,

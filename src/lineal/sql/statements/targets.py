@@ -3,64 +3,31 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from lineal.model.datasets import Standing
-from lineal.model.edges import Coverage, Effect
 from lineal.model.problems import Code
-from lineal.sql.cursor import Cursor, Part
-from lineal.sql.flow import BY_POSITION, COMPUTED, GUESSED, NAMED, SAME, Field, Leaf, same_subtype
-from lineal.sql.ledger import Assignment, Dependency, Write
+from lineal.sql.cursor import Part
+from lineal.sql.flow import BY_POSITION, COMPUTED, GUESSED, NAMED, SAME, Field, Leaf
+from lineal.sql.ledger import Assignment
 from lineal.sql.logic.notes import Written
-from lineal.sql.naming import dotted, has_unknown, is_temporary_name
+from lineal.sql.naming import has_unknown, is_temporary_name
 from lineal.sql.query.context import DECLARE_HINT, Context
-from lineal.sql.query.spelling import spelt_name
 from lineal.sql.relations import Opening, Provider, Relation, Uniform
 from lineal.sql.state import Temporary
+from lineal.sql.statements.names import Name, report_unknown
+from lineal.sql.statements.recording import note_reads, record
 from lineal.sql.tables import Residue, Table
 
 # Rows that a statement gives, with what it read to make them.
 Result = tuple[Context, Relation]
-
-_MAX_HOPS = 100
 _TYPE_WITHOUT_VALUE = re.compile(r"^$|\b(?:identity|rowversion)\b", re.IGNORECASE)
-
-
-class Name(NamedTuple):
-    """A column as a statement names it."""
-
-    key: str
-    text: str
-    at: int = -1
 
 
 class Value(NamedTuple):
     column: Name
     field: Field
     role: int = SAME
-
-
-def table_name(ctx: Context, cursor: Cursor) -> list[Part]:
-    if cursor.word in ("IDENTIFIER", "TABLE") and cursor.peek() == "(":
-        cursor.skip()
-        return spelt_name(ctx, ctx.session.parser.expression(cursor.group()))
-    return ctx.session.naming.split(cursor.name())
-
-
-def report_unknown(ctx: Context, parts: Sequence[Part], at: int) -> None:
-    ctx.unknown_name(dotted(parts), at)
-
-
-def column_name(ctx: Context, cursor: Cursor) -> Name:
-    """The last part of a name that may be qualified."""
-    at = cursor.at
-    part = cursor.name()[-1]
-    return Name(ctx.fold(*part), part.text, at)
-
-
-def column_names(ctx: Context, cursor: Cursor) -> list[Name]:
-    return [column_name(ctx, item) for item in cursor.items()]
 
 
 class Target:
@@ -278,120 +245,5 @@ def matching_names(ctx: Context, target: Relation, source: Relation, at: int) ->
     ]
 
 
-def fill(ctx: Context, table: Table, relation: Relation, at: int) -> None:
-    """Gives a new table or view the columns and lineage of its query."""
-    residue = ctx.finish()
-    assignments = _take_columns(table, relation)
-    table.open, table.derived = bool(relation.openings), True
-    if relation.openings:
-        ctx.unknown_columns(relation, f"{table.name} may have more than those in use", at)
-        table.partial = True
-        table.passes = relation.open_tables()
-        for key, name in relation.seen().items():
-            leaf = table.learned[key] = Leaf(table, key, name, standing=Standing.ECHOED)
-            assignments.append(Assignment(leaf, relation.assume(key, name, False)))
-    rows = Field().link(relation.rows).link(ctx.ambient_rows)
-    if relation.order is not None:
-        rows.link(relation.order)
-    write = record(ctx, table, assignments, rows, residue)
-    if ctx.notes:
-        ctx.notes.writes[-1].query = relation
-    for passed in table.passes:
-        dependency = write.sources.setdefault(passed, Dependency(at))
-        dependency.effect = Effect.VALUES
-        if dependency.coverage is Coverage.NO_COLUMNS:
-            dependency.coverage = Coverage.UNKNOWN
-
-
-def _take_columns(table: Table, relation: Relation) -> list[Assignment]:
-    """What the statement declared of a column is kept."""
-    declared = {column.key: column for column in table.columns}
-    assignments = []
-    taken: set[str] = set()
-    for field in relation.columns:
-        leaf = Leaf(table, *_unique(field.key, field.name, taken), _type_of(field))
-        if known := declared.pop(leaf.key, None):
-            leaf.type, leaf.description = known.type or leaf.type, known.description
-        assignments.append(Assignment(leaf, field))
-    table.set_columns([*declared.values(), *(assignment.column for assignment in assignments)])
-    return assignments
-
-
-def record(
-    ctx: Context, table: Table, assignments: Sequence[Assignment], rows: Field, residue: Residue
-) -> Write:
-    write = begin_write(ctx, table)
-    ctx.session.ledger.record(write, assignments, rows, residue)
-    if ctx.notes:
-        ctx.notes.writes[-1].assignments, ctx.notes.writes[-1].rows = assignments, rows
-    if job := ctx.session.frame.job:
-        for source, dependency in write.sources.items():
-            job.reads.tables.setdefault(source, dependency.at)
-    return write
-
-
-def begin_write(ctx: Context, table: Table) -> Write:
-    session = ctx.session
-    for finding in session.ledger.findings[ctx.first_finding :]:
-        finding.table = finding.table or table
-    if session.frame.job is not None:
-        session.frame.job.writes.setdefault(table, ctx.start)
-    if notes := ctx.notes:
-        notes.writes.append(Written(table, ctx.statement, session.frame, unfilled=notes.unfilled))
-        notes.unfilled = 0
-    return Write(table, session.job_name, session.frame.guessed)
-
-
-def note_reads(ctx: Context) -> None:
-    """For a statement that writes nothing: its job still breaks if these go."""
-    residue = ctx.finish()
-    if residue.tables:
-        ctx.session.current_job(ctx.start).reads.absorb(residue)
-
-
 def empty_relation() -> Relation:
     return Relation([], Field(), [Opening(Uniform(Field()))], certain=0)
-
-
-def _unique(key: str, name: str, taken: set[str]) -> tuple[str, str]:
-    suffix, number = "", 1
-    while key + suffix in taken:
-        number += 1
-        suffix = f"_{number}"
-    taken.add(key + suffix)
-    return key + suffix, name + suffix
-
-
-def handed_on(field: Field) -> Iterator[Field]:
-    """The field, and those whose value it passes on unchanged."""
-    for _ in range(_MAX_HOPS):
-        yield field
-        if len(field.inputs) != 1:
-            return
-        field, role, _, path = field.inputs[0]
-        if path or not same_subtype(role, SAME):
-            return
-
-
-def _type_of(field: Field) -> str:
-    return next((step.type for step in handed_on(field) if isinstance(step, Leaf)), "")
-
-
-def define(ctx: Context, parts: Sequence[Part], kind: str, at: int) -> Table:
-    """A new table or view. It replaces one of that name, unless this may not always run."""
-    session = ctx.session
-    name = session.naming.default(parts)
-    old = session.tables.live(name.key)
-    if old is not None and old.authority and session.is_certain_for(old):
-        session.drop(old)
-    table = session.tables.define(name, kind, at)
-    table.job = session.job_name
-    return table
-
-
-def make_temporary(ctx: Context, key: str, relation: Relation) -> None:
-    for column in relation.columns:
-        if not isinstance(column, Leaf) and not column.owner:
-            column.owner = key
-    rows = Field().link(relation.rows).link(ctx.ambient_rows)
-    ctx.session.state.temporaries[key] = Temporary(relation.with_rows(rows), ctx.finish())

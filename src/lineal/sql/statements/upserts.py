@@ -7,7 +7,8 @@ from lineal.sql.query.context import Context
 from lineal.sql.query.scopes import Scope
 from lineal.sql.relations import Relation, Uniform
 from lineal.sql.statements.assignments import condition, set_list
-from lineal.sql.statements.targets import Value, column_names
+from lineal.sql.statements.names import column_names
+from lineal.sql.statements.targets import Value
 
 
 def upsert(

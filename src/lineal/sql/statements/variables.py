@@ -17,7 +17,8 @@ from lineal.sql.query.scopes import Scope
 from lineal.sql.relations import Relation, Uniform
 from lineal.sql.state import Variable, bounded_texts
 from lineal.sql.statements.constants import possible_texts
-from lineal.sql.statements.targets import Name, Target, Value
+from lineal.sql.statements.names import Name
+from lineal.sql.statements.targets import Target, Value
 from lineal.sql.word_sets import word_set
 
 INTO = ("INTO", "BULK COLLECT INTO")

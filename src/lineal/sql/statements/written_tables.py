@@ -14,13 +14,9 @@ from lineal.sql.query.from_items import table_parts
 from lineal.sql.query.scopes import Scope
 from lineal.sql.relations import Relation, side_by_side
 from lineal.sql.statements.assignments import returning
-from lineal.sql.statements.targets import (
-    Name,
-    Result,
-    Target,
-    Value,
-    handed_on,
-)
+from lineal.sql.statements.names import Name
+from lineal.sql.statements.new_tables import handed_on
+from lineal.sql.statements.targets import Result, Target, Value
 
 
 class WrittenTables:

@@ -30,7 +30,7 @@ from lineal.sql.script.nodes import Simple
 from lineal.sql.script.runner import Runner
 from lineal.sql.session import Session
 from lineal.sql.statements.queries import is_query, split_off_query
-from lineal.sql.statements.targets import record
+from lineal.sql.statements.recording import record
 from lineal.sql.tables import Table
 
 _FLAWS = {
