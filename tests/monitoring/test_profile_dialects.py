@@ -10,7 +10,7 @@ from lineal.connections.address import Address
 from lineal.model.sources import SourceSettings
 from lineal.monitoring.profiling.measuring import measure
 from lineal.sources.data.live import DataPlace, DataSource
-from lineal.sources.data.sessions import server_session
+from lineal.sources.data.server_sessions import server_session
 from lineal.sources.data.tables import live_table
 from lineal.sources.profiling import Profiling
 from lineal.sources.protocol import Site

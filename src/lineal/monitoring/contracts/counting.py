@@ -10,7 +10,7 @@ from lineal.connections.databases import DatabaseError, Row
 from lineal.model.contracts import Kind, Rule
 from lineal.monitoring.contracts.expressions import Reading
 from lineal.monitoring.contracts.tables import Table
-from lineal.sources.data.sessions import duckdb_session
+from lineal.sources.data.file_sessions import duckdb_session
 from lineal.sources.databases.shared.quoting import string
 
 EXAMPLES = 5

@@ -16,8 +16,9 @@ from lineal.model.contracts import folded
 from lineal.model.errors import LinealError
 from lineal.monitoring.contracts.tables import Table, Typing
 from lineal.monitoring.contracts.text_files import Part, TextFile
+from lineal.sources.data.file_sessions import duckdb_session
 from lineal.sources.data.files import Files
-from lineal.sources.data.sessions import Query, duckdb_session
+from lineal.sources.data.sessions import Query
 from lineal.sources.databases.shared.quoting import quoted, string
 from lineal.sources.files.contents import opened
 from lineal.sources.files.layout import partition_fields

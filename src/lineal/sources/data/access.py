@@ -12,10 +12,12 @@ from typing import Self
 from lineal.connections.address import Address, is_url
 from lineal.model.errors import LinealError
 from lineal.sources.config import Project, absolute
+from lineal.sources.data.file_sessions import file_session
 from lineal.sources.data.files import Files, live_files
 from lineal.sources.data.live import DataPlace, DataSource, LiveData, NoAccessError
 from lineal.sources.data.locating import Locator, parts_of, tree_under
-from lineal.sources.data.sessions import DIALECTS, Query, file_session, server_session
+from lineal.sources.data.server_sessions import server_session
+from lineal.sources.data.sessions import DIALECTS, Query
 from lineal.sources.data.tables import live_table, table_named
 from lineal.sources.databases.embedded.files import engine_in
 from lineal.sources.files.trees import Tree, remote_tree

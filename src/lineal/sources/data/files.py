@@ -17,8 +17,8 @@ from lineal.connections.databases import DatabaseError, Row
 from lineal.connections.file_systems import Entry
 from lineal.model.errors import LinealError
 from lineal.sources.data import delimited
+from lineal.sources.data.file_sessions import duckdb_session
 from lineal.sources.data.live import LiveColumn, LiveData
-from lineal.sources.data.sessions import duckdb_session
 from lineal.sources.data.tables import live_table
 from lineal.sources.data.written import written_column
 from lineal.sources.databases.shared.quoting import string

@@ -10,9 +10,9 @@ import pyarrow
 from lineal.model.needs import Filter
 from lineal.sources.data.arrow.table import Column, Pages, Table, Tests, select
 from lineal.sources.data.arrow.watch import Watch
+from lineal.sources.data.file_sessions import attached
 from lineal.sources.data.live import DataPlace, name_in
 from lineal.sources.data.locating import Locator
-from lineal.sources.data.sessions import attached
 
 _BATCH_ROWS = 2**14
 _EXISTS = """SELECT 1 FROM information_schema.tables

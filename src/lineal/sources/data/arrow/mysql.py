@@ -10,7 +10,7 @@ from lineal.sources.data.arrow.table import Column, Pages, Table, Tests, paged, 
 from lineal.sources.data.arrow.watch import Watch
 from lineal.sources.data.live import DataPlace, name_in
 from lineal.sources.data.locating import Locator
-from lineal.sources.data.sessions import mysql_query
+from lineal.sources.data.server_sessions import mysql_query
 from lineal.sources.databases.metastore.backends import without_own_options
 from lineal.sources.databases.mysql.connection import connected
 from lineal.sources.databases.shared.own_queries import marked

@@ -15,7 +15,7 @@ from lineal.sources.data.arrow.table import Column, Pages, Table, Tests, paged
 from lineal.sources.data.arrow.watch import Watch
 from lineal.sources.data.live import DataPlace, LiveColumn
 from lineal.sources.data.locating import Locator
-from lineal.sources.data.sessions import warehouse
+from lineal.sources.data.server_sessions import warehouse
 from lineal.sources.data.tables import live_table
 
 _WHOLE = re.compile(r"u?(tiny|small|big)?int", re.IGNORECASE)

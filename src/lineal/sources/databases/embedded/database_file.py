@@ -14,7 +14,7 @@ from lineal.sql.inputs import Settings, Text
 from lineal.sql.positions import Lines
 from lineal.sql.session import Session
 
-LOCKED_HINT = "Close the program that is writing to it, or scan a copy."
+_LOCKED_HINT = "Close the program that is writing to it, or scan a copy."
 DAMAGED_HINT = "Check that it is a whole database file, which this user may read."
 
 
@@ -26,7 +26,7 @@ class DatabaseFile(NamedTuple):
     instance: Instance
 
     def unusable(self, error: DatabaseError, is_locked: bool) -> DatabaseError:
-        error.hint = f"{LOCKED_HINT if is_locked else DAMAGED_HINT} Nothing was removed."
+        error.hint = f"{_LOCKED_HINT if is_locked else DAMAGED_HINT} Nothing was removed."
         return error
 
 

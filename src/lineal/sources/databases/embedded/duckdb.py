@@ -62,8 +62,11 @@ def read(file: DatabaseFile) -> Iterator[Relation | Program | Size]:
             yield from _relations(database, file)
             yield from map(_macro, database.rows(_MACROS))
     except DatabaseError as error:
-        is_locked = "set lock" in error.message or "existing connections" in error.message
-        raise file.unusable(error, is_locked) from None
+        raise file.unusable(error, is_locked(error)) from None
+
+
+def is_locked(error: DatabaseError) -> bool:
+    return "set lock" in error.message or "existing connections" in error.message
 
 
 def _relations(database: Database, file: DatabaseFile) -> Iterator[Relation | Size]:
