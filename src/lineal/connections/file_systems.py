@@ -13,6 +13,7 @@ from urllib.parse import quote, unquote, urlsplit
 from lineal.connections.address import Address
 from lineal.connections.failures import Failure, failed
 from lineal.model.errors import LinealError, missing_extra
+from lineal.model.truths import is_yes
 
 S3_SCHEMES = ("s3", "s3a", "s3n")
 HDFS_SCHEMES = ("hdfs", "webhdfs", "swebhdfs")
@@ -153,10 +154,6 @@ def is_hidden(name: str) -> bool:
     return name.startswith((".", "_")) and "=" not in name
 
 
-def is_on(option: object) -> bool:
-    return str(option).lower() in ("true", "1", "yes")
-
-
 def _entry(info: Mapping[str, Any]) -> Entry:
     time = info.get("LastModified") or info.get("modificationTime") or info.get("mtime")
     seconds = time.timestamp() if isinstance(time, datetime) else time
@@ -172,7 +169,7 @@ def _connect(address: Address) -> tuple[Any, str]:
         name: {"true": True, "false": False}.get(value, value) if isinstance(value, str) else value
         for name, value in address.options.items()
     }
-    may_probe = is_on(options.pop(INSTANCE_ROLE, False))
+    may_probe = is_yes(options.pop(INSTANCE_ROLE, False))
     options |= {"skip_instance_cache": True, "use_listings_cache": False}
     if address.scheme in S3_SCHEMES:
         return _s3(address, options, may_probe), unquote(address.place).rstrip("/")

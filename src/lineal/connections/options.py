@@ -4,11 +4,7 @@ from urllib.parse import urlsplit
 
 from lineal.connections.address import Address
 from lineal.model.errors import LinealError
-
-_SWITCH = {
-    **dict.fromkeys(("true", "yes", "on", "1"), True),
-    **dict.fromkeys(("false", "no", "off", "0"), False),
-}
+from lineal.model.truths import TRUTHS
 
 
 def host_and_port(address: Address) -> tuple[str, int | None]:
@@ -22,6 +18,15 @@ def host_and_port(address: Address) -> tuple[str, int | None]:
     raise LinealError(f"{address.shown} has no valid host and port.", hint)
 
 
+def web_protocol(address: Address) -> str:
+    """What follows the `+` of a scheme such as `tableau+http`."""
+    protocol = address.scheme.partition("+")[2] or "https"
+    if protocol not in ("http", "https"):
+        hint = f"Write it as {address.system}+https://host."
+        raise LinealError(f"{address.shown} names no web protocol.", hint)
+    return protocol
+
+
 def password_of(address: Address) -> str:
     return address.password or str(address.options.get("password") or "")
 
@@ -32,10 +37,10 @@ def authority(host: str, port: int | str) -> str:
 
 def switch(address: Address, name: str, default: bool) -> bool:
     given = str(address.options.get(name, default)).lower()
-    if given not in _SWITCH:
+    if given not in TRUTHS:
         message = f"The option `{name}` of {address.shown} is {given!r}."
         raise LinealError(message, "Give true or false.")
-    return _SWITCH[given]
+    return TRUTHS[given]
 
 
 def listed(address: Address, name: str) -> list[str]:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lineal.model.datasets import Dataset
+from lineal.model.truths import YES
 
 FLAGS = ("certified", "authoritative", "deprecated")
 TIERS = ("bronze", "silver", "gold")
-_YES = frozenset({"true", "yes", "y", "on", "1"})
 # Such a text in dbt's `meta` or a tag is no reason for a yes.
 _NO = re.compile(r"false|no?|off|0|none|null|n/?a|not \w+|pending|todo|tbd|draft|in.review|")
 _TIER_KEYS = ("tier", "layer", "medallion")
@@ -61,7 +61,7 @@ def stated(dataset: Dataset) -> Stated:
 
 def _curated(value: object) -> bool | str:
     """Here a text is a reason, even one that begins with "No longer"."""
-    return _flag(value) if _word(value) in ("", *_YES, "false", "no") else str(value).strip()
+    return _flag(value) if _word(value) in ("", *YES, "false", "no") else str(value).strip()
 
 
 def _pair(tag: str) -> tuple[str, str | bool]:
@@ -85,7 +85,7 @@ def _read(given: Mapping[str, Any]) -> Stated:
 def _flag(value: object) -> bool | str:
     if not isinstance(value, str):
         return bool(value)
-    return _word(value) in _YES or (not _NO.fullmatch(_word(value)) and value.strip())
+    return _word(value) in YES or (not _NO.fullmatch(_word(value)) and value.strip())
 
 
 def _word(value: object) -> str:

@@ -2,19 +2,16 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, field
 
 from lineal.model.names import DEFAULT_NAMESPACE, DatasetKey
 from lineal.model.tags import TagOverride
+from lineal.sources.strict import Strict
 
 Name = Annotated[str, Meta(min_length=1, max_length=500)]
 
 
-class _Strict(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, kw_only=True):
-    pass
-
-
-class Pinned(_Strict, frozen=True, kw_only=True):
+class Pinned(Strict, frozen=True, kw_only=True):
     """A name that was looked up when the edit was made, so that later scans cannot move it."""
 
     key: DatasetKey
@@ -23,7 +20,7 @@ class Pinned(_Strict, frozen=True, kw_only=True):
     column: str = ""
 
 
-class Notes(_Strict, frozen=True, kw_only=True):
+class Notes(Strict, frozen=True, kw_only=True):
     description: str = ""
     owner: str | tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
@@ -57,20 +54,20 @@ class CuratedDataset(Notes, frozen=True, kw_only=True):
     tier: Literal["", "none", "bronze", "silver", "gold"] = ""
 
 
-class CuratedLink(_Strict, frozen=True, kw_only=True):
+class CuratedLink(Strict, frozen=True, kw_only=True):
     source: Name | Pinned = field(name="from")
     target: Name | Pinned = field(name="to")
     reason: str = ""
     wrong: bool = False
 
 
-class CuratedType(_Strict, frozen=True, kw_only=True):
+class CuratedType(Strict, frozen=True, kw_only=True):
     name: Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_-]{0,49}$")]
     icon: Annotated[str, Meta(max_length=100)] = ""
     description: str = ""
 
 
-class CuratedMerge(_Strict, frozen=True, kw_only=True):
+class CuratedMerge(Strict, frozen=True, kw_only=True):
     """With `apart`, the two stay two, whatever would link them."""
 
     name: Name | Pinned
@@ -78,14 +75,14 @@ class CuratedMerge(_Strict, frozen=True, kw_only=True):
     apart: bool = False
 
 
-class CuratedNamespace(_Strict, frozen=True, kw_only=True):
+class CuratedNamespace(Strict, frozen=True, kw_only=True):
     source: Name = field(name="from")
     target: Annotated[str, Meta(max_length=500)] = field(name="to", default="")
     database: Annotated[str, Meta(max_length=200)] = ""
     schema: Annotated[str, Meta(max_length=200)] = ""
 
 
-class Curation(_Strict, frozen=True, kw_only=True):
+class Curation(Strict, frozen=True, kw_only=True):
     types: tuple[CuratedType, ...] = ()
     datasets: tuple[CuratedDataset, ...] = ()
     links: tuple[CuratedLink, ...] = ()

@@ -4,19 +4,16 @@ import math
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, field
 
 from lineal.sources.curated import Curation, Name, Notes
+from lineal.sources.strict import Strict
 
 # YAML would read the version 1.10 as 1.1, so these keys of a model are taken as they are written.
 VERBATIM = {"models": ("version", "trained_at")}
 
 
-class _Strict(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, kw_only=True):
-    pass
-
-
-class CuratedData(_Strict, frozen=True, kw_only=True):
+class CuratedData(Strict, frozen=True, kw_only=True):
     name: Name
     version: str = ""
     rows: Annotated[int, Meta(ge=0)] | None = None
@@ -30,7 +27,7 @@ def data_of(given: Data) -> list[CuratedData]:
     return [CuratedData(name=each) if isinstance(each, str) else each for each in listed]
 
 
-class CuratedVersion(_Strict, frozen=True, kw_only=True):
+class CuratedVersion(Strict, frozen=True, kw_only=True):
     """Its data, features and label are the model's, unless it gives its own."""
 
     version: Name
@@ -38,8 +35,8 @@ class CuratedVersion(_Strict, frozen=True, kw_only=True):
     data: Data = ()
     features: tuple[Name, ...] = ()
     label: str = ""
-    parameters: dict[str, Any] = {}
-    metrics: dict[str, float] = {}
+    parameters: dict[str, Any] = field(default_factory=dict)
+    metrics: dict[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not all(map(math.isfinite, self.metrics.values())):

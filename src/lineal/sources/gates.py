@@ -2,17 +2,15 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, field
+
+from lineal.sources.strict import Strict
 
 FailOn = Literal["breaking", "changes-rows", "changes-values", "never"]
 _Text = Annotated[str, Meta(pattern=r"\S", max_length=2_000)]
 
 
-class _Strict(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
-    pass
-
-
-class Rule(_Strict, frozen=True, kw_only=True):
+class Rule(Strict, frozen=True, kw_only=True):
     """For the changes that touch or reach something with this tag or owner."""
 
     fail_on: FailOn
@@ -24,19 +22,19 @@ class Rule(_Strict, frozen=True, kw_only=True):
             raise ValueError("A rule needs a `tag` or an `owner`")
 
 
-class Waiver(_Strict, frozen=True, kw_only=True):
+class Waiver(Strict, frozen=True, kw_only=True):
     name: _Text
     reason: _Text
 
 
-class PathAssertion(_Strict, frozen=True, kw_only=True):
+class PathAssertion(Strict, frozen=True, kw_only=True):
     source: _Text = field(name="from")
     target: _Text = field(name="to")
     exists: bool = True
     reason: str = ""
 
 
-class Gate(_Strict, frozen=True, kw_only=True):
+class Gate(Strict, frozen=True, kw_only=True):
     fail_on: FailOn = "breaking"
     rules: tuple[Rule, ...] = ()
     waivers: tuple[Waiver, ...] = ()

@@ -8,10 +8,9 @@ from typing import Any
 
 import yaml
 
+from lineal.model.truths import TRUTHS
 from lineal.sources.yaml_files import Document, YamlError
 
-TRUTHS = dict.fromkeys(("true", "yes", "on", "y", "1"), True)
-TRUTHS |= dict.fromkeys(("false", "no", "off", "n", "0"), False)
 _NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
 
 

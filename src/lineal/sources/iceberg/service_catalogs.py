@@ -8,8 +8,9 @@ from typing import Any
 
 from lineal.connections.address import Address
 from lineal.connections.failures import Failure, failed
-from lineal.connections.file_systems import INSTANCE_ROLE, ConnectionLostError, is_on
+from lineal.connections.file_systems import INSTANCE_ROLE, ConnectionLostError
 from lineal.model.errors import LinealError, missing_extra
+from lineal.model.truths import is_yes
 from lineal.sources.iceberg.metadata import Metadata, parse
 from lineal.sources.iceberg.sql_catalogs import Listed
 from lineal.sources.iceberg.tables import TableName
@@ -103,7 +104,7 @@ def explained(address: Address) -> Iterator[None]:
     """The errors of these libraries share no base class, so they are told by their modules."""
     try:
         with _environment(
-            {} if is_on(address.options.get(INSTANCE_ROLE)) else _NO_METADATA_ADDRESS
+            {} if is_yes(address.options.get(INSTANCE_ROLE)) else _NO_METADATA_ADDRESS
         ):
             yield
     except Exception as error:
