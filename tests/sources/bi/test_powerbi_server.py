@@ -103,3 +103,8 @@ def test_a_failed_batch_loses_nothing(local, service):
 def test_a_failed_sign_in_says_what_to_do(local, service, query, hint):
     with pytest.raises(LinealError, match=hint):
         local.scan(f"powerbi+{service.url}{query}")
+
+
+def test_only_a_web_protocol_is_taken(local, service):
+    with pytest.raises(LinealError, match=r"Write it as powerbi\+https://host"):
+        local.scan(f"powerbi+{service.url.replace('http', 'htp')}?token=t0ken")

@@ -8,9 +8,8 @@ import httpx
 from lineal.connections.address import Address
 from lineal.connections.databases import DatabaseError
 from lineal.connections.failures import Failure
-from lineal.connections.options import host_and_port
+from lineal.connections.options import host_and_port, web_protocol
 from lineal.connections.rest import Api
-from lineal.model.errors import LinealError
 
 
 class WebSession:
@@ -22,10 +21,7 @@ class WebSession:
         sign_in: Callable[[Api], Mapping[str, str]],
         hints: Mapping[Failure, str],
     ) -> None:
-        protocol = address.scheme.partition("+")[2] or "https"
-        if protocol not in ("http", "https"):
-            hint = f"Write it as {address.system}+https://host."
-            raise LinealError(f"{address.shown} names no web protocol.", hint)
+        protocol = web_protocol(address)
         self.host, _ = host_and_port(address)
         self.home = address.place.rstrip("/")
         self.url = f"{protocol}://{self.home}"

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from lineal.connections.address import Address
 from lineal.connections.failures import Failure
-from lineal.connections.options import listed, switch
+from lineal.connections.options import listed, switch, web_protocol
 from lineal.connections.rest import Api, Headers
 from lineal.model.errors import LinealError
 from lineal.sources.bi.loose_json import at
@@ -51,7 +51,7 @@ def host_of(address: Address) -> str:
 
 @contextmanager
 def connected(address: Address) -> Iterator[Api]:
-    url = f"{address.scheme.partition('+')[2] or 'https'}://{host_of(address)}"
+    url = f"{web_protocol(address)}://{host_of(address)}"
     with Api(address, url, _credentials(address), hints=_HINTS) as api:
         yield api
 

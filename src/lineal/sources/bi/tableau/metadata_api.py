@@ -12,7 +12,7 @@ from lineal.connections import rest
 from lineal.connections.address import Address
 from lineal.connections.databases import DatabaseError
 from lineal.connections.failures import Failure
-from lineal.connections.options import host_and_port, password_of, whole_number
+from lineal.connections.options import host_and_port, password_of, web_protocol, whole_number
 from lineal.model.errors import LinealError
 
 # The first version with personal access tokens, which later servers still answer.
@@ -75,10 +75,7 @@ class _SignedIn(Struct):
 
 def base_url(address: Address) -> str:
     host_and_port(address)
-    protocol = address.scheme.partition("+")[2] or "https"
-    if protocol not in ("http", "https"):
-        raise LinealError(f"{address.shown} is no web address.", "Begin it with tableau+https://.")
-    return f"{protocol}://{address.authority}"
+    return f"{web_protocol(address)}://{address.authority}"
 
 
 def site_of(address: Address) -> str:
