@@ -99,7 +99,7 @@ def show(
     output: common.Output = Format.TEXT,
 ) -> None:
     """A dataset or column with its neighbours, tests and problems."""
-    from lineal.render.reports import details_lines
+    from lineal.render.details import details_lines
 
     with store_as_of(store, space, as_of) as lineal:
         common.emit(lineal.show(name, steps=steps), output, details_lines)
@@ -114,7 +114,7 @@ def search(
     output: common.Output = Format.TEXT,
 ) -> None:
     """Find datasets, columns and jobs by name, description or tag."""
-    from lineal.render.reports import search_lines
+    from lineal.render.listings import search_lines
 
     with store_as_of(store, space, as_of) as lineal:
         common.emit(lineal.search(" ".join(words), limit=limit), output, search_lines)
@@ -130,7 +130,7 @@ def health(
     output: common.Output = Format.TEXT,
 ) -> None:
     """Fan-in, fan-out, long chains, orphans and cycles."""
-    from lineal.render.reports import health_lines
+    from lineal.render.health import health_lines
 
     with store_as_of(store, space, as_of) as lineal:
         common.emit(lineal.health(top=top), output, health_lines)
@@ -147,7 +147,7 @@ def problems(
     output: common.Output = Format.TEXT,
 ) -> None:
     """What is unresolved, and the share of columns with complete lineage."""
-    from lineal.render.reports import problems_lines
+    from lineal.render.health import problems_lines
 
     with store_as_of(store, space, as_of) as lineal:
         found = lineal.problems(name)
@@ -172,7 +172,7 @@ def merges(
     output: common.Output = Format.TEXT,
 ) -> None:
     """Names that may be one dataset, and those that are."""
-    from lineal.render.reports import merges_lines
+    from lineal.render.listings import merges_lines
 
     with store_as_of(store, space, as_of) as lineal:
         common.emit(lineal.merges(), output, merges_lines)
@@ -185,7 +185,7 @@ def revisions(
     output: common.Output = Format.TEXT,
 ) -> None:
     """Who changed the graph, and when."""
-    from lineal.render.reports import revisions_lines
+    from lineal.render.listings import revisions_lines
 
     with open_store(store, space) as lineal:
         common.emit(lineal.revisions(limit=limit), output, revisions_lines)

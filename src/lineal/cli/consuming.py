@@ -86,7 +86,7 @@ def _log(line: str) -> None:
 
 
 def _summary(done: Consumed) -> Iterator[str]:
-    from lineal.render.pieces import counted
+    from lineal.model.phrases import counted
 
     read, new = counted(done.messages, "message"), counted(done.new, "new event")
     yield f"Read {read}: {new}, {done.refused:,} set aside."

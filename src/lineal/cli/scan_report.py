@@ -10,10 +10,11 @@ from lineal.cli import common
 from lineal.cli.common import Format
 from lineal.graph.records import ProblemRecord
 from lineal.model.errors import LinealError
+from lineal.model.phrases import counted
 from lineal.model.problems import Code
 from lineal.render.formats import to_json
-from lineal.render.pieces import counted, problem_lines, text
-from lineal.render.reports import coverage_line
+from lineal.render.health import coverage_line
+from lineal.render.pieces import problem_lines, text
 
 _MOST_PROBLEMS = 20
 

@@ -97,7 +97,8 @@ def store_prune(
 
 
 def _copy_lines(verb: str, copy: StoreCopy, remark: str = "") -> Iterator[RenderableType]:
-    from lineal.render.pieces import counted, table, text
+    from lineal.model.phrases import counted
+    from lineal.render.pieces import table, text
 
     yield text(f"{verb} {counted(copy.rows, 'row')} from {copy.source} to {copy.target}.")
     yield table(["Space or part", "Rows"], [(p.name, f"{p.rows:,}") for p in copy.parts])
@@ -106,7 +107,8 @@ def _copy_lines(verb: str, copy: StoreCopy, remark: str = "") -> Iterator[Render
 
 
 def _prune_lines(result: Pruning) -> Iterator[RenderableType]:
-    from lineal.render.pieces import counted, moment, text
+    from lineal.model.phrases import counted
+    from lineal.render.pieces import moment, text
 
     for each in result.pruned:
         verb = "Would remove" if result.dry_run else "Removed"

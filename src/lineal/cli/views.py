@@ -125,7 +125,8 @@ def view_export(
     output: common.Output = Format.TEXT,
 ) -> None:
     """Write all the rows of a virtual dataset to a file."""
-    from lineal.render.pieces import counted, text
+    from lineal.model.phrases import counted
+    from lineal.render.pieces import text
 
     with open_store(store, space) as lineal:
         done = lineal.export_view(name, file)

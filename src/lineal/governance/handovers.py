@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from lineal.graph.readership import shape_of
 from lineal.graph.reported import keys_of_reported
 from lineal.model.names import DatasetKey
 from lineal.model.queries import TouchRole, Verb
@@ -69,12 +70,12 @@ def logged_handovers(
     """What statements that succeeded wrote from these datasets, where that is no edge."""
     read: dict[int, set[DatasetKey]] = defaultdict(set)
     for touch in snapshot.touches(keys):
-        if touch.role is TouchRole.READ and touch.origin:
-            read[int(touch.origin.key, 16)].add(touch.dataset)
+        if touch.role is TouchRole.READ:
+            read[shape_of(touch)].add(touch.dataset)
     written: dict[int, set[DatasetKey]] = defaultdict(set)
     for touch in snapshot.touches_by(read):
-        if touch.role is TouchRole.WRITE and touch.origin:
-            written[int(touch.origin.key, 16)].add(touch.dataset)
+        if touch.role is TouchRole.WRITE:
+            written[shape_of(touch)].add(touch.dataset)
     edges = {edge[:2] for edge in snapshot.dataset_edges("source", keys)}
     shapes = snapshot.queries.shapes(written)
     tallies = [t for t in snapshot.queries.tallies(written, since) if t.succeeded]

@@ -13,12 +13,12 @@ from lineal.graph.search import Hit
 from lineal.graph.show import Details
 from lineal.graph.tags.carrying import Carried
 from lineal.mcp.bounds import Draft, Json
-from lineal.mcp.parts import Limit, Name, Offset, brief, dotted, fields, formula, gap_rows, rows
+from lineal.mcp.parts import Limit, Name, Offset, brief, fields, formula, gap_rows, rows
 from lineal.model.datasets import Dataset
 from lineal.model.errors import NameLookupError
 from lineal.model.marks import marks_of
 from lineal.model.names import DatasetKey
-from lineal.model.phrases import shortened
+from lineal.model.phrases import dotted, shortened
 from lineal.model.virtual import NAMESPACE
 
 _NOTES = ("purpose", "classification", "update_frequency", "handling", "reason", "formula", "url")

@@ -13,13 +13,13 @@ from lineal.mcp.parts import (
     Limit,
     Name,
     Offset,
-    dotted,
     fields,
     formula,
     gap_rows,
     marks_by_id,
     rows,
 )
+from lineal.model.phrases import dotted
 
 _EFFECTS = ("breaks", "dropped", "stale", "values", "unknown", "rows", "mention")
 _NARROW = "A smaller depth, or one column, narrows it."

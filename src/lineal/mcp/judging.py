@@ -7,7 +7,8 @@ from pydantic import Field
 from lineal.api.client import Lineal
 from lineal.governance.trust.records import CustodyHop, TrustState
 from lineal.mcp.bounds import Draft, Json
-from lineal.mcp.parts import Limit, Name, Offset, dotted, fields, gap_rows, rows
+from lineal.mcp.parts import Limit, Name, Offset, fields, gap_rows, rows
+from lineal.model.phrases import dotted
 
 Since = Annotated[
     str | None, Field(description="An ISO 8601 time, or how long ago: 12h, 7d.", max_length=100)

@@ -28,10 +28,6 @@ def rows(records: Iterable[object], names: str) -> list[Json]:
     return [fields(record, names) for record in records]
 
 
-def dotted(name: str, column: str | None) -> str:
-    return f"{name}.{column}" if column else name
-
-
 def brief(text: str | None) -> str | None:
     """A tool for one thing has the whole of it."""
     return text and shortened(" ".join(text[: 4 * BRIEF].split()), BRIEF)

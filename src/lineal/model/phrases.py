@@ -1,11 +1,15 @@
-"""Counts, lists and times in words."""
+"""Counts, names, lists and times in words."""
 
 from collections.abc import Sequence
 from datetime import datetime
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
+
+
+def dotted(name: str | None, column: str | None) -> str:
+    return ".".join(filter(None, (name, column)))
 
 
 def some_of(names: Sequence[str], most: int = 5) -> str:

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from lineal.access.entries import AuditEntry, AuditLog
 from lineal.access.verifying import AuditVerdict
+from lineal.model.phrases import counted
 from lineal.render.documents.legible import legible_text
 from lineal.render.pieces import BLANK, moment, more, table, text
 
@@ -45,7 +46,7 @@ def _detail(name: str, value: object) -> str:
 
 
 def verdict_lines(verdict: AuditVerdict) -> Iterator[RenderableType]:
-    count = f"{verdict.entries:,} {'entry' if verdict.entries == 1 else 'entries'}"
+    count = counted(verdict.entries, "entry", "entries")
     if verdict.intact:
         yield text(("No sign of tampering", "bold green"), f" in {count}.")
     else:

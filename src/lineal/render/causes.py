@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.text import Text
 
+from lineal.model.phrases import dotted
 from lineal.monitoring.records import MetricHistory, MetricSeries, PathStep, Suspect, Why
 from lineal.monitoring.wording import figure
 from lineal.render.pieces import BLANK, heading, moment, more_in_json, name, table, text
@@ -77,11 +78,7 @@ def _suspect(number: int, suspect: Suspect, is_first: bool) -> Iterator[Text]:
 
 
 def _step(step: PathStep) -> str:
-    return ".".join(
-        filter(
-            None, (step.name.rpartition(".")[2] if "/" not in step.name else step.name, step.column)
-        )
-    )
+    return dotted(step.name if "/" in step.name else step.name.rpartition(".")[2], step.column)
 
 
 def _aftermath(found: Why) -> Iterator[RenderableType]:

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from rich.console import RenderableType
 
+from lineal.model.phrases import counted
 from lineal.monitoring.contracts.records import ContractList, ContractReport, ContractViolation
-from lineal.render.pieces import counted, heading, moment, table, text
+from lineal.render.pieces import heading, moment, table, text
 
 _VERDICTS = {True: ("meets", "green"), False: ("violates", "bold red")}
 

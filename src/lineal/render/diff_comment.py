@@ -6,12 +6,12 @@ from typing import TypeVar
 from lineal.changes.records import Casualty, Change, Diff, FailedAssertion
 from lineal.graph.affected_readers import AffectedReader
 from lineal.graph.records import ProblemRecord
-from lineal.model.phrases import some_of
+from lineal.model.phrases import counted, dotted, some_of
 from lineal.model.tags import TagViolation
 from lineal.render import diffs
 from lineal.render.formats import mermaid_text
 from lineal.render.markdown import code, fenced_diff, folded, prose
-from lineal.render.pieces import counted, place
+from lineal.render.pieces import place
 
 # GitHub takes 65,536 characters, and posting adds a marker.
 MOST_BYTES = 60_000
@@ -79,7 +79,7 @@ def _assertion(failed: FailedAssertion) -> str:
 
 
 def _violation(found: TagViolation) -> str:
-    where = code(".".join(filter(None, (found.name, found.column))))
+    where = _name(found.name, found.column)
     path = found.path[1:] and f"Path: {code(' → '.join(found.path))}"
     entry = found.file and f"Enters in: {code(place(found.file, found.line))}"
     remark = "" if found.fails else " This does not fail the check."
@@ -179,7 +179,7 @@ def _names(names: Sequence[str], most: int) -> str:
 
 
 def _name(dataset: str, column: str | None) -> str:
-    return code(f"{dataset}.{column}" if column else dataset)
+    return code(dotted(dataset, column))
 
 
 def _place(file: str | None, line: int | None = None) -> str:

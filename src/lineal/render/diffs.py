@@ -9,20 +9,10 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from lineal.changes.records import Change, Diff
-from lineal.model.phrases import shortened, some_of
+from lineal.model.phrases import counted, shortened, some_of
 from lineal.model.severities import Severity
 from lineal.render import pieces
-from lineal.render.pieces import (
-    BLANK,
-    counted,
-    effect,
-    heading,
-    more_in_json,
-    name,
-    place,
-    table,
-    text,
-)
+from lineal.render.pieces import BLANK, effect, heading, more_in_json, name, place, table, text
 from lineal.render.tags import violation_lines
 
 SEVERITY_STYLES = {

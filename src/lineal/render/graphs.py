@@ -7,6 +7,7 @@ from rich.console import RenderableType
 
 from lineal.graph.document import Graph, NodeRecord
 from lineal.graph.records import EdgeRecord
+from lineal.model.phrases import counted
 from lineal.render import pieces
 from lineal.render.pieces import BLANK, heading, name, place, text
 
@@ -14,26 +15,26 @@ from lineal.render.pieces import BLANK, heading, name, place, text
 def graph_lines(graph: Graph) -> Iterator[RenderableType]:
     edges: dict[str, list[EdgeRecord]] = defaultdict(list)
     for edge in graph.edges:
-        edges[edge.target].append(edge)
+        edges[edge.target_id].append(edge)
     tables = defaultdict(list)
     for table in graph.tables:
-        tables[table.target].append(table)
+        tables[table.target_id].append(table)
     computed = [
-        n for n in graph.nodes if n.name in tables or any(c.lineage != "source" for c in n.columns)
+        n for n in graph.nodes if n.id in tables or any(c.lineage != "source" for c in n.columns)
     ]
     for index, node in enumerate(computed):
         yield from [BLANK] if index else []
         yield text(name(node.name), (f"  {node.kind}{', partial' if node.partial else ''}", "dim"))
-        yield from _columns(node, edges[node.name])
-        traced = {edge.source for edge in edges[node.name]}
-        for table in tables[node.name]:
-            if table.source not in traced or table.columns == "unknown":
+        yield from _columns(node, edges[node.id])
+        traced = {edge.source_id for edge in edges[node.id]}
+        for table in tables[node.id]:
+            if table.source_id not in traced or table.columns == "unknown":
                 remark = f"{table.learnt}, columns {table.columns}  {place(table.file, table.line)}"
                 yield text(
                     ("  table lineage ← ", "dim"), name(table.source), (f"  {remark}", "dim")
                 )
     if not computed:
-        yield text(f"No lineage among {pieces.counted(len(graph.nodes), 'dataset')}.")
+        yield text(f"No lineage among {counted(len(graph.nodes), 'dataset')}.")
     if graph.jobs:
         yield from heading("Jobs", len(graph.jobs))
     for job in graph.jobs:

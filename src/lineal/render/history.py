@@ -1,10 +1,9 @@
 """History, comparisons and drift as terminal text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
 from textwrap import wrap
 
-from rich.console import RenderableType
 from rich.text import Text
 
 from lineal.changes.drift import Drift
@@ -15,12 +14,12 @@ from lineal.changes.history_records import (
     HistoryEntry,
     SqlChange,
 )
-from lineal.model.phrases import shortened, some_of
+from lineal.model.phrases import counted, shortened, some_of
 from lineal.model.severities import Severity
 from lineal.render import diffs
 from lineal.render.pieces import (
     BLANK,
-    counted,
+    Lines,
     exact_moment,
     heading,
     more_in_json,
@@ -35,8 +34,6 @@ _SHORT_DIFF = 24
 _LONGEST_LINE = 300
 _SIDE_WIDTH = 76
 _SIGN_STYLES = {"+": "green", "-": "red", "@": "dim"}
-
-Lines = Iterator[RenderableType]
 
 
 def history_lines(found: History, sql: bool | None = None) -> Lines:

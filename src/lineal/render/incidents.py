@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.console import RenderableType
 from rich.text import Text
 
+from lineal.model.phrases import counted
 from lineal.monitoring.incidents.notices import Notice
 from lineal.monitoring.incidents.records import (
     AlertDelivery,
@@ -15,17 +16,7 @@ from lineal.monitoring.incidents.records import (
     MonitorReport,
 )
 from lineal.monitoring.incidents.watches import WatchList
-from lineal.render.pieces import (
-    BLANK,
-    counted,
-    heading,
-    moment,
-    more,
-    more_in_json,
-    name,
-    table,
-    text,
-)
+from lineal.render.pieces import BLANK, heading, moment, more, more_in_json, name, table, text
 
 _STYLES = {"open": "bold red", "acknowledged": "yellow", "muted": "dim", "resolved": "green"}
 _MOST_BELOW = 20

@@ -6,7 +6,8 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from lineal.governance.models.records import ModelRisk, Models, ModelSummary, PersonalInput
-from lineal.render.pieces import counted, heading, moment, name, table, text
+from lineal.model.phrases import counted, dotted
+from lineal.render.pieces import heading, moment, name, table, text
 
 _MOST_RISKS = 8
 
@@ -49,7 +50,7 @@ def personal_state(each: PersonalInput) -> str:
 
 
 def path_text(risk: ModelRisk) -> str:
-    return " → ".join(".".join(filter(None, (step.name, step.column))) for step in risk.path)
+    return " → ".join(dotted(step.name, step.column) for step in risk.path)
 
 
 def trained_text(risk: ModelRisk) -> str:

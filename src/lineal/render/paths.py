@@ -9,8 +9,9 @@ from rich.text import Text
 from lineal.graph.affected_readers import AffectedReader
 from lineal.graph.reach import Impact, Reached, Route, Trace
 from lineal.graph.records import EdgeRecord
+from lineal.model.phrases import counted
 from lineal.render import pieces
-from lineal.render.pieces import BLANK, counted, effect, heading, moment, name, table, text
+from lineal.render.pieces import BLANK, effect, heading, moment, name, table, text
 
 # Past this, indenting further would leave no room for the text.
 _DEEPEST_INDENT = 24

@@ -10,7 +10,6 @@ from rich.text import Text
 
 from lineal.graph.records import EdgeRecord, ProblemRecord
 from lineal.model.facts import EVENTS_SOURCE
-from lineal.model.phrases import counted as counted
 from lineal.model.queries import QUERIES_SOURCE
 
 EFFECT_STYLES = {
@@ -25,6 +24,8 @@ EFFECT_STYLES = {
 _UNTYPED = {None: "table lineage", "UNKNOWN": "direct", "OTHER": "indirect"}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
 BLANK = Text()
+
+Lines = Iterator[RenderableType]
 
 
 def text(*parts: str | tuple[str, str] | Text | None) -> Text:
@@ -42,6 +43,12 @@ def text(*parts: str | tuple[str, str] | Text | None) -> Text:
 def heading(title: str, count: int | None = None) -> Iterator[Text]:
     yield BLANK
     yield text((title, "bold"), None if count is None else (f" ({count:,})", "dim"))
+
+
+def name_lines(title: str, names: list[str]) -> Lines:
+    if names:
+        yield from heading(title, len(names))
+    yield from (text(f"  {each}") for each in names)
 
 
 def moment(time: datetime | None) -> str:

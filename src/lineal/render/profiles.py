@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
+from lineal.model.phrases import counted
 from lineal.model.profiles import ValueKind
 from lineal.monitoring.profiling.records import (
     MeasuredColumn,
@@ -12,7 +13,7 @@ from lineal.monitoring.profiling.records import (
     moment_of,
 )
 from lineal.render import pieces
-from lineal.render.pieces import BLANK, counted, text
+from lineal.render.pieces import BLANK, text
 
 _HEADERS = ("column", "kind", "nulls", "distinct", "blanks", "range", "mean", "deviation")
 

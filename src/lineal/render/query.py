@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 from rich.cells import cell_len
 from rich.console import RenderableType
 
+from lineal.model.phrases import counted
 from lineal.render.formats import csv_cell
-from lineal.render.pieces import BLANK, counted, heading, table, text
+from lineal.render.pieces import BLANK, heading, table, text
 
 if TYPE_CHECKING:
     from lineal.graph.query import QueryResult, QueryTables

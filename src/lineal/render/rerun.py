@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from lineal.changes.rerun.records import Rerun, RerunStep, StepState
-from lineal.model.phrases import some_of
-from lineal.render.pieces import BLANK, counted, heading, name, text
+from lineal.model.phrases import counted, some_of
+from lineal.render.pieces import BLANK, heading, name, text
 
 _STYLES = {
     StepState.SUCCEEDED: "green",

@@ -8,18 +8,9 @@ from rich.text import Text
 
 from lineal.changes.records import Diff
 from lineal.changes.rollback_records import DefinitionVersions, Rollback, Undo
+from lineal.model.phrases import counted
 from lineal.render import diffs
-from lineal.render.pieces import (
-    BLANK,
-    counted,
-    heading,
-    moment,
-    more,
-    more_in_json,
-    name,
-    table,
-    text,
-)
+from lineal.render.pieces import BLANK, heading, moment, more, more_in_json, name, table, text
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _MOST_ORIGINS = 30

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 from rich.console import RenderableType
 from rich.text import Text
 
+from lineal.model.phrases import counted
 from lineal.render.formats import csv_cell
-from lineal.render.pieces import BLANK, counted, more, name, text
+from lineal.render.pieces import BLANK, more, name, text
 from lineal.render.query import grid_lines
 
 if TYPE_CHECKING:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from rich.console import RenderableType
 from rich.text import Text
 
-from lineal.render.pieces import heading, moment, more, name, pruned, table, text
+from lineal.render.pieces import Lines, heading, moment, more, name, pruned, table, text
 
 if TYPE_CHECKING:
     from lineal.graph.ingest import BadMessages
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from lineal.graph.run_details import RunDataset, RunDetails, Step
     from lineal.graph.runs import RunRecord, Runs
 
-Lines = Iterator[RenderableType]
 
 _STATES = {
     "COMPLETE": ("succeeded", "green"),

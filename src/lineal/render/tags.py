@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from rich.console import RenderableType
 from rich.text import Text
 
+from lineal.model.phrases import counted
 from lineal.render.pieces import (
     BLANK,
-    counted,
+    Lines,
     evidence,
     heading,
     more_in_json,
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from lineal.graph.tags.carrying import Carried
     from lineal.model.tags import TagViolation
 
-Lines = Iterator[RenderableType]
 _DEEPEST_INDENT, _MOST_GAPS, _MOST_VIOLATIONS = 72, 10, 200
 
 

@@ -1,6 +1,6 @@
 """Usage and query history as terminal text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
 from rich.console import RenderableType
@@ -12,8 +12,8 @@ from lineal.graph.readership import Share, UserShare
 from lineal.graph.unused_fields import Unshown
 from lineal.graph.usage import Companion, Rhythm, Usage
 from lineal.graph.usage_overview import UsageOverview
-from lineal.model.phrases import shortened
-from lineal.render.pieces import BLANK, heading, moment, more, name, pruned, table, text
+from lineal.model.phrases import counted, shortened
+from lineal.render.pieces import BLANK, Lines, heading, moment, more, name, pruned, table, text
 
 _BLOCKS = " ▁▂▃▄▅▆▇█"
 _BAR_WIDTH = 16
@@ -22,15 +22,13 @@ _SHOWN = 15
 _NO_HISTORY = "No query history has been scanned. Scan a log or a live system: see docs/usage.md."
 _OUTCOME_STYLES = {"failed": "red", "rolled-back": "yellow", "open": "yellow"}
 
-Lines = Iterator[RenderableType]
-
 
 def _queries(count: int) -> str:
-    return f"{count:,} {'query' if count == 1 else 'queries'}"
+    return counted(count, "query", "queries")
 
 
 def _size(rows: int | None, size: int | None) -> str:
-    parts = None if rows is None else f"{rows:,} rows", None if size is None else decimal(size)
+    parts = None if rows is None else counted(rows, "row"), None if size is None else decimal(size)
     return ", ".join(filter(None, parts))
 
 

@@ -6,11 +6,10 @@ from collections.abc import Iterable, Iterator
 from lineal.governance.audit.records import AuditReport, CheckState, FigureFinding
 from lineal.governance.trust.records import OriginKind, PathOrigin
 from lineal.model.edges import Effect
-from lineal.model.runs import RunState
+from lineal.monitoring.runs.jobs import FAILURES
 
 _KNOWN = (OriginKind.AUTHORITATIVE, OriginKind.CONSTANT, OriginKind.SYSTEM)
 _NOT_RUN = ("view", "metric", "semantic_model", "chart", "report", "dashboard", "query")
-_FAILED = (RunState.FAIL, RunState.ABORT)
 _RESULTS: dict[CheckState, str] = {
     "passed": "passed",
     "failed": "failed",
@@ -35,7 +34,7 @@ def _exceptions(report: AuditReport) -> Iterator[_Found]:
     earlier = (c for c in report.checks if c.failures and c.state == "passed")
     message = "A check failed during the period, and passed later."
     yield "earlier-failure", message, (f"{c.name} on {c.dataset}" for c in earlier)
-    stopped = (r.dataset for r in report.runs if r.later and r.later.state in _FAILED)
+    stopped = (r.dataset for r in report.runs if r.later and r.later.state in FAILURES)
     yield "failed-run", "The last run that was to write it did not succeed.", stopped
     written = (name for write in report.manual_writes for name in write.datasets)
     yield "manual-write", "It was written outside any known job during the period.", written

@@ -15,6 +15,7 @@ from lineal.governance.gaps import Gap
 from lineal.governance.trust.origins import Ancestry
 from lineal.graph import query_history
 from lineal.model.names import DatasetKey
+from lineal.model.phrases import dotted, shortened
 from lineal.model.queries import Outcome
 from lineal.model.runs import time_of
 from lineal.monitoring.incidents.keeping import incident_of
@@ -49,7 +50,7 @@ def changes_in(ancestry: Ancestry, name: str, period: Period, gaps: list[Gap]) -
 
 
 def _place(change: HistoryChange) -> str | None:
-    return ".".join(filter(None, (change.dataset, change.column))) or change.job or change.source
+    return dotted(change.dataset, change.column) or change.job or change.source
 
 
 def manual_writes_in(ancestry: Ancestry, period: Period, gaps: list[Gap]) -> list[AuditWrite]:
@@ -71,15 +72,11 @@ def manual_writes_in(ancestry: Ancestry, period: Period, gaps: list[Gap]) -> lis
     return [
         AuditWrite(
             *(each.time, each.user, each.application, sorted(written[int(each.shape, 16)])),
-            *(each.rows, _shortened(shapes[int(each.shape, 16)].text)),
+            rows=each.rows,
+            text=shortened(" ".join(shapes[int(each.shape, 16)].text.split()), _LONGEST_STATEMENT),
         )
         for each in records[:MOST_WRITES]
     ]
-
-
-def _shortened(statement: str) -> str:
-    text = " ".join(statement.split())
-    return text if len(text) <= _LONGEST_STATEMENT else f"{text[:_LONGEST_STATEMENT]}…"
 
 
 def incidents_in(ancestry: Ancestry, period: Period) -> Iterator[AuditIncident]:

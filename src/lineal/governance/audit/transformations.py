@@ -13,6 +13,7 @@ from lineal.model.datasets import Column, Dataset
 from lineal.model.edges import ColumnEdge, Effect, Learnt, Subtype
 from lineal.model.facts import EVENTS_SOURCE
 from lineal.model.names import DatasetKey, OriginId
+from lineal.model.phrases import dotted
 from lineal.model.queries import QUERIES_SOURCE
 from lineal.sql.redaction import redacted
 
@@ -77,7 +78,7 @@ class Transformations:
         return AuditTransformation(
             *(told.target_column, told.subtype, self._edges[edge.target][edge]),
             expression=told.expression and redacted(told.expression),
-            inputs=[".".join(filter(None, (told.source, told.source_column)))],
+            inputs=[dotted(told.source, told.source_column)],
             file=told.file,
             line=told.line,
             learnt="logged" if is_logged else told.learnt,

@@ -41,7 +41,7 @@ def described(
 
 
 def _arrives(place: Place, column: str) -> bool:
-    return (place.effect_on([column]) if column else place.effect) not in (None, "rows")
+    return place.gives(column) if column else place.effect != "rows"
 
 
 def _columns(place: Place, tags: dict[str, list[str]]) -> list[ExposedColumn]:

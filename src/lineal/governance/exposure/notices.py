@@ -3,11 +3,11 @@
 from collections import defaultdict
 from typing import Literal
 
-from lineal.governance.exposure.periods import in_words, minute
+from lineal.governance.exposure.periods import in_words
 from lineal.governance.exposure.records import ExposedPlace, ExposedReader, Exposure, ExposureNotice
 from lineal.graph.editor import Editor
 from lineal.graph.readership import UNKNOWN
-from lineal.model.phrases import some_of
+from lineal.model.phrases import dotted, in_utc, some_of
 from lineal.monitoring.incidents.keeping import decoded
 from lineal.monitoring.incidents.messages import Message, checked_text, one_line
 from lineal.monitoring.incidents.outbox import AlertDeliveries, enqueue
@@ -23,7 +23,7 @@ EFFECTS = {
 
 
 def subject_of(exposure: Exposure) -> str:
-    return f"{exposure.name}.{exposure.column}" if exposure.column else exposure.name
+    return dotted(exposure.name, exposure.column)
 
 
 def opening(exposure: Exposure) -> Message:
@@ -74,7 +74,7 @@ def _place_line(place: ExposedPlace) -> str:
 def _reader_line(reader: ExposedReader) -> str:
     times = "once" if reader.reads == 1 else f"{reader.reads:,} times"
     names = some_of([each.name for each in reader.datasets], 3)
-    return f"{times}, last on {minute(reader.last)} UTC: {names}"
+    return f"{times}, last on {in_utc(reader.last)}: {names}"
 
 
 def queue_exposure_notices(editor: Editor, messages: str) -> AlertDeliveries:

@@ -20,7 +20,7 @@ from lineal.governance.exposure.records import (
     ExposedSystem,
     Exposure,
 )
-from lineal.governance.exposure.spreading import Place, Places, spread
+from lineal.governance.exposure.spreading import Places, spread
 from lineal.governance.exposure.timeline import Stay, stays
 from lineal.governance.gaps import Gap, cut_short, gaps_around, pruned_history, reading_functions
 from lineal.graph.lookup import find
@@ -74,7 +74,7 @@ def exposure(
         *_unscanned(snapshot, period),
         *_undated(records),
         *access.gaps,
-        *reading_functions(snapshot, places, lambda key, column: _gives(places[key], column)),
+        *reading_functions(snapshot, places, lambda key, column: places[key].gives(column)),
         *gaps_around(snapshot, places, "downstream"),
     ]
     result = Exposure(
@@ -110,10 +110,6 @@ def _who_saw(
     possible = readers(each for each in readings if (each.name, each.signed_in) not in known)
     tracked = record.tracked if record.columns else None
     return ExposedRecord(record.key, record.columns, certain, possible, record.ruled_out, tracked)
-
-
-def _gives(place: Place, column: str) -> bool:
-    return place.effect_on([column]) not in (None, "rows")
 
 
 def _subject(snapshot: Snapshot, name: str) -> _Subject:

@@ -92,7 +92,7 @@ def _warnings(right: Right, places: Places, has_sql: bool) -> Iterator[str]:
 
 def _other_columns(places: Places, key: DatasetKey) -> list[str]:
     place = places[key]
-    return [c.name for c in place.dataset.columns if place.effect_on([c.key]) in (None, "rows")]
+    return [c.name for c in place.dataset.columns if not place.gives(c.key)]
 
 
 def _stopped(right: Right, affects: list[str], jobs_of: JobsOf) -> Iterator[str]:

@@ -54,9 +54,7 @@ class Rights:
     def on(self, table: Catalogued, place: Place) -> Iterator[Right]:
         for grant, on in _reading_grants(table):
             fold = rules_for(table.dialect).columns.key
-            shown = [
-                c for c in grant.columns if place.effect_on([fold(c, True)]) not in (None, "rows")
-            ]
+            shown = [c for c in grant.columns if place.gives(fold(c, True))]
             if shown or not grant.columns:
                 holders = list(self.holders(table, grant.grantee).values())
                 if grant.privilege == SUPERUSER:

@@ -57,6 +57,10 @@ class Place:
         found = [self.effects[each] for each in ("", *columns) if each in self.effects]
         return strongest(found) if found else None
 
+    def gives(self, column: str) -> bool:
+        """Whether reading it gets more than a say in rows."""
+        return self.effect_on([column]) not in (None, "rows")
+
     def column_names(self, keys: Collection[str]) -> list[str]:
         names = {each.key: each.name for each in self.dataset.columns if each.key in keys}
         return [*names.values(), *sorted(key for key in keys if key and key not in names)]

@@ -16,6 +16,7 @@ from lineal.graph.walk import Move, Spot, walk
 from lineal.model.datasets import Dataset
 from lineal.model.edges import DatasetEdge, Effect
 from lineal.model.names import DatasetKey
+from lineal.model.phrases import dotted
 from lineal.monitoring.upstream import Upstream
 from lineal.store.snapshot import Snapshot
 
@@ -58,7 +59,7 @@ class Inflow(Upstream):
 
     def name(self, key: DatasetKey, column: str, path: str = "") -> str:
         own = self.namer.column(key, column, path)
-        return ".".join(filter(None, (self.namer.dataset(key), own)))
+        return dotted(self.namer.dataset(key), own)
 
     def sources(self, feature: Input) -> list[str]:
         """The first columns on the way of its values. A dataset stands for unknown ones."""

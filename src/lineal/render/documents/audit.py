@@ -6,11 +6,10 @@ from datetime import UTC, datetime
 from lineal.governance.audit.records import AuditCheck, AuditReport, AuditRuns
 from lineal.governance.trust.records import OriginKind
 from lineal.graph.runs import RunRecord
-from lineal.model.phrases import some_of
+from lineal.model.phrases import counted, dotted, some_of
 from lineal.render.documents import audit_steps
 from lineal.render.documents.gaps import gaps_section
 from lineal.render.documents.parts import Cell, Document, Section, Tone, facts, listing
-from lineal.render.pieces import counted
 
 _SCOPE = (
     "Evidence from code, logs and people's records, as Lineal knew them then. It does not check "
@@ -45,7 +44,7 @@ def document(report: AuditReport) -> Document:
     what = f"Column {report.column} of the {kind}" if report.column else f"The {kind}"
     return Document(
         "Audit report",
-        ".".join(filter(None, (report.name, report.column))),
+        dotted(report.name, report.column),
         Cell(report.summary, tone),
         facts(
             ("Figure", Cell(f"{what} {report.name}", id=report.id)),
@@ -122,7 +121,7 @@ def _ownership(report: AuditReport) -> Section:
 def _handling(report: AuditReport) -> Section:
     rows = [
         (
-            Cell(".".join(filter(None, (dataset.name, each.column))), id=dataset.id),
+            Cell(dotted(dataset.name, each.column), id=dataset.id),
             each.classification,
             ", ".join(f"{tag} (masked)" if tag in each.masked else tag for tag in each.tags),
             *(each.handling, each.update_frequency),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from lineal.governance.erasure.records import ErasurePlace, ErasurePlan
-from lineal.model.phrases import counted, some_of
+from lineal.model.phrases import counted, in_utc, some_of
 from lineal.render.documents.gaps import gaps_section
 from lineal.render.documents.parts import Cell, Document, Section, facts, listing
 
@@ -43,7 +43,7 @@ def document(plan: ErasurePlan) -> Document:
         ("Key", plan.key),
         ("Subject", "given, and shown only in the SQL" if plan.has_subject else None),
         ("Revision", plan.revision),
-        ("Made", f"{plan.made.astimezone():%Y-%m-%d %H:%M %Z}"),
+        ("Made", in_utc(plan.made)),
     )
     return Document("Erasure plan", plan.key, _summary(plan, stored, len(views)), about, sections)
 
@@ -109,9 +109,7 @@ def _first(stored: Sequence[ErasurePlace]) -> Iterator[Section]:
 
 def _past(places: Sequence[ErasurePlace]) -> Iterator[Section]:
     rows = [
-        (_name(place), f"{place.fed_until.astimezone():%Y-%m-%d %H:%M}", place.reason)
-        for place in places
-        if place.fed_until
+        (_name(place), in_utc(place.fed_until), place.reason) for place in places if place.fed_until
     ]
     intro = "Today's lineage does not lead to these. A table keeps what it was once given."
     if rows:

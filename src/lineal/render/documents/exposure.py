@@ -15,7 +15,7 @@ from lineal.governance.exposure.records import (
     ExposureNotice,
     Revocation,
 )
-from lineal.model.phrases import counted, some_of
+from lineal.model.phrases import counted, in_utc, some_of
 from lineal.render.documents.exposed_record import record_name, record_sections, record_summary, who
 from lineal.render.documents.gaps import gaps_section
 from lineal.render.documents.parts import Cell, Document, Section, Tone, facts, listing
@@ -42,7 +42,7 @@ def document(result: Exposure) -> Document:
         ("Tracked in", (record and record.tracked) or ""),
         ("Period", in_words(result.since, result.until)),
         ("Personal data", ", ".join(sorted(_personal(result)))),
-        ("Made", f"{minute(result.made)} UTC"),
+        ("Made", in_utc(result.made)),
         ("Revision", result.revision),
     )
     sections = [

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from lineal.governance.gaps import Gap
 from lineal.render.documents.parts import Cell, Section, listing
+from lineal.render.pieces import place
 
 
 def gaps_section(gaps: Sequence[Gap]) -> Section:
     rows = [
         (
             Cell("On the path", "warn") if gap.on_path else Cell("Elsewhere", "dim"),
-            ":".join(str(part) for part in (gap.file, gap.line) if part) or gap.dataset,
+            place(gap.file, gap.line) or gap.dataset,
             gap.message,
             gap.hint,
         )

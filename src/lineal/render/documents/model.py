@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from lineal.governance.models.articles import TITLES, data_version
 from lineal.governance.models.records import ModelReport
-from lineal.model.phrases import some_of
+from lineal.model.phrases import counted, some_of
 from lineal.render.documents import model_tables as tables
 from lineal.render.documents.gaps import gaps_section
 from lineal.render.documents.model_tables import NOT_RECORDED, when
@@ -21,7 +21,6 @@ from lineal.render.documents.parts import (
     listing,
 )
 from lineal.render.models import personal_counts
-from lineal.render.pieces import counted
 
 _MOST_NAMED = 3
 _BELOW = {

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from lineal.governance.models.articles import data_version
 from lineal.governance.models.records import ModelReport, ModelRisk, TrainingData
-from lineal.model.phrases import in_utc
+from lineal.model.phrases import dotted, in_utc
 from lineal.render.documents.parts import Cell, Section, listing
 from lineal.render.models import path_text, personal_state, trained_text
 
@@ -22,7 +22,7 @@ def when(time: datetime | None) -> str:
 
 
 def _place(name: str | None, column: str | None, id: str | None = None) -> Cell:
-    return Cell(".".join(filter(None, (name, column))), "code", id)
+    return Cell(dotted(name, column), "code", id)
 
 
 def _newest(shown: int, total: int) -> str:

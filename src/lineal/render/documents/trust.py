@@ -1,7 +1,7 @@
 """The verdict on a dataset or column, with its reasons and its chain of custody."""
 
 from lineal.governance.trust.records import CustodyHop, OriginKind, Trust, TrustVerdict
-from lineal.model.phrases import in_utc, some_of
+from lineal.model.phrases import dotted, in_utc, some_of
 from lineal.render.documents.gaps import gaps_section
 from lineal.render.documents.parts import Cell, Document, Section, Tone, facts, listing
 
@@ -42,14 +42,14 @@ def document(result: Trust) -> Document:
         _chain(result),
         gaps_section(result.gaps),
     ]
-    subject = _dotted(result.name, result.column)
+    subject = dotted(result.name, result.column)
     return Document("Trust", subject, Cell(result.summary, tone), about, sections)
 
 
 def _findings(result: Trust) -> list[Section]:
     """Origins have their own section, and a lone finding is its question's reason."""
     rows = [
-        (_toned(f.state), a.question, Cell(_dotted(f.name, f.column), "code", f.id), f.message)
+        (_toned(f.state), a.question, Cell(dotted(f.name, f.column), "code", f.id), f.message)
         for a in result.answers
         if a.question != "origins" and len(a.findings) > 1
         for f in a.findings
@@ -114,7 +114,3 @@ def _last_run(hop: CustodyHop) -> Cell:
 
 def _toned(word: str) -> Cell:
     return Cell(str(word), _TONES.get(word, "plain"))
-
-
-def _dotted(name: str, column: str | None) -> str:
-    return f"{name}.{column}" if column else name
