@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 from lineal.model.needs import Filter
-from lineal.sql.virtual.needs import needs_of
+from tests.virtual.needs import needs_of
 
 SCHEMAS = {
     "t": pa.schema({"a": pa.int64(), "b": pa.string(), "c": pa.date32()}),

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pytest
 from pyiceberg.catalog.sql import SqlCatalog
 
-from lineal.sql.virtual.needs import needs_of
+from tests.virtual.needs import needs_of
 from tests.virtual.streamed import Lake, in_duckdb, in_mariadb, in_mongodb, in_postgres, in_sqlite
 
 CASES = int(os.environ.get("LINEAL_CASES", "6"))

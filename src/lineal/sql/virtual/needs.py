@@ -42,17 +42,13 @@ _UNFORESEEABLE = re.compile(
 )
 
 
-def needs_of(
-    sql: str, views: Mapping[str, str], schemas: Schemas, parameters: Sequence[object] = ()
-) -> dict[str, Need]:
-    """`views` are in the order in which they depend on each other."""
-    return needs_in(optimized(sql, views, schemas, parameters), schemas)
-
-
 def optimized(
     sql: str, views: Mapping[str, str], schemas: Schemas, parameters: Sequence[object] = ()
 ) -> str:
-    """Its plans over empty tables as JSON, or nothing. Constants are computed, however costly."""
+    """Its plans over empty tables as JSON, or nothing. Constants are computed, however costly.
+
+    `views` are in the order in which they depend on each other.
+    """
     import duckdb
 
     whole = "\n".join([sql, *views.values()])
