@@ -96,6 +96,12 @@ def test_an_admin_signs_in_and_manages_people(browser, company):
         save(page, "End")
         go("Continue with single sign-on")
         page.get_by_role("button", name="Continue").click()
+        busy = {"error": "busy", "message": "The store is busy.", "hint": "Try again."}
+        page.route("**/auth/sign-out", lambda route: route.fulfill(status=503, json=busy), times=1)
+        page.get_by_role("button", name="Sign out ana@example.com").click()
+        refusal = page.get_by_role("dialog", name="You are still signed in")
+        expect(refusal).to_contain_text("The store is busy. Try again.")
+        refusal.get_by_role("button", name="Close").click()
         page.get_by_role("button", name="Sign out ana@example.com").click()
         expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
         assert page.request.get(f"{company}/api/session").status == 401

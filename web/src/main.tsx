@@ -6,6 +6,8 @@ import { queryClient } from "./api/hooks";
 import "./styles/tokens.css";
 import "./styles/base.css";
 import "./styles/controls.css";
+import "./styles/forms.css";
+import "./styles/sections.css";
 // After the shared styles, so that those of its pages win.
 import { App } from "./shell/App";
 

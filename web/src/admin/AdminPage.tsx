@@ -1,7 +1,7 @@
-import { useHasRole } from "../changes/pieces";
-import { Tabs } from "../governance/Tabs";
 import { Notice } from "../ui/Notice";
 import { Page } from "../ui/Page";
+import { useHasRole } from "../ui/roles";
+import { Tabs } from "../ui/Tabs";
 import { PeopleTab } from "./PeopleTab";
 import { SessionsTab } from "./SessionsTab";
 import { TeamsTab } from "./TeamsTab";

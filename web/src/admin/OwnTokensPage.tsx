@@ -1,12 +1,12 @@
 import { useState } from "react";
 import { queryClient, useAnswer, useEdit, usePlace } from "../api/hooks";
 import type { Answer } from "../api/types";
-import { Refused } from "../changes/pieces";
-import { Loaded } from "../ui/Notice";
+import { Choice, TextField } from "../ui/fields";
+import { FormDialog } from "../ui/FormDialog";
+import { Loaded, Refused } from "../ui/Notice";
 import { Page } from "../ui/Page";
-import { Choice, TextField } from "../virtual/fields";
-import { FormDialog } from "../virtual/FormDialog";
-import { Intro, ROLES, type Role } from "./pieces";
+import { ROLES, type Role } from "../ui/roles";
+import { Intro } from "./pieces";
 import { ShownOnce, TokenGrid } from "./tokens";
 
 export function OwnTokensPage() {

@@ -1,13 +1,14 @@
 import { useState } from "react";
 import { useAnswer, useEdit } from "../api/hooks";
 import type { Schemas } from "../api/types";
-import { Refused } from "../changes/pieces";
+import { cut } from "../ui/cells";
+import { Choice, TextField } from "../ui/fields";
+import { FormDialog } from "../ui/FormDialog";
 import { Grid, type GridColumn } from "../ui/Grid";
-import { Loaded } from "../ui/Notice";
+import { Loaded, Refused } from "../ui/Notice";
+import { ROLES, type Role } from "../ui/roles";
 import { Chip } from "../ui/states";
-import { Choice, TextField } from "../virtual/fields";
-import { FormDialog } from "../virtual/FormDialog";
-import { cut, Intro, ROLES, RowButton, useEnding, when, type Role } from "./pieces";
+import { Intro, RowButton, useEnding, when } from "./pieces";
 
 type User = Schemas["UserRecord"];
 

@@ -1,8 +1,9 @@
 import { useAnswer, useEdit } from "../api/hooks";
 import type { Schemas } from "../api/types";
+import { cut } from "../ui/cells";
 import { Grid, type GridColumn } from "../ui/Grid";
 import { Loaded, Notice } from "../ui/Notice";
-import { cut, Intro, useEnding, when } from "./pieces";
+import { Intro, useEnding, when } from "./pieces";
 
 export function SessionsTab() {
   const ending = useEnding(useEdit("end_session"));

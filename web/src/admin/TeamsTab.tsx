@@ -1,8 +1,9 @@
 import { useAnswer } from "../api/hooks";
 import type { Schemas } from "../api/types";
+import { cut } from "../ui/cells";
 import { Grid, type GridColumn } from "../ui/Grid";
 import { Loaded, Notice } from "../ui/Notice";
-import { cut, Intro } from "./pieces";
+import { Intro } from "./pieces";
 
 interface Team {
   name: string;

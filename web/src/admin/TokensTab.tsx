@@ -1,10 +1,10 @@
 import { useState } from "react";
 import { useAnswer, useEdit } from "../api/hooks";
-import { Refused } from "../changes/pieces";
-import { Loaded } from "../ui/Notice";
-import { Choice, TextField } from "../virtual/fields";
-import { FormDialog } from "../virtual/FormDialog";
-import { Intro, ROLES, type Role } from "./pieces";
+import { Choice, TextField } from "../ui/fields";
+import { FormDialog } from "../ui/FormDialog";
+import { Loaded, Refused } from "../ui/Notice";
+import { ROLES, type Role } from "../ui/roles";
+import { Intro } from "./pieces";
 import { ShownOnce, TokenGrid } from "./tokens";
 
 export function TokensTab() {

@@ -1,18 +1,9 @@
 import type { UseMutationResult } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import { useState, type ReactNode } from "react";
-import { Refused } from "../changes/pieces";
 import { moment } from "../ui/format";
-import { FormDialog } from "../virtual/FormDialog";
-
-export const ROLES = ["ingest", "viewer", "editor", "admin"] as const;
-export type Role = (typeof ROLES)[number];
-
-export const cut = (text: string) => (
-  <span className="cut" title={text}>
-    {text}
-  </span>
-);
+import { FormDialog } from "../ui/FormDialog";
+import { Refused } from "../ui/Notice";
 
 export const when = (time: string | null) =>
   time ? moment(time) : <span className="muted">Never</span>;

@@ -1,11 +1,12 @@
 import type { UseMutationResult } from "@tanstack/react-query";
 import type { Schemas } from "../api/types";
+import { cut } from "../ui/cells";
 import { Copy } from "../ui/Copy";
 import { Dialog } from "../ui/Dialog";
 import { Grid, type GridColumn } from "../ui/Grid";
 import { Notice } from "../ui/Notice";
 import { Chip } from "../ui/states";
-import { cut, useEnding, when } from "./pieces";
+import { useEnding, when } from "./pieces";
 
 type Token = Schemas["TokenRecord"];
 

@@ -34,6 +34,11 @@ export function post<Result>(path: string, query: object, body: object, read = a
   return request(path, query, posting(body), read);
 }
 
+/** Ends the session that a provider's sign-in began. */
+export function endSession() {
+  return replyTo("auth/sign-out", { method: "POST" }, (reply) => reply.text());
+}
+
 const asJson = <Result>(reply: Response) => reply.json() as Promise<Result>;
 
 function posting(body: object): RequestInit {
@@ -41,7 +46,7 @@ function posting(body: object): RequestInit {
   return { method: "POST", headers, body: JSON.stringify(body) };
 }
 
-async function request<Result>(
+function request<Result>(
   op: string,
   query: object,
   init: RequestInit,
@@ -56,7 +61,15 @@ async function request<Result>(
   const secret = token.get();
   const headers = { ...init.headers, ...(secret && { authorization: `Bearer ${secret}` }) };
   const url = `api/${op.replace(/_by_url$/, "").replaceAll("_", "-")}?${search}`;
-  const reply = await fetch(url, { ...init, headers }).catch(() => undefined);
+  return replyTo(url, { ...init, headers }, read);
+}
+
+async function replyTo<Result>(
+  url: string,
+  init: RequestInit,
+  read: (reply: Response) => Promise<Result>,
+) {
+  const reply = await fetch(url, init).catch(() => undefined);
   const body: unknown = reply && (await (reply.ok ? read : asJson)(reply).catch(() => undefined));
   if (!reply || body === undefined) {
     const hint = "Check that `lineal serve` is still running.";

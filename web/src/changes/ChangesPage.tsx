@@ -1,6 +1,6 @@
 import { GitCompareArrows } from "lucide-react";
-import { TimeFilter } from "../pages/runs/filters";
 import { href } from "../shell/route";
+import { TimeFilter } from "../ui/filters";
 import { Page } from "../ui/Page";
 import { Feed } from "./Feed";
 

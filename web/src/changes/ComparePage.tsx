@@ -2,7 +2,6 @@ import { Waypoints } from "lucide-react";
 import { useAnswer, useWorked } from "../api/hooks";
 import type { Answer } from "../api/types";
 import { useWorld } from "../model/world";
-import { Section, Some } from "../pages/runs/pieces";
 import { EITHER, PresenceChip } from "../past/marks";
 import { revisionIn } from "../past/moment";
 import { href, setParams, useRoute } from "../shell/route";
@@ -10,6 +9,8 @@ import { moment } from "../ui/format";
 import { DatasetLink } from "../ui/links";
 import { Loaded, Notice } from "../ui/Notice";
 import { Page } from "../ui/Page";
+import { Section } from "../ui/Section";
+import { Some } from "../ui/Some";
 import { Graded } from "./Graded";
 import { SqlFold } from "./pieces";
 

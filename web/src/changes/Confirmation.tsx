@@ -5,14 +5,15 @@ import { send } from "../api/transport";
 import type { Body, Operation } from "../api/types";
 import { setParams } from "../shell/route";
 import { Dialog } from "../ui/Dialog";
+import { Refused } from "../ui/Notice";
+import { NeedsRole, useHasRole, type Role } from "../ui/roles";
 import { withCode } from "../ui/withCode";
-import { NeedsRole, Refused, useHasRole } from "./pieces";
 
 export interface Action {
   label: string;
   /** For the sentence that says who may do it: "Rolling back". */
   gerund: string;
-  role: string;
+  role: Role;
   /** What must be ticked first. */
   warnings?: (string | false)[];
   /** Why nobody can do it. */
@@ -55,7 +56,7 @@ function Footer({ close, ...action }: Action & { close: () => void }) {
   const tick = (text: string, isOn: boolean) =>
     setTicked(isOn ? [...ticked, text] : ticked.filter((each) => each !== text));
   return (
-    <div className="impact-footer stack">
+    <div className="dialog-footer stack">
       {error && <Refused error={error} />}
       {warnings.map((text) => (
         <label key={text} className="row">

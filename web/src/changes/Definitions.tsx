@@ -2,12 +2,12 @@ import { Undo2 } from "lucide-react";
 import { useWorked } from "../api/hooks";
 import type { Schemas } from "../api/types";
 import { setParams } from "../shell/route";
+import { Fold } from "../ui/Fold";
 import { moment, number } from "../ui/format";
 import { Loaded, Notice } from "../ui/Notice";
 import { PAGE_SIZE, Pager, useOffset } from "../ui/Pager";
 import { Sql } from "../ui/Sql";
 import { Chip } from "../ui/states";
-import { Fold } from "./pieces";
 import { SideBySide } from "./SideBySide";
 
 type Version = Schemas["DefinitionVersion"];

@@ -1,11 +1,13 @@
 import { usePlace, useWorked } from "../api/hooks";
 import { isOffline } from "../api/offline";
 import type { Schemas } from "../api/types";
-import { Section, Some } from "../pages/runs/pieces";
+import { Fold } from "../ui/Fold";
 import { counted } from "../ui/format";
 import { DatasetLink } from "../ui/links";
+import { Refused } from "../ui/Notice";
+import { Section } from "../ui/Section";
+import { Some } from "../ui/Some";
 import { withCode } from "../ui/withCode";
-import { Fold, Refused } from "./pieces";
 import { SideBySide } from "./SideBySide";
 
 /** Of one dataset or of all. It shows nothing where there is no live catalog to compare with. */

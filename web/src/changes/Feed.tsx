@@ -1,11 +1,11 @@
 import { Undo2, Waypoints } from "lucide-react";
 import { usePlace, useWorked } from "../api/hooks";
 import type { Schemas } from "../api/types";
-import { Some } from "../pages/runs/pieces";
 import { revisionIn } from "../past/moment";
 import { href, hrefWith, setParams, useRoute } from "../shell/route";
 import { ago, counted, moment, number } from "../ui/format";
 import { Loaded, Notice } from "../ui/Notice";
+import { Some } from "../ui/Some";
 import { SqlFold, Told } from "./pieces";
 
 const ENTRIES = 20;

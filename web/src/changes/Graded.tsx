@@ -1,12 +1,15 @@
 import type { Schemas } from "../api/types";
+import { Incomplete } from "../impact/Incomplete";
 import { grouped } from "../model/atlas";
-import { Section, Some } from "../pages/runs/pieces";
-import { counted, spoken } from "../ui/format";
+import { spoken } from "../ui/format";
 import { DatasetLink } from "../ui/links";
+import { Notes } from "../ui/Notice";
 import { Facts } from "../ui/Page";
+import { Section } from "../ui/Section";
+import { Some } from "../ui/Some";
 import { Chip } from "../ui/states";
 import { withCode } from "../ui/withCode";
-import { Notes, Told } from "./pieces";
+import { Told } from "./pieces";
 
 const MOST_NAMED = 12;
 
@@ -19,7 +22,7 @@ function some(items: { name: string }[]) {
 
 /** Graded changes, and whom they reach. */
 export function Graded({ diff }: { diff: Schemas["Diff"] }) {
-  const { changes, impact, problems } = diff;
+  const { changes, impact } = diff;
   const reached = [...grouped(impact, (node) => [node.id])];
   return (
     <>
@@ -46,14 +49,7 @@ export function Graded({ diff }: { diff: Schemas["Diff"] }) {
       {changes.length > 0 && (
         <Section title="Impact" count={reached.length}>
           {!reached.length && <p className="muted">No other dataset is affected.</p>}
-          {(diff.truncated || problems.length > 0) && (
-            <p>
-              <Chip colour="orange">May be incomplete</Chip>{" "}
-              {diff.truncated
-                ? "The answer was cut short."
-                : `${counted(problems.length, "problem")} on the way could hide more.`}
-            </p>
-          )}
+          <Incomplete {...diff} />
           <Some of={reached}>
             {([id, own]) => (
               <>

@@ -1,5 +1,5 @@
-import { TimeFilter } from "../pages/runs/filters";
 import { setParams, useRoute } from "../shell/route";
+import { TimeFilter } from "../ui/filters";
 import { Segmented } from "../ui/Segmented";
 import { Definitions } from "./Definitions";
 import { Feed } from "./Feed";

@@ -4,9 +4,9 @@ import { useState } from "react";
 import { question, usePlace } from "../api/hooks";
 import { isOffline } from "../api/offline";
 import type { Run } from "../api/types";
-import { Choice } from "../explorer/DisplayMenu";
 import { href, setParams, useRoute } from "../shell/route";
 import { counted } from "../ui/format";
+import { MenuChoice } from "../ui/Menu";
 import { Loaded } from "../ui/Notice";
 import { Confirmation, useConfirmed } from "./Confirmation";
 import { RerunPlan } from "./RerunPlan";
@@ -60,7 +60,12 @@ export function RerunDialog() {
   const isPlanning = !edit.isPending && !ended;
   const count = plan?.steps.filter((step) => step.state === "planned").length ?? 0;
   const action = {
-    ...{ ...state, label: `Run ${counted(count, "job")}`, gerund: "Rerunning", role: "admin" },
+    ...{
+      ...state,
+      label: `Run ${counted(count, "job")}`,
+      gerund: "Rerunning",
+      role: "admin" as const,
+    },
     obstacle: plan && !count ? "There is no job that can be run." : undefined,
     warnings: [plan?.ok === false && "Run these although the others cannot run"],
     perform: () => edit.mutate({ ...asked, plan: plan?.plan, run_id: newRunId() }),
@@ -75,13 +80,13 @@ export function RerunDialog() {
       {isPlanning ? (
         <div className="row wrap">
           {OPTIONS.map(([key, label]) => (
-            <Choice
+            <MenuChoice
               key={key}
               isOn={options[key]}
               onChange={() => setOptions({ ...options, [key]: !options[key] })}
             >
               {label}
-            </Choice>
+            </MenuChoice>
           ))}
         </div>
       ) : (

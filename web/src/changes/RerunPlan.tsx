@@ -1,10 +1,11 @@
 import type { Answer, Run, Schemas } from "../api/types";
-import { Section, Some } from "../pages/runs/pieces";
 import { href } from "../shell/route";
 import { duration } from "../ui/format";
+import { Notes } from "../ui/Notice";
+import { Section } from "../ui/Section";
+import { Some } from "../ui/Some";
 import { Chip, StateChip } from "../ui/states";
 import { withCode } from "../ui/withCode";
-import { Notes } from "./pieces";
 
 const STEP_STATES: Record<Schemas["StepState"], [label: string, colour: string]> = {
   planned: ["Planned", "blue"],

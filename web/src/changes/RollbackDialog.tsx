@@ -1,16 +1,17 @@
 import { Download, Play } from "lucide-react";
 import type { Answer } from "../api/types";
 import { useWorld } from "../model/world";
-import { Section } from "../pages/runs/pieces";
 import { PRESENT } from "../past/moment";
 import { setParams, useRoute } from "../shell/route";
 import { download } from "../ui/files";
-import { Loaded, Notice } from "../ui/Notice";
+import { Fold } from "../ui/Fold";
+import { Loaded, Notes, Notice } from "../ui/Notice";
+import { useHasRole } from "../ui/roles";
+import { Section } from "../ui/Section";
 import { Sql } from "../ui/Sql";
 import { isVirtual } from "../virtual/tables";
 import { Confirmation, useConfirmed } from "./Confirmation";
 import { Graded } from "./Graded";
-import { Fold, Notes, useHasRole } from "./pieces";
 import { SideBySide } from "./SideBySide";
 
 export function RollbackDialog() {
@@ -23,7 +24,7 @@ export function RollbackDialog() {
   const plan = preview.data;
   const known = useWorld().atlas.datasets.get(name)?.name;
   const action = {
-    ...{ ...state, label: "Roll back", gerund: "Rolling back", role: "admin" },
+    ...{ ...state, label: "Roll back", gerund: "Rolling back", role: "admin" as const },
     obstacle: plan?.obstacle,
     warnings: [plan?.breaking === true && "Roll back although it breaks what is listed"],
     perform: () =>

@@ -1,12 +1,13 @@
 import type { Answer } from "../api/types";
-import { Section, Some } from "../pages/runs/pieces";
 import { useRoute } from "../shell/route";
 import { counted, spoken } from "../ui/format";
-import { Loaded, Notice } from "../ui/Notice";
+import { Loaded, Notes, Notice } from "../ui/Notice";
+import { useHasRole } from "../ui/roles";
+import { Section } from "../ui/Section";
+import { Some } from "../ui/Some";
 import { Chip } from "../ui/states";
 import { Confirmation, useConfirmed } from "./Confirmation";
 import { Graded } from "./Graded";
-import { Notes, useHasRole } from "./pieces";
 
 export function UndoDialog() {
   const revision = Number(useRoute().params.get("undo"));
@@ -15,7 +16,7 @@ export function UndoDialog() {
   const plan = preview.data;
   const [force, overwrite] = [plan?.breaking ?? false, Boolean(plan?.conflicts)];
   const action = {
-    ...{ ...state, label: "Undo", gerund: "Undoing", role: "editor" },
+    ...{ ...state, label: "Undo", gerund: "Undoing", role: "editor" as const },
     warnings: [
       force && "Undo although it breaks what is listed",
       overwrite && `Lose ${counted(plan?.conflicts ?? 0, "later change")}`,

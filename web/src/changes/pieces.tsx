@@ -1,10 +1,8 @@
-import { Lock } from "lucide-react";
-import { useState, type ReactNode } from "react";
-import { usePlace } from "../api/hooks";
-import { ApiError } from "../api/transport";
+import type { ReactNode } from "react";
 import type { Schemas } from "../api/types";
 import { useWorld } from "../model/world";
 import { href } from "../shell/route";
+import { Fold } from "../ui/Fold";
 import { Chip } from "../ui/states";
 import { withCode } from "../ui/withCode";
 import { SideBySide } from "./SideBySide";
@@ -16,9 +14,8 @@ const GRADES = {
   "changes-values": ["Changes values", "purple"],
   safe: ["Safe", "muted"],
 } as const;
-const ROLES = ["viewer", "editor", "admin"];
 
-export function Grade({ severity }: { severity: Schemas["Severity"] }) {
+function Grade({ severity }: { severity: Schemas["Severity"] }) {
   const [label, colour] = GRADES[severity];
   return <Chip colour={colour}>{label}</Chip>;
 }
@@ -55,17 +52,6 @@ export function Told({ change, lastSeen, children }: ToldProps) {
   );
 }
 
-/** What it holds is worked out only once it is opened. */
-export function Fold(props: { title: ReactNode; startsOpen?: boolean; children: ReactNode }) {
-  const [isOpen, setOpen] = useState(props.startsOpen ?? false);
-  return (
-    <details className="fold" open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>{props.title}</summary>
-      {isOpen && props.children}
-    </details>
-  );
-}
-
 export function SqlFold({ sql, startsOpen }: { sql: Schemas["SqlChange"]; startsOpen?: boolean }) {
   const { name, commit, before, after } = sql;
   const title = (
@@ -78,34 +64,5 @@ export function SqlFold({ sql, startsOpen }: { sql: Schemas["SqlChange"]; starts
     <Fold title={title} startsOpen={startsOpen}>
       <SideBySide before={before} after={after} />
     </Fold>
-  );
-}
-
-export const Notes = ({ of }: { of: string[] }) =>
-  of.map((note) => (
-    <p key={note} className="muted">
-      {withCode(note)}
-    </p>
-  ));
-
-export function useHasRole(needed: string) {
-  return ROLES.indexOf(usePlace().role ?? "") >= ROLES.indexOf(needed);
-}
-
-export function NeedsRole({ action, needed }: { action: string; needed: string }) {
-  return (
-    <p className="row muted small grow" role="note">
-      <Lock aria-hidden size={14} />
-      {action} takes the role {needed}. Yours is {usePlace().role}.
-    </p>
-  );
-}
-
-export function Refused({ error }: { error: Error }) {
-  const hint = error instanceof ApiError ? error.refusal.hint : "";
-  return (
-    <p className="trouble" role="alert">
-      {withCode(`${error.message} ${hint ?? ""}`)}
-    </p>
   );
 }

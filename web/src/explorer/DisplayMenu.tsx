@@ -1,5 +1,4 @@
 import { SlidersHorizontal } from "lucide-react";
-import type { ReactNode } from "react";
 import { TagChoice } from "../governance/tags/TagChoice";
 import type { Direction } from "../graph/arrange";
 import type { Colouring } from "../graph/colouring";
@@ -9,38 +8,14 @@ import { useWorld } from "../model/world";
 import { setParams, toggleParam, useRoute } from "../shell/route";
 import { spoken } from "../ui/format";
 import { KindIcon } from "../ui/kinds";
-import { Menu } from "../ui/Menu";
-
-interface ChoiceProps {
-  group?: string;
-  isOn: boolean;
-  isDisabled?: boolean;
-  onChange: () => void;
-  children: ReactNode;
-}
-
-/** A radio button if it has a `group`, else a checkbox. */
-export function Choice({ group, isOn, isDisabled, onChange, children }: ChoiceProps) {
-  return (
-    <label className="menu-item">
-      <input
-        type={group ? "radio" : "checkbox"}
-        name={group}
-        checked={isOn}
-        disabled={isDisabled}
-        onChange={onChange}
-      />
-      {children}
-    </label>
-  );
-}
+import { Menu, MenuChoice } from "../ui/Menu";
 
 export function RowsSwitch() {
   const isOff = useRoute().params.has("rows");
   return (
-    <Choice isOn={!isOff} onChange={() => setParams({ rows: isOff ? null : "off" })}>
+    <MenuChoice isOn={!isOff} onChange={() => setParams({ rows: isOff ? null : "off" })}>
       Joins and filters
-    </Choice>
+    </MenuChoice>
   );
 }
 
@@ -87,7 +62,7 @@ export function DisplayMenu({ direction, colouring, selection }: Props) {
             <div key={name} role="radiogroup" aria-label={title}>
               <h3>{title}</h3>
               {Object.entries(options).map(([key, label]) => (
-                <Choice
+                <MenuChoice
                   key={key}
                   group={name}
                   isOn={key === value}
@@ -97,7 +72,7 @@ export function DisplayMenu({ direction, colouring, selection }: Props) {
                   }
                 >
                   {label}
-                </Choice>
+                </MenuChoice>
               ))}
             </div>
           ))}
@@ -107,20 +82,20 @@ export function DisplayMenu({ direction, colouring, selection }: Props) {
           <h3>Show</h3>
           <RowsSwitch />
           {atlas.jobs.size > 0 && (
-            <Choice isOn={params.has("jobs")} onChange={() => toggleParam("jobs", "on")}>
+            <MenuChoice isOn={params.has("jobs")} onChange={() => toggleParam("jobs", "on")}>
               <KindIcon kind="job" size={14} />
               Job
-            </Choice>
+            </MenuChoice>
           )}
           {kinds().map((kind) => (
-            <Choice
+            <MenuChoice
               key={kind}
               isOn={!params.getAll("hide").includes(kind)}
               onChange={() => toggleParam("hide", kind)}
             >
               <KindIcon kind={kind} icon={atlas.icons.get(kind)} size={14} />
               {spoken(kind)}
-            </Choice>
+            </MenuChoice>
           ))}
         </div>
       </div>

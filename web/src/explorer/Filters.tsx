@@ -5,10 +5,9 @@ import { grouped } from "../model/atlas";
 import { useWorld } from "../model/world";
 import { setParams, toggleParam, useRoute } from "../shell/route";
 import { number, spoken } from "../ui/format";
-import { Menu } from "../ui/Menu";
+import { Menu, MenuChoice } from "../ui/Menu";
 import { Middle } from "../ui/Middle";
 import { lookOf } from "../ui/states";
-import { Choice } from "./DisplayMenu";
 
 const MOST_LISTED = 60;
 
@@ -72,7 +71,7 @@ function Values({ facet, isLarge }: { facet: Facet; isLarge: boolean }) {
         />
       )}
       {listed.slice(0, MOST_LISTED).map(([value, count]) => (
-        <Choice
+        <MenuChoice
           key={value}
           isOn={chosen.includes(value)}
           onChange={() => toggleParam(facet, value)}
@@ -81,7 +80,7 @@ function Values({ facet, isLarge }: { facet: Facet; isLarge: boolean }) {
             <Middle text={label(value)} />
           </span>
           <span className="muted small">{number(count)}</span>
-        </Choice>
+        </MenuChoice>
       ))}
     </>
   );

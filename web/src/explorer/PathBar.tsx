@@ -1,7 +1,8 @@
 import { X } from "lucide-react";
 import { ReportsMenu } from "../governance/reports/ReportsMenu";
-import { startOf, type Path } from "../graph/paths";
+import type { Path } from "../graph/paths";
 import { ImpactButton } from "../impact/ImpactButton";
+import { startOf } from "../model/names";
 import { useWorld } from "../model/world";
 import { WhyButton } from "../monitoring/pieces";
 import { setParams, useRoute } from "../shell/route";

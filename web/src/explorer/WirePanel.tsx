@@ -10,7 +10,7 @@ import { setParams } from "../shell/route";
 import { counted } from "../ui/format";
 import { DatasetLink } from "../ui/links";
 import { Middle } from "../ui/Middle";
-import { Waiting } from "../ui/Notice";
+import { Refused, Waiting } from "../ui/Notice";
 import { useEdgesBetween, usePasted } from "./details";
 import { Evidence, kindOfEdge } from "./Evidence";
 
@@ -146,7 +146,7 @@ function Removal({ source, target }: { source: End; target: End }) {
         placeholder="Why it is wrong (optional)"
         autoFocus
       />
-      {unlink.error && <p role="alert">{unlink.error.message}</p>}
+      {unlink.error && <Refused error={unlink.error} />}
       <div className="row">
         <button className="button primary" disabled={unlink.isPending}>
           Remove

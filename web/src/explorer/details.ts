@@ -3,8 +3,9 @@ import { useQueries } from "@tanstack/react-query";
 import { createContext, use, useMemo } from "react";
 import { question, useAnswer, usePlace } from "../api/hooks";
 import type { Answer, Column, Edge } from "../api/types";
-import { effectOf, joined, pathOf, startOf, type Hop, type Path } from "../graph/paths";
+import { effectOf, joined, pathOf, type Hop, type Path } from "../graph/paths";
 import type { Side } from "../model/atlas";
+import { startOf } from "../model/names";
 
 export interface Pasted {
   graph: Answer<"sql">;

@@ -4,18 +4,16 @@ import type { FormEvent } from "react";
 import { usePlace } from "../api/hooks";
 import { send } from "../api/transport";
 import type { Answer, Schemas } from "../api/types";
-import { NeedsRole, Notes, Refused, useHasRole } from "../changes/pieces";
-import { startOf } from "../graph/paths";
+import { nameOf, startOf } from "../model/names";
 import { useWorld } from "../model/world";
-import { nameOf } from "../monitoring/pieces";
-import { setFilter, TimeFilter } from "../pages/runs/filters";
 import { useRoute } from "../shell/route";
 import { Copy } from "../ui/Copy";
+import { setFilter, TimeFilter } from "../ui/filters";
 import { counted, moment, spoken } from "../ui/format";
-import { Loaded } from "../ui/Notice";
+import { Empty, Loaded, Notes, Refused } from "../ui/Notice";
 import { PAGE_SIZE, Pager, useOffset } from "../ui/Pager";
+import { NeedsRole, useHasRole } from "../ui/roles";
 import { Chip } from "../ui/states";
-import { Empty } from "./Empty";
 
 const FILTERS = { actor: "Who, exactly", action: "Action, such as export" };
 

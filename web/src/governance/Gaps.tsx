@@ -1,5 +1,6 @@
 import type { Schemas } from "../api/types";
-import { Section, Some } from "../pages/runs/pieces";
+import { Section } from "../ui/Section";
+import { Some } from "../ui/Some";
 import { withCode } from "../ui/withCode";
 
 export function Gaps({ of }: { of: Schemas["Gap"][] }) {

@@ -1,10 +1,10 @@
-import { useHasRole } from "../changes/pieces";
 import { TimeButton } from "../past/TimeBar";
 import { Notice } from "../ui/Notice";
 import { Page } from "../ui/Page";
+import { useHasRole } from "../ui/roles";
+import { Tabs } from "../ui/Tabs";
 import { AuditLogTab } from "./AuditLogTab";
 import { ModelsTab } from "./ModelsTab";
-import { Tabs } from "./Tabs";
 import { RulesTab } from "./tags/RulesTab";
 import { SuggestionsTab } from "./tags/SuggestionsTab";
 import { TagsTab } from "./tags/TagsTab";

@@ -1,17 +1,18 @@
 import { FileCheck, ShieldAlert } from "lucide-react";
 import { useAnswer } from "../api/hooks";
 import type { Schemas } from "../api/types";
-import { nameOf, SignChip, When } from "../monitoring/pieces";
-import { NONE, Some } from "../pages/runs/pieces";
+import { nameOf } from "../model/names";
+import { SignChip } from "../monitoring/pieces";
 import { href } from "../shell/route";
+import { cut, NONE, When } from "../ui/cells";
 import { counted, spoken } from "../ui/format";
 import { Grid, type GridColumn } from "../ui/Grid";
 import { DatasetLink } from "../ui/links";
-import { Loaded } from "../ui/Notice";
+import { Empty, Loaded } from "../ui/Notice";
 import { Facts } from "../ui/Page";
+import { Some } from "../ui/Some";
 import { Chip } from "../ui/states";
 import { withCode } from "../ui/withCode";
-import { Empty } from "./Empty";
 import { TagChip } from "./tags/chips";
 import { standingOf } from "./tags/standing";
 
@@ -131,13 +132,7 @@ function pairs(values: Record<string, string | number>) {
   const text = Object.entries(values)
     .map(([name, value]) => `${name} ${short(value)}`)
     .join(", ");
-  return text ? (
-    <span className="cut" title={text}>
-      {text}
-    </span>
-  ) : (
-    NONE
-  );
+  return text ? cut(text) : NONE;
 }
 
 const versionsOf = (id: string): GridColumn<Schemas["ModelVersion"]>[] => [
@@ -157,7 +152,7 @@ const versionsOf = (id: string): GridColumn<Schemas["ModelVersion"]>[] => [
   {
     title: "Trained",
     width: "120px",
-    cell: ({ trained }) => (trained ? <When time={trained} /> : NONE),
+    cell: ({ trained }) => <When time={trained} />,
   },
   {
     title: "Run",

@@ -1,8 +1,7 @@
 import { useId, useState, type KeyboardEvent } from "react";
 import { useAnswer } from "../api/hooks";
-import { startOf } from "../graph/paths";
+import { nameOf, startOf } from "../model/names";
 import { useWorld } from "../model/world";
-import { nameOf } from "../monitoring/pieces";
 import type { Hit } from "../shell/Finder";
 import { KindIcon } from "../ui/kinds";
 import { Middle } from "../ui/Middle";

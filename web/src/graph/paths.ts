@@ -1,6 +1,7 @@
 // A column's way through the graph, drawn over a scene.
 import type { Column, Edge, Reached } from "../api/types";
 import type { Side } from "../model/atlas";
+import { startOf } from "../model/names";
 import type { Mark, Row, Scene, Wire } from "./scene";
 
 export interface Hop {
@@ -16,13 +17,6 @@ export interface Path {
 }
 
 type Walked = { nodes: Pick<Reached, "id" | "column" | "effect">[]; edges: Edge[] };
-
-const ID_LENGTH = 36;
-
-/** From `ID.column`, as a URL names it. */
-export function startOf(name: string) {
-  return { id: name.slice(0, ID_LENGTH), column: name.slice(ID_LENGTH + 1) };
-}
 
 export const effectOf = (edge: Edge) =>
   edge.subtype === "MENTION"

@@ -57,7 +57,7 @@ export interface Scene {
   wires: Wire[];
 }
 
-export const HEADER_HEIGHT = 50;
+const HEADER_HEIGHT = 50;
 export const ROW_HEIGHT = 24;
 export const MOST_ROWS = 12;
 const ROWS_PADDING = 4;
@@ -73,7 +73,7 @@ export function textWidth(text: string, font = "600 13px") {
 }
 
 /** On a path, the rows past the limit share one more. */
-export function shownRows(card: Card) {
+function shownRows(card: Card) {
   return Math.min(card.rows?.length ?? 0, MOST_ROWS + (card.isOnPath ? 1 : 0));
 }
 

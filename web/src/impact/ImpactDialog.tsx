@@ -4,8 +4,8 @@ import type { ReactNode } from "react";
 import { useAnswer } from "../api/hooks";
 import { isOffline } from "../api/offline";
 import type { Answer } from "../api/types";
-import { startOf } from "../graph/paths";
 import { grouped } from "../model/atlas";
+import { startOf } from "../model/names";
 import { useWorld } from "../model/world";
 import { setParams, useRoute } from "../shell/route";
 import { Dialog } from "../ui/Dialog";
@@ -17,6 +17,7 @@ import { Middle } from "../ui/Middle";
 import { Loaded, Notice } from "../ui/Notice";
 import { Segmented } from "../ui/Segmented";
 import { Chip } from "../ui/states";
+import { Incomplete } from "./Incomplete";
 import "./impact.css";
 
 type Impact = Answer<"impact">;
@@ -98,7 +99,7 @@ export function ImpactDialog() {
         <Loaded answer={answer}>{(found) => <Sections impact={found} />}</Loaded>
       </div>
       {impact && (
-        <div className="impact-footer row">
+        <div className="dialog-footer row">
           <span className="muted small grow" role="status">
             {copying.error
               ? "The browser did not allow copying. Download it instead."
@@ -125,7 +126,7 @@ export function ImpactDialog() {
 }
 
 function Sections({ impact }: { impact: Impact }) {
-  const { nodes, dashboards, people, jobs, tests, problems } = impact;
+  const { nodes, dashboards, people, jobs, tests } = impact;
   const aside = (text: string | null) => (
     <span className="muted small row">
       <Middle text={text ?? ""} />
@@ -140,14 +141,7 @@ function Sections({ impact }: { impact: Impact }) {
   return (
     <>
       {!nodes.length && <Notice title="Nothing is built from it" />}
-      {(impact.truncated || problems.length > 0) && (
-        <p className="small">
-          <Chip colour="orange">May be incomplete</Chip>{" "}
-          {impact.truncated
-            ? "The answer was cut short."
-            : `${counted(problems.length, "problem")} on the way could hide more.`}
-        </p>
-      )}
+      <Incomplete {...impact} />
       {EFFECTS.map(([effect, title, colour, meaning]) => (
         <Section
           key={effect}

@@ -5,11 +5,11 @@ import { queryClient, question, usePlace } from "../api/hooks";
 import type { Answer, Outline, Query } from "../api/types";
 import type { Route } from "../shell/route";
 import type { Atlas } from "./atlas";
+import { ID } from "./names";
 
 export type Part = Query<"neighbourhood">;
 type Gathered = Answer<"neighbourhood">;
 
-export const ID = /^[\da-f-]{36}$/;
 // So that a request's address stays under 8 KB.
 const IDS_AT_ONCE = 150;
 const DRAWN = { limit: 300, widest: 60 };

@@ -1,12 +1,13 @@
 import { useState } from "react";
 import type { Answer, Schemas } from "../api/types";
-import { Section, Some } from "../pages/runs/pieces";
+import { nameOf } from "../model/names";
 import { Copy } from "../ui/Copy";
 import { number } from "../ui/format";
 import { DatasetLink } from "../ui/links";
+import { Section } from "../ui/Section";
 import { Segmented } from "../ui/Segmented";
+import { Some } from "../ui/Some";
 import { withCode } from "../ui/withCode";
-import { nameOf } from "./pieces";
 
 const FORMS = [
   ["contract", "Contract"],

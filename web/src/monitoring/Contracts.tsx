@@ -1,11 +1,12 @@
 import { useAnswer } from "../api/hooks";
 import type { Schemas } from "../api/types";
-import { Section, Some } from "../pages/runs/pieces";
+import { When } from "../ui/cells";
 import { counted } from "../ui/format";
 import { Loaded } from "../ui/Notice";
+import { Section } from "../ui/Section";
+import { Some } from "../ui/Some";
 import { Chip } from "../ui/states";
 import { withCode } from "../ui/withCode";
-import { When } from "./pieces";
 
 export function Contracts({ id }: { id: string }) {
   const answer = useAnswer("contracts", { name: id }, { fresh: true });

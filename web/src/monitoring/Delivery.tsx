@@ -1,5 +1,5 @@
 import type { Schemas } from "../api/types";
-import { Fold } from "../changes/pieces";
+import { Fold } from "../ui/Fold";
 import { counted, moment } from "../ui/format";
 import { Chip } from "../ui/states";
 

@@ -1,7 +1,8 @@
 import { useAnswer } from "../api/hooks";
 import { taskName } from "../pages/runs/naming";
-import { Section, Some } from "../pages/runs/pieces";
 import { Failure } from "../ui/Notice";
+import { Section } from "../ui/Section";
+import { Some } from "../ui/Some";
 import { Plot, PlotKey } from "./Plot";
 
 /** The job's and its longest steps', once there are enough runs to expect anything. */

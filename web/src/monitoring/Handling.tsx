@@ -4,8 +4,9 @@ import { useState } from "react";
 import { queryClient, usePlace } from "../api/hooks";
 import { send } from "../api/transport";
 import type { Schemas } from "../api/types";
-import { NeedsRole, Refused } from "../changes/pieces";
 import { Menu } from "../ui/Menu";
+import { Refused } from "../ui/Notice";
+import { NeedsRole } from "../ui/roles";
 
 type Deed = { verb: "acknowledge" | "mute" | "resolve" | "reopen"; until?: string };
 

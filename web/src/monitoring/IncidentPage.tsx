@@ -1,17 +1,20 @@
 import { useAnswer } from "../api/hooks";
 import type { Answer, Schemas } from "../api/types";
-import { Section, Some } from "../pages/runs/pieces";
+import { nameOf } from "../model/names";
 import { href } from "../shell/route";
+import { When } from "../ui/cells";
 import { counted, moment } from "../ui/format";
 import { DatasetLink } from "../ui/links";
 import { Loaded, Notice } from "../ui/Notice";
 import { Facts, Page } from "../ui/Page";
+import { Section } from "../ui/Section";
+import { Some } from "../ui/Some";
 import { Chip } from "../ui/states";
 import { withCode } from "../ui/withCode";
 import { Delivery } from "./Delivery";
 import { Handling } from "./Handling";
 import { NotifyButton } from "./NotifyDialog";
-import { IncidentChip, kindName, nameOf, SignChip, When } from "./pieces";
+import { IncidentChip, kindName, SignChip } from "./pieces";
 
 type Incident = Answer<"incident">;
 

@@ -1,16 +1,17 @@
 import { useAnswer } from "../api/hooks";
 import type { Answer, Schemas } from "../api/types";
 import { useWorld } from "../model/world";
-import { setFilter } from "../pages/runs/filters";
-import { Some } from "../pages/runs/pieces";
 import { href, useRoute } from "../shell/route";
+import { When } from "../ui/cells";
+import { setFilter } from "../ui/filters";
 import { counted, number, spoken } from "../ui/format";
 import { Loaded, Notice } from "../ui/Notice";
 import { Page } from "../ui/Page";
 import { Segmented } from "../ui/Segmented";
+import { Some } from "../ui/Some";
 import { Chip } from "../ui/states";
 import { withCode } from "../ui/withCode";
-import { IncidentChip, kindName, When } from "./pieces";
+import { IncidentChip, kindName } from "./pieces";
 import { Slas } from "./Slas";
 
 const STATES = ["unresolved", "open", "acknowledged", "muted", "resolved", "all"];

@@ -3,12 +3,12 @@ import { useState } from "react";
 import { usePlace } from "../api/hooks";
 import type { Answer } from "../api/types";
 import { Confirmation, useConfirmed } from "../changes/Confirmation";
-import { Some } from "../pages/runs/pieces";
 import { setParams, useRoute } from "../shell/route";
 import { counted } from "../ui/format";
 import { Loaded } from "../ui/Notice";
 import { Facts } from "../ui/Page";
 import { Segmented } from "../ui/Segmented";
+import { Some } from "../ui/Some";
 import { useSettled } from "../ui/useSettled";
 import { Delivery } from "./Delivery";
 
@@ -42,7 +42,7 @@ export function NotifyDialog() {
       ...state,
       label: `Send ${counted(count ?? 0, "message")}`,
       gerund: "Sending",
-      role: "editor",
+      role: "editor" as const,
     },
     isReady: state.isReady && typed === message,
     obstacle:

@@ -1,7 +1,6 @@
 import { useState, type PointerEvent } from "react";
 import type { Schemas } from "../api/types";
-import { percent } from "../pages/runs/naming";
-import { duration, moment } from "../ui/format";
+import { duration, moment, percent } from "../ui/format";
 import { Chip } from "../ui/states";
 import "./monitoring.css";
 

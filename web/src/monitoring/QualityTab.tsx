@@ -1,13 +1,16 @@
 import { useAnswer } from "../api/hooks";
 import type { Answer, Schemas } from "../api/types";
-import { ChoiceFilter } from "../pages/runs/filters";
-import { Section, Some } from "../pages/runs/pieces";
+import { nameOf } from "../model/names";
 import { href, hrefWith, useRoute } from "../shell/route";
+import { When } from "../ui/cells";
+import { ChoiceFilter } from "../ui/filters";
 import { Loaded, Notice } from "../ui/Notice";
+import { Section } from "../ui/Section";
+import { Some } from "../ui/Some";
 import { withCode } from "../ui/withCode";
 import { Contracts } from "./Contracts";
 import { NotifyButton } from "./NotifyDialog";
-import { nameOf, SignChip, When, WhyButton } from "./pieces";
+import { SignChip, WhyButton } from "./pieces";
 import { Plot, PlotKey } from "./Plot";
 import { Slas } from "./Slas";
 

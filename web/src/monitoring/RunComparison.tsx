@@ -2,13 +2,13 @@ import { GitCompareArrows, Turtle } from "lucide-react";
 import { useAnswer } from "../api/hooks";
 import type { Answer, Run } from "../api/types";
 import { jobIdOf, taskName } from "../pages/runs/naming";
-import { NONE, Section } from "../pages/runs/pieces";
-import { countCell, durationCell } from "../pages/runs/RunsGrid";
 import { setParams, useRoute } from "../shell/route";
+import { countCell, durationCell, NONE } from "../ui/cells";
 import { duration, moment } from "../ui/format";
 import { Grid, type GridColumn } from "../ui/Grid";
 import { Middle } from "../ui/Middle";
 import { Loaded } from "../ui/Notice";
+import { Section } from "../ui/Section";
 import { Chip, lookOf } from "../ui/states";
 import { useIsMonitored } from "./pieces";
 

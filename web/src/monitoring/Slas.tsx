@@ -1,12 +1,13 @@
 import { CircleCheck, CircleHelp, ShieldAlert, Timer } from "lucide-react";
 import { useAnswer } from "../api/hooks";
 import type { Schemas } from "../api/types";
-import { Fold } from "../changes/pieces";
-import { Section, Some } from "../pages/runs/pieces";
 import { href } from "../shell/route";
+import { Fold } from "../ui/Fold";
 import { counted, moment, spoken } from "../ui/format";
 import { DatasetLink } from "../ui/links";
 import { Loaded } from "../ui/Notice";
+import { Section } from "../ui/Section";
+import { Some } from "../ui/Some";
 import { Chip } from "../ui/states";
 import { withCode } from "../ui/withCode";
 

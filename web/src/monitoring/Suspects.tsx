@@ -1,13 +1,15 @@
 import { ArrowRight } from "lucide-react";
 import type { Answer, Schemas } from "../api/types";
-import { Section, Some } from "../pages/runs/pieces";
+import { nameOf } from "../model/names";
 import { href, setParams } from "../shell/route";
 import { Copy } from "../ui/Copy";
 import { ago, moment } from "../ui/format";
 import { Facts } from "../ui/Page";
+import { Section } from "../ui/Section";
+import { Some } from "../ui/Some";
 import { Sql } from "../ui/Sql";
 import { withCode } from "../ui/withCode";
-import { nameOf, SignChip } from "./pieces";
+import { SignChip } from "./pieces";
 
 type Suspect = Schemas["Suspect"];
 

@@ -3,7 +3,7 @@ import { usePlace } from "../api/hooks";
 import { isOffline } from "../api/offline";
 import type { Schemas } from "../api/types";
 import { href } from "../shell/route";
-import { ago, moment, spoken } from "../ui/format";
+import { spoken } from "../ui/format";
 import { Chip } from "../ui/states";
 import "./monitoring.css";
 
@@ -15,7 +15,7 @@ const SIGNS: Record<string, string> = {
   violation: "Contract violation",
 };
 
-export const signName = (kind: string) => SIGNS[kind] ?? spoken(kind.replaceAll("-", " "));
+const signName = (kind: string) => SIGNS[kind] ?? spoken(kind.replaceAll("-", " "));
 
 export function SignChip({ kind, colour = "red" }: { kind: string; colour?: string }) {
   return <Chip colour={colour}>{signName(kind)}</Chip>;
@@ -25,17 +25,6 @@ export function SignChip({ kind, colour = "red" }: { kind: string; colour?: stri
 export function useIsMonitored() {
   return usePlace().revision === undefined && !isOffline;
 }
-
-export function When({ time }: { time: string }) {
-  return (
-    <time dateTime={time} title={moment(time)}>
-      {ago(time)}
-    </time>
-  );
-}
-
-/** How the API and the URL name a dataset or a column. */
-export const nameOf = (id: string, column?: string | null) => (column ? `${id}.${column}` : id);
 
 export function WhyButton({ of }: { of: string }) {
   if (!useIsMonitored()) return null;

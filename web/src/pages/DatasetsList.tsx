@@ -5,13 +5,13 @@ import { MarkChips } from "../governance/trust/marks";
 import { degreeOf } from "../model/atlas";
 import { stateOf } from "../model/statuses";
 import { useWorld } from "../model/world";
+import { TextFilter } from "../ui/filters";
 import { number, spoken } from "../ui/format";
 import { Grid } from "../ui/Grid";
 import { DatasetLink } from "../ui/links";
 import { Middle } from "../ui/Middle";
 import { Page } from "../ui/Page";
 import { Chip, StateChip } from "../ui/states";
-import { TextFilter } from "./dataset/TextFilter";
 
 interface Props {
   summary: string;

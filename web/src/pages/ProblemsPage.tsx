@@ -3,13 +3,14 @@ import { useAnswer } from "../api/hooks";
 import type { Answer, Problem } from "../api/types";
 import { grouped } from "../model/atlas";
 import { setParams, useRoute } from "../shell/route";
-import { number, spoken } from "../ui/format";
+import { Figures } from "../ui/Figures";
+import { number, percent, spoken } from "../ui/format";
 import { Loaded } from "../ui/Notice";
+import { Section } from "../ui/Section";
+import { Some } from "../ui/Some";
 import { withCode } from "../ui/withCode";
 import { Page } from "../ui/Page";
 import { Chip } from "../ui/states";
-import { percent } from "./runs/naming";
-import { Figures, Section, Some } from "./runs/pieces";
 import { SuggestedMerges } from "./runs/SuggestedMerges";
 import { useNamed } from "./runs/useNamed";
 

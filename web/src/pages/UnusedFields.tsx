@@ -1,8 +1,9 @@
 import { useAnswer } from "../api/hooks";
 import { number } from "../ui/format";
 import { DatasetLink } from "../ui/links";
+import { Section } from "../ui/Section";
+import { Some } from "../ui/Some";
 import { Chip } from "../ui/states";
-import { Section, Some } from "./runs/pieces";
 
 export function UnusedFields() {
   const found = useAnswer("unused_fields", {}).data;

@@ -1,11 +1,11 @@
-import { LogOut, Moon, Search, Sun } from "lucide-react";
+import { Moon, Search, Sun } from "lucide-react";
 import { useEffect } from "react";
 import { usePlace } from "../api/hooks";
 import type { Answer } from "../api/types";
 import { Logo } from "./Logo";
 import { PAGES } from "./pages";
 import { go, href, setParams, useRoute } from "./route";
-import { signOut } from "./SignIn";
+import { SignOut } from "./SignIn";
 import { useTheme } from "./theme";
 
 const openSearch = () => setParams({ search: "" });
@@ -64,12 +64,7 @@ export function Sidebar({ session }: { session: Answer<"session"> }) {
         <ThemeIcon aria-hidden size={16} />
         <span className="wide-only">{otherTheme}</span>
       </button>
-      {session.signs_in && (
-        <button type="button" className="nav-item" onClick={signOut}>
-          <LogOut aria-hidden size={16} />
-          <span className="wide-only cut">Sign out {session.user}</span>
-        </button>
-      )}
+      {session.signs_in && <SignOut user={session.user} />}
     </aside>
   );
 }

@@ -1,5 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
-import { ask, token } from "../api/transport";
+import { LogOut } from "lucide-react";
+import { ask, endSession, token } from "../api/transport";
+import { Dialog } from "../ui/Dialog";
+import { Refused } from "../ui/Notice";
 import { Logo } from "./Logo";
 
 const way = document.querySelector("meta[name=lineal-sign-in]")?.getAttribute("content");
@@ -8,10 +11,30 @@ const hasProvider = way === "provider";
 /** A session's cookie is hidden from the page, so only the server can tell whether it has one. */
 export const lacksToken = () => way === "token" && !token.get();
 
-export async function signOut() {
-  token.clear();
-  if (hasProvider) await fetch("auth/sign-out", { method: "POST" });
-  location.reload();
+export function SignOut({ user }: { user: string }) {
+  const signOut = useMutation({
+    async mutationFn() {
+      token.clear();
+      if (hasProvider) await endSession();
+    },
+    onSuccess: () => location.reload(),
+  });
+  const title = "You are still signed in";
+  return (
+    <>
+      <button type="button" className="nav-item" onClick={() => signOut.mutate()}>
+        <LogOut aria-hidden size={16} />
+        <span className="wide-only cut">Sign out {user}</span>
+      </button>
+      {signOut.error && (
+        <Dialog label={title} header={<h2 className="grow">{title}</h2>} onClose={signOut.reset}>
+          <div className="dialog-body">
+            <Refused error={signOut.error} />
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
 }
 
 export function SignIn() {
@@ -53,7 +76,7 @@ export function SignIn() {
           />
         </label>
         {signIn.error && (
-          <p role="alert" style={{ color: "var(--red)" }}>
+          <p className="trouble" role="alert">
             {signIn.error.message}
           </p>
         )}

@@ -50,3 +50,27 @@ export function Menu({ label, isOn, align = "start", children }: Props) {
     </div>
   );
 }
+
+interface ChoiceProps {
+  group?: string;
+  isOn: boolean;
+  isDisabled?: boolean;
+  onChange: () => void;
+  children: ReactNode;
+}
+
+/** A radio button if it has a `group`, else a checkbox. */
+export function MenuChoice({ group, isOn, isDisabled, onChange, children }: ChoiceProps) {
+  return (
+    <label className="menu-item">
+      <input
+        type={group ? "radio" : "checkbox"}
+        name={group}
+        checked={isOn}
+        disabled={isDisabled}
+        onChange={onChange}
+      />
+      {children}
+    </label>
+  );
+}

@@ -2,6 +2,7 @@ import type { UseQueryResult } from "@tanstack/react-query";
 import { LoaderCircle, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { ApiError } from "../api/transport";
+import { withCode } from "./withCode";
 
 export function Notice({ title, children }: { title: string; children?: ReactNode }) {
   return (
@@ -26,7 +27,7 @@ export function Failure({ error }: { error: Error }) {
     <div className="notice" role="alert">
       <TriangleAlert aria-hidden size={20} color="var(--red)" />
       <h2>{error.message}</h2>
-      <p className="muted">{[refusal?.hint, refusal?.candidates.join(", ")].join(" ")}</p>
+      <p className="muted">{withCode([refusal?.hint, refusal?.candidates.join(", ")].join(" "))}</p>
     </div>
   );
 }
@@ -40,4 +41,30 @@ interface LoadedProps<Data> {
 export function Loaded<Data>({ answer, children }: LoadedProps<Data>) {
   if (answer.data !== undefined) return children(answer.data);
   return answer.error ? <Failure error={answer.error} /> : <Waiting />;
+}
+
+export const Notes = ({ of }: { of: string[] }) =>
+  of.map((note) => (
+    <p key={note} className="muted">
+      {withCode(note)}
+    </p>
+  ));
+
+export function Refused({ error }: { error: Error }) {
+  const hint = error instanceof ApiError ? error.refusal.hint : "";
+  return (
+    <p className="trouble" role="alert">
+      {withCode(`${error.message} ${hint ?? ""}`)}
+    </p>
+  );
+}
+
+export function Empty({ title, children }: { title: string; children: string }) {
+  return (
+    <div className="panel">
+      <Notice title={title}>
+        <p className="muted">{withCode(children)}</p>
+      </Notice>
+    </div>
+  );
 }

@@ -38,3 +38,9 @@ export function spoken(word: string) {
   const text = word.replaceAll("_", " ").toLowerCase();
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
+
+const shares = new Intl.NumberFormat("en", { style: "percent", maximumSignificantDigits: 2 });
+
+/** Only the whole is 100%. */
+export const percent = (share: number) =>
+  share > 0.99 && share < 1 ? `${Math.floor(share * 1000) / 10}%` : shares.format(share);

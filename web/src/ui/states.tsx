@@ -52,3 +52,5 @@ export function StateChip({ state }: { state: string }) {
     </Chip>
   );
 }
+
+export const RUN_STATES = ["COMPLETE", "RUNNING", "FAIL", "ABORT"];

@@ -6,7 +6,7 @@ import { setParams, useRoute } from "../shell/route";
 import { counted, moment } from "../ui/format";
 import { Notice } from "../ui/Notice";
 import { Segmented } from "../ui/Segmented";
-import { lookOf } from "../ui/states";
+import { lookOf, RUN_STATES } from "../ui/states";
 import { markOf, TimelineLane } from "./TimelineLane";
 import { endOf, RANGES, scaleOf, startOf, ticksOf, type Scale } from "./TimelineScale";
 import "./Timeline.css";
@@ -63,7 +63,7 @@ export function Timeline({ ids }: { ids: string[] }) {
           onChange={(chosen) => setParams({ range: chosen })}
         />
         <span className="muted small grow">From {moment(new Date(scale.from).toISOString())}</span>
-        {["COMPLETE", "RUNNING", "FAIL", "ABORT"].map((state) => (
+        {RUN_STATES.map((state) => (
           <span key={state} className="row small timeline-key">
             <span {...markOf(state)} />
             {lookOf(state).label}

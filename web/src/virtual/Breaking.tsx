@@ -1,5 +1,5 @@
 import { ApiError } from "../api/transport";
-import { Refused } from "../changes/pieces";
+import { Refused } from "../ui/Notice";
 import { withCode } from "../ui/withCode";
 
 export const isBreaking = (error: Error | null): error is ApiError =>

@@ -1,14 +1,14 @@
 import { Pencil, Plus } from "lucide-react";
 import { useAnswer, usePlace } from "../api/hooks";
 import type { Schemas } from "../api/types";
-import { Empty } from "../governance/Empty";
 import { useWorld } from "../model/world";
-import { TextFilter } from "../pages/dataset/TextFilter";
 import { useRoute } from "../shell/route";
+import { cut } from "../ui/cells";
+import { TextFilter } from "../ui/filters";
 import { counted, number } from "../ui/format";
 import { Grid } from "../ui/Grid";
 import { DatasetLink } from "../ui/links";
-import { Loaded } from "../ui/Notice";
+import { Empty, Loaded } from "../ui/Notice";
 import { Page } from "../ui/Page";
 import { Chip } from "../ui/states";
 import { drafts } from "./drafts";
@@ -68,11 +68,6 @@ function Unsaved() {
 
 function List({ views }: { views: Schemas["ViewSummary"][] }) {
   const { canEdit } = usePlace();
-  const cut = (text: string) => (
-    <span className="cut" title={text}>
-      {text}
-    </span>
-  );
   return (
     <Grid
       label="Virtual datasets"

@@ -1,8 +1,7 @@
+import { ID_LENGTH } from "../../model/names";
 import type { Column } from "../types";
 import type { Data, Dataset } from "./data";
 import { unknownName } from "./refusals";
-
-const ID_LENGTH = 36;
 
 export interface Found {
   dataset: Dataset;

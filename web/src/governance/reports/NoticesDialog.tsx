@@ -1,11 +1,11 @@
 import { useState } from "react";
 import type { Schemas } from "../../api/types";
 import { Confirmation, useConfirmed } from "../../changes/Confirmation";
-import { Fold } from "../../changes/pieces";
 import { Delivery } from "../../monitoring/Delivery";
-import { Some } from "../../pages/runs/pieces";
 import { Copy } from "../../ui/Copy";
+import { Fold } from "../../ui/Fold";
 import { Loaded } from "../../ui/Notice";
+import { Some } from "../../ui/Some";
 import { useSettled } from "../../ui/useSettled";
 
 /** Unlike `NotifyDialog`, it tells each owner and reader only of their own part. */
@@ -15,7 +15,7 @@ export function NoticesDialog({ about }: { about: Record<string, string> }) {
   const asked = { ...about, message };
   const { preview, edit, state } = useConfirmed("notify_exposure", asked, "notify_exposure");
   const action = {
-    ...{ ...state, label: "Send the notices", gerund: "Sending", role: "editor" },
+    ...{ ...state, label: "Send the notices", gerund: "Sending", role: "editor" as const },
     isReady: state.isReady && typed === message,
     obstacle: preview.data?.notices.length === 0 ? "No owner or reader is known." : null,
     perform: () => edit.mutate({ ...asked, send: true }),

@@ -1,7 +1,7 @@
 import { FileCheck } from "lucide-react";
 import { isOffline } from "../../api/offline";
+import { nameOf } from "../../model/names";
 import { useWorld } from "../../model/world";
-import { nameOf } from "../../monitoring/pieces";
 import { href } from "../../shell/route";
 import { Menu } from "../../ui/Menu";
 import { KINDS } from "./kinds";

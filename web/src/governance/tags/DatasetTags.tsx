@@ -1,9 +1,9 @@
 import { usePlace } from "../../api/hooks";
-import { Refused } from "../../changes/pieces";
-import { Some } from "../../pages/runs/pieces";
 import { href } from "../../shell/route";
 import { counted } from "../../ui/format";
 import { Middle } from "../../ui/Middle";
+import { Refused } from "../../ui/Notice";
+import { Some } from "../../ui/Some";
 import { PlaceTags } from "./chips";
 import { useTagsOf } from "./standing";
 

@@ -1,13 +1,12 @@
 import { useAnswer } from "../../api/hooks";
 import type { Schemas } from "../../api/types";
-import { Notes } from "../../changes/pieces";
 import { grouped } from "../../model/atlas";
-import { Section, Some } from "../../pages/runs/pieces";
 import { counted } from "../../ui/format";
 import { DatasetLink } from "../../ui/links";
-import { Loaded } from "../../ui/Notice";
+import { Empty, Loaded, Notes } from "../../ui/Notice";
+import { Section } from "../../ui/Section";
+import { Some } from "../../ui/Some";
 import { Chip } from "../../ui/states";
-import { Empty } from "../Empty";
 import { Gaps } from "../Gaps";
 import { openTags, TagChip } from "./chips";
 import { standingOf } from "./standing";

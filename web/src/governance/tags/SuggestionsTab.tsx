@@ -1,13 +1,12 @@
 import { useAnswer, useEdit, usePlace } from "../../api/hooks";
 import type { Schemas } from "../../api/types";
-import { Refused } from "../../changes/pieces";
-import { nameOf } from "../../monitoring/pieces";
-import { Section, Some } from "../../pages/runs/pieces";
+import { nameOf } from "../../model/names";
 import { DatasetLink } from "../../ui/links";
-import { Loaded } from "../../ui/Notice";
+import { Empty, Loaded, Refused } from "../../ui/Notice";
+import { Section } from "../../ui/Section";
+import { Some } from "../../ui/Some";
 import { Chip } from "../../ui/states";
 import { withCode } from "../../ui/withCode";
-import { Empty } from "../Empty";
 
 const DISMISSAL = { state: "stopped", reason: "The suggestion was dismissed." } as const;
 

@@ -1,9 +1,8 @@
 import { Waypoints } from "lucide-react";
 import { useAnswer, usePlace } from "../../api/hooks";
 import { isOffline } from "../../api/offline";
-import { startOf } from "../../graph/paths";
+import { nameOf, startOf } from "../../model/names";
 import { useWorld } from "../../model/world";
-import { nameOf } from "../../monitoring/pieces";
 import { href, setParams, useRoute } from "../../shell/route";
 import { Dialog } from "../../ui/Dialog";
 import { DatasetLink } from "../../ui/links";

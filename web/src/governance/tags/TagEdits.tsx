@@ -1,6 +1,6 @@
 import { useId, useState, type FormEvent } from "react";
 import { useEdit } from "../../api/hooks";
-import { Refused } from "../../changes/pieces";
+import { Refused } from "../../ui/Notice";
 import type { Held } from "./standing";
 import { useTagNames } from "./TagChoice";
 
@@ -17,7 +17,7 @@ export function AddTag({ name }: { name: string }) {
     edit.mutate({ name, tag }, { onSuccess: () => form.reset() });
   }
   return (
-    <form className="impact-footer stack" aria-label="Add a tag" onSubmit={submit}>
+    <form className="dialog-footer stack" aria-label="Add a tag" onSubmit={submit}>
       {edit.error && <Refused error={edit.error} />}
       <div className="row">
         <input

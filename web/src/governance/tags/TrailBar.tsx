@@ -1,11 +1,10 @@
 // `trail=ID.column` in the URL shows only the path of the colouring's tag to that place.
 import { X } from "lucide-react";
 import { useMemo } from "react";
-import { startOf } from "../../graph/paths";
 import type { Selection } from "../../graph/selection";
 import type { Step } from "../../graph/trail";
+import { nameOf, startOf } from "../../model/names";
 import { useWorld } from "../../model/world";
-import { nameOf } from "../../monitoring/pieces";
 import { href, setParams, useRoute } from "../../shell/route";
 import { counted } from "../../ui/format";
 import { wayTo, type Tagged } from "./places";

@@ -1,6 +1,6 @@
 import { Plus } from "lucide-react";
 import { usePlace } from "../../api/hooks";
-import { nameOf } from "../../monitoring/pieces";
+import { nameOf } from "../../model/names";
 import { setParams } from "../../shell/route";
 import { tone } from "../../ui/states";
 import { STANDINGS, type Held, type Standing } from "./standing";

@@ -1,7 +1,7 @@
 // The places that carry one tag, and the way by which it got to each.
 import type { Answer } from "../../api/types";
 import { effectOf } from "../../graph/paths";
-import { nameOf } from "../../monitoring/pieces";
+import { nameOf } from "../../model/names";
 import { rankOf, standingOf, type Standing } from "./standing";
 
 export type Tagged = Answer<"tagged">;

@@ -1,10 +1,10 @@
 import { CircleCheck, CircleHelp, CircleX, TriangleAlert } from "lucide-react";
 import { useAnswer } from "../../api/hooks";
 import type { Answer, Schemas } from "../../api/types";
-import { Refused } from "../../changes/pieces";
 import { useDrawnRevision } from "../../model/world";
 import { href } from "../../shell/route";
 import { spoken } from "../../ui/format";
+import { Refused } from "../../ui/Notice";
 import { Chip } from "../../ui/states";
 
 export type Trust = Answer<"trust_by_url">;

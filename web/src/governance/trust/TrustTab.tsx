@@ -1,12 +1,15 @@
 import type { Schemas } from "../../api/types";
-import { Fold } from "../../changes/pieces";
-import { LastRun, NONE, Section, Some } from "../../pages/runs/pieces";
+import { LastRun } from "../../pages/runs/LastRun";
 import { href } from "../../shell/route";
+import { NONE } from "../../ui/cells";
+import { Fold } from "../../ui/Fold";
 import { counted, spoken } from "../../ui/format";
 import { Grid, type GridColumn } from "../../ui/Grid";
 import { DatasetLink } from "../../ui/links";
 import { Middle } from "../../ui/Middle";
 import { Loaded } from "../../ui/Notice";
+import { Section } from "../../ui/Section";
+import { Some } from "../../ui/Some";
 import { Chip, StateIcon } from "../../ui/states";
 import { withCode } from "../../ui/withCode";
 import { Gaps } from "../Gaps";

@@ -5,12 +5,12 @@ import { PlaceTags } from "../../governance/tags/chips";
 import { useTagsOf } from "../../governance/tags/standing";
 import { useIsMonitored } from "../../monitoring/pieces";
 import { href, setParams, useRoute } from "../../shell/route";
+import { TextFilter } from "../../ui/filters";
 import { spoken } from "../../ui/format";
 import { Grid, type GridColumn } from "../../ui/Grid";
 import { Middle } from "../../ui/Middle";
 import { Notice } from "../../ui/Notice";
 import { Chip } from "../../ui/states";
-import { TextFilter } from "./TextFilter";
 
 const qualityLinks = (id: string): GridColumn<Column> => ({
   title: "Quality",

@@ -7,7 +7,7 @@ import { ReportsMenu } from "../../governance/reports/ReportsMenu";
 import { MarkChips } from "../../governance/trust/marks";
 import { TrustTab } from "../../governance/trust/TrustTab";
 import { ImpactButton } from "../../impact/ImpactButton";
-import { ID } from "../../model/gathering";
+import { ID } from "../../model/names";
 import { stateOf } from "../../model/statuses";
 import { useWorld } from "../../model/world";
 import { FlagChip } from "../../monitoring/badges";

@@ -8,6 +8,7 @@ import { useWorld } from "../../model/world";
 import { Finder } from "../../shell/Finder";
 import { setParams, useRoute } from "../../shell/route";
 import { Dialog } from "../../ui/Dialog";
+import { Refused } from "../../ui/Notice";
 import { Segmented } from "../../ui/Segmented";
 
 const DEPTHS = [
@@ -95,9 +96,9 @@ function AddDependency({ id }: { id: string }) {
         }
       />
       {link.error && (
-        <p className="finder-hint" role="alert">
-          {link.error.message}
-        </p>
+        <div className="finder-hint">
+          <Refused error={link.error} />
+        </div>
       )}
     </Dialog>
   );

@@ -11,8 +11,10 @@ import { useWorld } from "../../model/world";
 import { href } from "../../shell/route";
 import { number, spoken } from "../../ui/format";
 import { DatasetLink } from "../../ui/links";
+import { Refused } from "../../ui/Notice";
 import { Facts } from "../../ui/Page";
 import { Chip } from "../../ui/states";
+import { withCode } from "../../ui/withCode";
 
 type Details = Answer<"show">;
 
@@ -52,8 +54,8 @@ export function OverviewTab({ details }: { details: Details }) {
           <h2>What could not be resolved</h2>
           {problems.map((problem, index) => (
             <p key={index}>
-              <Chip colour="orange">{problem.code}</Chip> {problem.message}{" "}
-              <span className="muted">{problem.hint}</span>
+              <Chip colour="orange">{problem.code}</Chip> {withCode(problem.message)}{" "}
+              <span className="muted">{withCode(problem.hint)}</span>
             </p>
           ))}
         </section>
@@ -127,7 +129,7 @@ function About({ dataset }: { dataset: Details["dataset"] }) {
           FIELDS.map((field) => [spoken(field), (isEditing ? input : shown)(field)]),
         )}
       />
-      {describe.error && <p role="alert">{describe.error.message}</p>}
+      {describe.error && <Refused error={describe.error} />}
       {isEditing && (
         <div className="row">
           <button className="button primary" disabled={describe.isPending}>

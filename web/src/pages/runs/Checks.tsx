@@ -1,9 +1,10 @@
 import { CircleCheck, CircleMinus, CircleX } from "lucide-react";
 import type { Answer } from "../../api/types";
+import { NONE } from "../../ui/cells";
 import { Grid, type GridColumn } from "../../ui/Grid";
 import { Middle } from "../../ui/Middle";
+import { Section } from "../../ui/Section";
 import { Chip } from "../../ui/states";
-import { NONE, Section } from "./pieces";
 
 type Check = Answer<"run">["checks"][number];
 

@@ -2,8 +2,8 @@ import { Turtle } from "lucide-react";
 import type { Run } from "../../api/types";
 import { href } from "../../shell/route";
 import { duration, moment } from "../../ui/format";
+import { Section } from "../../ui/Section";
 import { lookOf, StateIcon, tone } from "../../ui/states";
-import { Section } from "./pieces";
 
 const SLOW_FACTOR = 2;
 // Taller bars are cut, or one very slow run would flatten all others.

@@ -12,13 +12,16 @@ import { KindIcon } from "../../ui/kinds";
 import { DatasetLink, JobLink } from "../../ui/links";
 import { Failure, Waiting } from "../../ui/Notice";
 import { Facts, Page } from "../../ui/Page";
+import { Section } from "../../ui/Section";
+import { Some } from "../../ui/Some";
 import { Sql } from "../../ui/Sql";
 import { StateChip } from "../../ui/states";
 import { DurationChart } from "./DurationChart";
 import { JobsGrid, kindOf } from "./JobsGrid";
+import { LastRun } from "./LastRun";
 import { scheduleOf, taskName } from "./naming";
-import { LastRun, Section, Some } from "./pieces";
 import { RunsGrid } from "./RunsGrid";
+import "./runs.css";
 
 export function JobPage({ id }: { id: string }) {
   const listed = useWorld().atlas.jobs.get(id);

@@ -1,13 +1,13 @@
 import type { ReactNode } from "react";
 import type { Job } from "../../api/types";
 import { useWorld } from "../../model/world";
+import { durationCell, NONE } from "../../ui/cells";
 import { spoken } from "../../ui/format";
 import { Grid } from "../../ui/Grid";
 import { Middle } from "../../ui/Middle";
 import { StateChip } from "../../ui/states";
+import { LastRun } from "./LastRun";
 import { scheduleOf } from "./naming";
-import { LastRun, NONE } from "./pieces";
-import { durationCell } from "./RunsGrid";
 
 export const kindOf = (job: Job) => (job.kind === "dag" ? "DAG" : spoken(job.kind));
 

@@ -2,15 +2,17 @@ import { ChevronDown, ChevronRight } from "lucide-react";
 import type { Job } from "../../api/types";
 import { useWorld } from "../../model/world";
 import { href, toggleParam, useRoute } from "../../shell/route";
+import { StateFilter, TextFilter } from "../../ui/filters";
 import { counted, number } from "../../ui/format";
 import { KindIcon } from "../../ui/kinds";
 import { Middle } from "../../ui/Middle";
 import { Notice } from "../../ui/Notice";
 import { Page } from "../../ui/Page";
-import { RUN_STATES, StateFilter, TextFilter } from "./filters";
+import { RUN_STATES } from "../../ui/states";
 import { jobRows, type JobRow } from "./jobRows";
 import { JobsGrid } from "./JobsGrid";
 import { taskName } from "./naming";
+import "./runs.css";
 
 export function JobsPage() {
   const { atlas } = useWorld();
@@ -33,7 +35,7 @@ export function JobsPage() {
 function JobList() {
   const { atlas, statuses } = useWorld();
   const { params } = useRoute();
-  const [text, state] = [params.get("q")?.trim().toLowerCase() ?? "", params.get("state")];
+  const [text, state] = [params.get("find")?.trim().toLowerCase() ?? "", params.get("state")];
   const isFiltered = Boolean(text || state);
   const matches = (job: Job) =>
     (!state || state === (statuses.runs.get(job.id)?.state ?? job.state)) &&

@@ -1,7 +1,6 @@
 import type { Answer } from "../../api/types";
-import { duration, number } from "../../ui/format";
-import { percent } from "./naming";
-import { Figures, type Figure } from "./pieces";
+import { Figures, type Figure } from "../../ui/Figures";
+import { duration, number, percent } from "../../ui/format";
 
 export function RunFigures({ run, records, steps }: Answer<"run">) {
   const took: Figure = {

@@ -2,10 +2,11 @@ import type { ReactNode } from "react";
 import { useAnswer } from "../../api/hooks";
 import type { Query } from "../../api/types";
 import { setParams, useRoute } from "../../shell/route";
+import { StateFilter, TimeFilter } from "../../ui/filters";
 import { Loaded, Notice } from "../../ui/Notice";
 import { Pager, PAGE_SIZE, useOffset } from "../../ui/Pager";
 import { Pruned } from "../../ui/Pruned";
-import { RUN_STATES, StateFilter, TimeFilter } from "./filters";
+import { RUN_STATES } from "../../ui/states";
 import { RunsGrid } from "./RunsGrid";
 
 const FILTERS = ["state", "since", "job", "top", "offset"];

@@ -2,19 +2,21 @@ import { useAnswer } from "../../api/hooks";
 import type { Answer } from "../../api/types";
 import { CompareButton, RunComparison } from "../../monitoring/RunComparison";
 import { href } from "../../shell/route";
+import { countCell, durationCell } from "../../ui/cells";
 import { bytes, counted, moment } from "../../ui/format";
 import { Grid, type GridColumn } from "../../ui/Grid";
 import { DatasetLink, JobLink } from "../../ui/links";
 import { Loaded } from "../../ui/Notice";
 import { Facts, Page } from "../../ui/Page";
+import { Section } from "../../ui/Section";
+import { Some } from "../../ui/Some";
 import { Sql } from "../../ui/Sql";
 import { Chip, StateChip } from "../../ui/states";
 import { Checks } from "./Checks";
 import { jobIdOf } from "./naming";
-import { Section, Some } from "./pieces";
 import { RunFigures } from "./RunFigures";
-import { countCell, durationCell } from "./RunsGrid";
 import { Steps } from "./Steps";
+import "./runs.css";
 
 type Details = Answer<"run">;
 

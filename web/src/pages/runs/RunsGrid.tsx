@@ -1,14 +1,10 @@
 import type { Run } from "../../api/types";
 import { href } from "../../shell/route";
-import { duration, moment, number } from "../../ui/format";
+import { countCell, durationCell } from "../../ui/cells";
+import { moment } from "../../ui/format";
 import { Grid, type GridColumn } from "../../ui/Grid";
 import { Middle } from "../../ui/Middle";
 import { StateChip } from "../../ui/states";
-import { NONE } from "./pieces";
-
-export const countCell = (count: number | null) => (count === null ? NONE : number(count));
-export const durationCell = (seconds: number | null | undefined) =>
-  typeof seconds === "number" ? duration(seconds) : NONE;
 
 function Remark({ run }: { run: Run }) {
   const failed = run.failed_checks && `${run.failed_checks} of ${run.checks} checks failed`;

@@ -2,9 +2,9 @@ import { useMemo } from "react";
 import { grouped } from "../../model/atlas";
 import { useWorld } from "../../model/world";
 import { useRoute } from "../../shell/route";
+import { ChoiceFilter, setFilter } from "../../ui/filters";
 import { Notice } from "../../ui/Notice";
 import { Page } from "../../ui/Page";
-import { ChoiceFilter, setFilter } from "./filters";
 import { RunList } from "./RunList";
 
 const NO_RUNS = (

@@ -1,13 +1,13 @@
 import { Timer } from "lucide-react";
 import type { Answer } from "../../api/types";
 import { href } from "../../shell/route";
-import { duration } from "../../ui/format";
+import { countCell, durationCell } from "../../ui/cells";
+import { duration, percent } from "../../ui/format";
 import { Grid } from "../../ui/Grid";
 import { Middle } from "../../ui/Middle";
+import { Section } from "../../ui/Section";
 import { Chip, lookOf, StateIcon, tone } from "../../ui/states";
-import { percent, taskName } from "./naming";
-import { Section } from "./pieces";
-import { countCell, durationCell } from "./RunsGrid";
+import { taskName } from "./naming";
 
 type Step = Answer<"run">["steps"][number];
 

@@ -2,7 +2,9 @@ import { ArrowRight } from "lucide-react";
 import { useAnswer, useEdit, usePlace } from "../../api/hooks";
 import type { Answer } from "../../api/types";
 import { spoken } from "../../ui/format";
-import { Section, Some } from "./pieces";
+import { Refused } from "../../ui/Notice";
+import { Section } from "../../ui/Section";
+import { Some } from "../../ui/Some";
 
 type Merge = Answer<"merges">["suggested"][number];
 
@@ -35,11 +37,7 @@ function Suggestion({ name, into, reason }: Merge) {
           <span>{into}</span>
         </div>
         <p className="muted">{spoken(reason)}.</p>
-        {error && (
-          <p className="trouble" role="alert">
-            {error.message}
-          </p>
-        )}
+        {error && <Refused error={error} />}
       </div>
       {usePlace().canEdit && (
         <>

@@ -1,14 +1,14 @@
 import { RefreshCw } from "lucide-react";
 import { useAnswer, useEdit, usePlace } from "../../api/hooks";
 import type { Answer } from "../../api/types";
+import { NONE } from "../../ui/cells";
 import { ago, counted, duration, moment } from "../../ui/format";
 import { Grid, type GridColumn } from "../../ui/Grid";
 import { Middle } from "../../ui/Middle";
-import { Loaded, Notice } from "../../ui/Notice";
+import { Loaded, Notice, Refused } from "../../ui/Notice";
 import { Page } from "../../ui/Page";
 import { Chip, StateChip } from "../../ui/states";
 import { withCode } from "../../ui/withCode";
-import { NONE } from "../runs/pieces";
 import "./sources.css";
 
 type Source = Answer<"sources">["sources"][number];
@@ -62,11 +62,7 @@ function Sources({ sources, now }: { sources: Source[]; now: number }) {
   const hasButtons = canEdit && sources.some((each) => each.listed);
   return (
     <>
-      {rescan.error && (
-        <p className="trouble" role="alert">
-          {rescan.error.message}
-        </p>
-      )}
+      {rescan.error && <Refused error={rescan.error} />}
       <Grid
         label="Sources"
         rows={sources}

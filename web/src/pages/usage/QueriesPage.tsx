@@ -2,12 +2,12 @@ import { X } from "lucide-react";
 import { useAnswer } from "../../api/hooks";
 import { useWorld } from "../../model/world";
 import { useRoute } from "../../shell/route";
+import { ChoiceFilter, setFilter, TimeFilter } from "../../ui/filters";
 import { Loaded, Notice } from "../../ui/Notice";
 import { Page } from "../../ui/Page";
 import { Pager, PAGE_SIZE, useOffset } from "../../ui/Pager";
 import { Pruned } from "../../ui/Pruned";
 import { Segmented } from "../../ui/Segmented";
-import { ChoiceFilter, setFilter, TimeFilter } from "../runs/filters";
 import { FRESH, NO_HISTORY } from "./pieces";
 import { QueryList } from "./QueryList";
 

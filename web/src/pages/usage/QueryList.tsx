@@ -1,11 +1,11 @@
 import { useState } from "react";
+import { NONE } from "../../ui/cells";
 import { Dialog } from "../../ui/Dialog";
 import { duration, moment, number, spoken } from "../../ui/format";
 import { Grid, type GridColumn } from "../../ui/Grid";
 import { Facts } from "../../ui/Page";
 import { Sql } from "../../ui/Sql";
 import { Chip } from "../../ui/states";
-import { NONE } from "../runs/pieces";
 import { useNamed } from "../runs/useNamed";
 import type { LoggedQuery } from "./pieces";
 

@@ -1,15 +1,17 @@
 import { useAnswer } from "../../api/hooks";
 import type { Answer } from "../../api/types";
 import { useRoute } from "../../shell/route";
+import { NONE, When } from "../../ui/cells";
+import { Figures } from "../../ui/Figures";
+import { ChoiceFilter } from "../../ui/filters";
 import { bytes, counted, number } from "../../ui/format";
 import { Grid, type GridColumn } from "../../ui/Grid";
 import { DatasetLink } from "../../ui/links";
 import { Loaded } from "../../ui/Notice";
 import { Page } from "../../ui/Page";
+import { Section } from "../../ui/Section";
 import { Chip } from "../../ui/states";
-import { ChoiceFilter } from "../runs/filters";
-import { Figures, NONE, Section } from "../runs/pieces";
-import { Covered, FRESH, NO_HISTORY, size, When } from "./pieces";
+import { Covered, FRESH, NO_HISTORY, size } from "./pieces";
 
 type Overview = Answer<"usage_overview">;
 type Important = Overview["important"][number];

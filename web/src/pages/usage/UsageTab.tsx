@@ -1,16 +1,20 @@
 import type { ReactNode } from "react";
 import { useAnswer } from "../../api/hooks";
+import { nameOf } from "../../model/names";
 import { href, hrefWith, useRoute } from "../../shell/route";
 import { Bar } from "../../ui/Bar";
+import { When } from "../../ui/cells";
+import { Figures } from "../../ui/Figures";
+import { ChoiceFilter, TimeFilter } from "../../ui/filters";
 import { ago, duration, number } from "../../ui/format";
 import { DatasetLink } from "../../ui/links";
 import { Loaded, Notice } from "../../ui/Notice";
 import { Pruned } from "../../ui/Pruned";
+import { Section } from "../../ui/Section";
+import { Some } from "../../ui/Some";
 import { Sql } from "../../ui/Sql";
-import { ChoiceFilter, TimeFilter } from "../runs/filters";
-import { Figures, Section, Some } from "../runs/pieces";
 import { BusyHours, DailyChart } from "./charts";
-import { Covered, FRESH, NO_HISTORY, queries, size, When, type Usage } from "./pieces";
+import { Covered, FRESH, NO_HISTORY, queries, size, type Usage } from "./pieces";
 import { QueryList } from "./QueryList";
 
 const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
@@ -18,7 +22,7 @@ const timezone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 export function UsageTab({ id, columns }: { id: string; columns: string[] }) {
   const { params } = useRoute();
   const [column, since] = [params.get("of"), params.get("since")];
-  const name = column ? `${id}.${column}` : id;
+  const name = nameOf(id, column);
   const answer = useAnswer("usage", { name, since, timezone }, FRESH);
   const history = (settings: Record<string, string> = {}) =>
     href("queries", "", { name, since, ...settings });

@@ -1,5 +1,5 @@
 import { Fragment } from "react";
-import { Section } from "../runs/pieces";
+import { Section } from "../../ui/Section";
 import { queries, type Usage } from "./pieces";
 
 type Rhythm = Usage["busy"];

@@ -1,7 +1,6 @@
 import type { Answer } from "../../api/types";
-import { bytes, counted, moment, ago } from "../../ui/format";
+import { bytes, counted, moment } from "../../ui/format";
 import { Notice } from "../../ui/Notice";
-import { NONE } from "../runs/pieces";
 import "./usage.css";
 
 export type Usage = Answer<"usage">;
@@ -25,10 +24,6 @@ export function size(rows: number | null, count: number | null) {
   return [rows !== null && counted(rows, "row"), count !== null && bytes(count)]
     .filter(Boolean)
     .join(", ");
-}
-
-export function When({ time }: { time: string | null }) {
-  return time ? <span title={moment(time)}>{ago(time)}</span> : NONE;
 }
 
 export function Covered({ from, to }: { from: string; to: string }) {

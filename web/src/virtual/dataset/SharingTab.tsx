@@ -1,14 +1,13 @@
 import { useState, type FormEvent } from "react";
 import { useAnswer, useEdit, usePlace } from "../../api/hooks";
 import type { Answer } from "../../api/types";
-import { Refused } from "../../changes/pieces";
 import { href } from "../../shell/route";
 import { Copy } from "../../ui/Copy";
+import { Choice, Remove, TextField } from "../../ui/fields";
 import { moment } from "../../ui/format";
-import { Loaded } from "../../ui/Notice";
+import { Loaded, Refused } from "../../ui/Notice";
 import { Facts } from "../../ui/Page";
 import { Chip } from "../../ui/states";
-import { Choice, Remove, TextField } from "../fields";
 import { Tracking } from "./Tracking";
 
 type Access = Answer<"view_access">;

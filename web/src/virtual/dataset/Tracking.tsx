@@ -1,10 +1,10 @@
 import { useState } from "react";
 import { useAnswer, useEdit, usePlace } from "../../api/hooks";
-import { Refused } from "../../changes/pieces";
 import { href } from "../../shell/route";
+import { Ticks } from "../../ui/fields";
 import { moment } from "../../ui/format";
-import { Ticks } from "../fields";
-import { FormDialog } from "../FormDialog";
+import { FormDialog } from "../../ui/FormDialog";
+import { Refused } from "../../ui/Notice";
 import type { Column } from "../Preview";
 
 export function Tracking({ id, columns }: { id: string; columns: Column[] }) {

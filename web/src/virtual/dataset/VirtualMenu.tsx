@@ -4,11 +4,11 @@ import { queryClient, useAnswer, usePlace } from "../../api/hooks";
 import { isOffline } from "../../api/offline";
 import { send } from "../../api/transport";
 import { go, href } from "../../shell/route";
+import { FormDialog } from "../../ui/FormDialog";
 import { Menu } from "../../ui/Menu";
 import { Chip } from "../../ui/states";
 import { Breaking, isBreaking } from "../Breaking";
 import { drafts } from "../drafts";
-import { FormDialog } from "../FormDialog";
 import { editorAddress, isVirtual, NEW, type Table } from "../tables";
 
 export function VirtualChips({ id }: { id: string }) {

@@ -1,11 +1,11 @@
 import { useState } from "react";
 import { useAnswer, useEdit } from "../../api/hooks";
 import type { Answer } from "../../api/types";
-import { Fold } from "../../changes/pieces";
 import { SideBySide } from "../../changes/SideBySide";
+import { TextField } from "../../ui/fields";
+import { Fold } from "../../ui/Fold";
+import { FormDialog } from "../../ui/FormDialog";
 import { Breaking, isBreaking } from "../Breaking";
-import { TextField } from "../fields";
-import { FormDialog } from "../FormDialog";
 import { same } from "../steps/words";
 
 interface Props {

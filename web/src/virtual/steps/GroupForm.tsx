@@ -1,6 +1,6 @@
 import { Plus } from "lucide-react";
 import { useState } from "react";
-import { Choice, Remove, TextField, Ticks } from "../fields";
+import { Choice, Remove, TextField, Ticks } from "../../ui/fields";
 import { nameProblem, namesOf, StepDialog, type StepProps } from "./StepDialog";
 import { MEASURES, type Measure } from "./steps";
 import { isNumeric } from "./words";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
+import { FormDialog } from "../../ui/FormDialog";
 import { Sql } from "../../ui/Sql";
-import { FormDialog } from "../FormDialog";
 import type { Column, Rows } from "../Preview";
 import type { Step } from "./steps";
 import { same } from "./words";

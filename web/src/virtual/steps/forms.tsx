@@ -1,7 +1,7 @@
 // The steps that need only a field or two.
 import { useId, useRef, useState } from "react";
 import { textOf } from "../../pages/console/ValuesGrid";
-import { Choice, TextField, Ticks } from "../fields";
+import { Choice, TextField, Ticks } from "../../ui/fields";
 import { testsFor, type Test } from "./conditions";
 import { nameProblem, namesOf, StepDialog, type StepProps } from "./StepDialog";
 import { isNumeric, quoted, uncommented } from "./words";

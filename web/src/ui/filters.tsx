@@ -1,9 +1,7 @@
 import { useEffect, useRef } from "react";
-import { setParams, useRoute } from "../../shell/route";
-import { Segmented } from "../../ui/Segmented";
-import { lookOf } from "../../ui/states";
-
-export const RUN_STATES = ["COMPLETE", "RUNNING", "FAIL", "ABORT"];
+import { setParams, useRoute } from "../shell/route";
+import { Segmented } from "./Segmented";
+import { lookOf } from "./states";
 
 /** Another filter means another list, which starts at its first page. */
 export const setFilter = (name: string, value: string) =>
@@ -55,8 +53,9 @@ const TIMES: [string, string][] = [
 
 export const TimeFilter = () => <ChoiceFilter name="since" label="Time" options={TIMES} />;
 
+/** Keeps what is typed in the URL's `find`. */
 export function TextFilter({ label }: { label: string }) {
-  const value = useRoute().params.get("q") ?? "";
+  const value = useRoute().params.get("find") ?? "";
   const input = useRef<HTMLInputElement>(null);
   // The URL lags behind the keys, so it must not overwrite what is being typed.
   useEffect(() => {
@@ -69,7 +68,7 @@ export function TextFilter({ label }: { label: string }) {
       className="input text-filter"
       aria-label={label}
       placeholder={label}
-      onChange={(event) => setFilter("q", event.target.value)}
+      onChange={(event) => setFilter("find", event.target.value)}
     />
   );
 }

@@ -1,6 +1,5 @@
 import { X } from "lucide-react";
 import type { ComponentProps } from "react";
-import type { Column } from "./Preview";
 
 interface Props<Value = string> {
   label: string;
@@ -53,7 +52,7 @@ export function Ticks({
   columns,
   value,
   onChange,
-}: Props<string[]> & { columns: Column[] }) {
+}: Props<string[]> & { columns: { name: string; type: string }[] }) {
   const names = columns.map((each) => each.name);
   const isAll = value.length === names.length;
   const toggle = (name: string) =>

@@ -1,5 +1,5 @@
 import { useEffect, useRef, type ReactNode } from "react";
-import { Dialog } from "../ui/Dialog";
+import { Dialog } from "./Dialog";
 
 interface Props {
   title: string;
@@ -27,7 +27,7 @@ export function FormDialog({ title, verb, isReady, note, onSubmit, onClose, chil
         }}
       >
         <div className="dialog-body stack">{children}</div>
-        <div className="impact-footer row">
+        <div className="dialog-footer row">
           <p className="small muted grow" role="status">
             {note}
           </p>
