@@ -41,8 +41,9 @@ def to_csv(graph: Graph) -> str:
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(_CSV_FIELDS)
-    traced = {(edge.source, edge.target) for edge in graph.edges}
-    for record in (*graph.edges, *(t for t in graph.tables if (t.source, t.target) not in traced)):
+    traced = {(edge.source_id, edge.target_id) for edge in graph.edges}
+    untraced = (t for t in graph.tables if (t.source_id, t.target_id) not in traced)
+    for record in (*graph.edges, *untraced):
         writer.writerow(csv_cell(getattr(record, name, None)) for name in _CSV_FIELDS)
     return out.getvalue()
 
