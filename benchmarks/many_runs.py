@@ -11,7 +11,7 @@ import tempfile
 import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -22,12 +22,12 @@ from benchmarks import load
 from benchmarks.measuring import LINEAL, Figure, reported
 from benchmarks.scale_answers import Meter
 from benchmarks.serving import SINGLE, Served, served
+from benchmarks.stores import KINDS, new_stores
 from lineal import Lineal
 from lineal.monitoring.incidents.gathering import pulse
 from lineal.store import schema
 from lineal.store.run_counts import recount
 from lineal.store.store import Store
-from tests.servers import postgres_server
 
 FEW_RUNS = 1_000
 MOST = 1.5
@@ -119,20 +119,6 @@ def _seed(location: str, runs: int, jobs: int, events: Sequence[dict[str, object
             database.execute("CHECKPOINT")
 
 
-@contextmanager
-def _places(kind: str, work: Path) -> Iterator[list[str]]:
-    names = [f"{size}_{uuid.uuid4().hex}" for size in ("few", "many")]
-    if kind == "sqlite":
-        with tempfile.TemporaryDirectory(dir=work) as folder:
-            yield [str(Path(folder, name)) for name in names]
-        return
-    with postgres_server(max_wal_size="4GB") as url:
-        with psycopg.connect(url, autocommit=True) as server:
-            for name in names:
-                server.execute(f"CREATE DATABASE {name}")
-        yield [f"{url.rpartition('/')[0]}/{name}" for name in names]
-
-
 def _compared(label: str, sides: Sequence[Callable[[], object]], own: bool = False) -> Figure:
     """By the median CPU time, PostgreSQL's included."""
     for side in sides:
@@ -201,12 +187,15 @@ def _figures(places: Sequence[str], runs: int, jobs: int) -> Iterator[Figure]:
 def many_runs(
     work: Path,
     runs: int = 1_000_000,
-    kinds: Sequence[str] = ("sqlite", "postgres"),
+    kinds: Sequence[str] = KINDS,
     spreads: Sequence[int] = tuple(INTERVALS),
 ) -> Iterator[Figure]:
     for kind in kinds:
         for jobs in spreads:
-            with _places(kind, work) as places:
+            with (
+                tempfile.TemporaryDirectory(dir=work) as folder,
+                new_stores(kind, Path(folder), ("few", "many")) as places,
+            ):
                 events = list(first_events(jobs, datetime.now(UTC)))
                 for place, size in zip(places, (FEW_RUNS, runs), strict=True):
                     _seed(place, size, jobs, events)
@@ -217,7 +206,7 @@ def many_runs(
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=1_000_000)
-    parser.add_argument("--store", nargs="+", default=["sqlite", "postgres"])
+    parser.add_argument("--store", nargs="+", choices=KINDS, default=KINDS)
     parser.add_argument("--jobs", nargs="+", type=int, choices=INTERVALS, default=[*INTERVALS])
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as work:

@@ -19,9 +19,7 @@ from benchmarks import (
     gateway,
     logs,
     many_runs,
-    scale_answers,
-    scale_scans,
-    scale_web,
+    scale,
     serving,
     streams,
     tags,
@@ -37,6 +35,7 @@ from benchmarks.measuring import (
     compare,
     many_files,
     measure,
+    reported,
 )
 
 PEER_SCRIPT = Path(__file__).with_name("peers.py")
@@ -166,9 +165,7 @@ BENCHMARKS: list[Callable[[Path], Iterator[Figure]]] = [
     cluster.failover,
     cluster.soak,
     many_runs.many_runs,
-    scale_scans.scale_scans,
-    scale_answers.answers_at_scale,
-    scale_web.web_at_scale,
+    scale.at_scale,
     report.faults,
 ]
 
@@ -176,15 +173,13 @@ BENCHMARKS: list[Callable[[Path], Iterator[Figure]]] = [
 def main(names: list[str]) -> int:
     if not SHARED.is_dir():
         sys.exit(f"The benchmarks read their inputs from {SHARED}, which is absent.")
-    missed = False
+    missed = 0
     for benchmark in BENCHMARKS:
         if names and benchmark.__name__ not in names:
             continue
         with tempfile.TemporaryDirectory() as work:
-            for figure in benchmark(Path(work)):
-                print(figure, flush=True)
-                missed |= figure.is_missed
-    return int(missed)
+            missed |= reported(benchmark(Path(work)))
+    return missed
 
 
 if __name__ == "__main__":

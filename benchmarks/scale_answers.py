@@ -1,19 +1,16 @@
 """Measures answers in a warm server at 4,000 and 40,000 models.
 
-`python -m benchmarks.scale_answers [SMALL LARGE]` takes two stores that hold the estates, or builds
-them on SQLite. The cost of a request is the CPU time of the server, its workers and, on the same
-Linux machine, PostgreSQL.
+`python -m benchmarks.scale_answers SMALL LARGE` takes two stores that hold the estates. The cost of
+a request is the CPU time of the server, its workers and, on the same Linux machine, PostgreSQL.
 """
 
 import json
 import statistics
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import httpx
@@ -21,11 +18,10 @@ import psutil
 import sqlalchemy as sa
 
 from benchmarks import estate
-from benchmarks.measuring import LINEAL, Figure, measure
+from benchmarks.measuring import LINEAL, Figure, reported
 from benchmarks.serving import served
 from lineal.store.store import Store
 
-SIZES = (4_000, 40_000)
 ROUNDS = 15
 _PROCESS_CLOCK = 2
 _CLOSURE = """
@@ -166,10 +162,13 @@ def _large_impact(location: str, http: httpx.Client) -> Iterator[Figure]:
     def ask(**query: int) -> Any:
         return _get(http, "impact", name=estate.LARGE_IMPACT, **query)
 
-    meter = Meter()
-    first = meter.ms(ask)
+    def revised() -> float:
+        _post(http, "describe", name=_model(ROUNDS + 1), description=str(time.time()))
+        return meter.ms(ask)
+
     if len(ask().json()["nodes"]) < 10_000:
         raise RuntimeError("The large impact reached too little.")
+    meter = Meter()
     with Store(location).read() as snapshot:
 
         def closure(select: str) -> str:
@@ -181,12 +180,12 @@ def _large_impact(location: str, http: httpx.Client) -> Iterator[Figure]:
         own = Meter(own=True)
         # Another limit makes another question, whose facts the server has already read.
         turns = [
-            [meter.ms(partial(ask, limit=20_000 + n)) for _ in range(2)]
+            [revised(), *(meter.ms(partial(ask, limit=20_000 + n)) for _ in range(2))]
             + [own.ms(partial(closure, select)) for select in _BASELINES.values()]
             for n in range(7)
         ]
-    walked, again, *baselines = map(statistics.median, zip(*turns, strict=True))
-    costs = {"first time": first, "facts in memory": walked, "again": again}
+    first, walked, again, *baselines = map(statistics.median, zip(*turns, strict=True))
+    costs = {"after an edit": first, "facts in memory": walked, "again": again}
     for name, baseline in zip(_BASELINES, baselines, strict=True):
         yield Figure(f"10,000 nodes: SQL and JSON of {name}, ms", baseline)
         for how, cost in costs.items():
@@ -202,27 +201,5 @@ def compared(stores: Sequence[str]) -> Iterator[Figure]:
         yield from _large_impact(stores[-1], servers[-1])
 
 
-def built(work: Path, size: int) -> str:
-    folder, store = work / str(size), work / f"{size}.lineal"
-    estate.write(folder, size)
-    measure([LINEAL, "scan", folder, "--dialect", estate.DIALECT, "--store", store])
-    return str(store)
-
-
-def answers_at_scale(work: Path) -> Iterator[Figure]:
-    return compared([built(work, size) for size in SIZES])
-
-
-def printed(benchmark: Callable[[Path], Iterator[Figure]]) -> int:
-    missed = False
-    with tempfile.TemporaryDirectory() as work:
-        for figure in benchmark(Path(work)):
-            print(figure, flush=True)
-            missed |= figure.is_missed
-    return int(missed)
-
-
 if __name__ == "__main__":
-    sys.exit(
-        printed(lambda work: compared(sys.argv[1:]) if sys.argv[1:] else answers_at_scale(work))
-    )
+    sys.exit(reported(compared(sys.argv[1:])))

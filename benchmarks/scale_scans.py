@@ -1,28 +1,22 @@
-"""What ten times the models cost to scan: `python -m benchmarks.scale_scans`. Exits 1 on a miss.
+"""What a larger estate costs to scan, and to scan again.
 
 CPU is that of the scan, its workers and PostgreSQL. Memory is the peak of their summed
 proportional sizes, so a page that several share counts once.
 """
 
-import argparse
 import statistics
 import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
 from benchmarks import estate
-from benchmarks.measuring import LINEAL, Figure, reported
-from tests.servers import postgres_server
+from benchmarks.measuring import LINEAL, Figure
 
-SIZES = (4_000, 40_000)
-STORES = ("SQLite", "PostgreSQL")
 _SAMPLE_SECONDS = 0.2
 _ROUNDS = 3
 
@@ -35,35 +29,21 @@ class Cost(NamedTuple):
         return Cost(self.cpu - other.cpu, self.megabytes - other.megabytes)
 
 
-def scale_scans(
-    work: Path, sizes: Sequence[int] = SIZES, stores: Sequence[str] = STORES, as_dbt: bool = False
-) -> Iterator[Figure]:
-    (work / "empty.sql").write_text("SELECT 1 AS one")
-    small, large = (_estate(work / str(size), size, as_dbt) for size in sizes)
-    for kind in stores:
-        with _store(kind, work) as store:
-            empty = _median([_scan(work / "empty.sql", store, f"e{n}") for n in range(_ROUNDS)])
-            first, whole = _scan(small, store, "small").less(empty), _scan(large, store, "large")
-            second = whole.less(empty)
-            yield Figure(f"{kind}: scan of {sizes[0]:,} models, CPU s", first.cpu)
-            yield Figure("  MB", first.megabytes)
-            yield Figure(f"  {sizes[1]:,} models, CPU s", second.cpu)
-            yield Figure("  MB, with start-up", whole.megabytes, 4096)
-            most = 1.3 * sizes[1] / sizes[0]
-            yield Figure("  larger / smaller, CPU", second.cpu / first.cpu, most)
-            yield Figure("  larger / smaller, memory", second.megabytes / first.megabytes, most)
-            again = _median([_scan(_changed(large), store, "large") for _ in range(_ROUNDS)])
-            share = 100 * again.less(empty).cpu / second.cpu
-            yield Figure("  rescan after one changed file, % of the first", share, 5)
-
-
-def _estate(folder: Path, size: int, as_dbt: bool) -> Path:
-    folder.mkdir()
-    if not as_dbt:
-        estate.write(folder, size)
-        return folder
-    estate.write_manifest(folder / "manifest.json", size)
-    return folder / "manifest.json"
+def scanned(sources: dict[int, Path], stores: Sequence[str], nothing: Path) -> Iterator[Figure]:
+    """Two estates by their sizes, each into its store. A scan of `nothing` is subtracted."""
+    (few, small), (many, large) = sources.items()
+    empty = _median([_scan(nothing, stores[0], f"empty{n}") for n in range(_ROUNDS)])
+    first, whole = _scan(small, stores[0]).less(empty), _scan(large, stores[1])
+    second, most = whole.less(empty), 1.3 * many / few
+    yield Figure(f"Scan of {few:,} models, CPU s", first.cpu)
+    yield Figure("  MB", first.megabytes)
+    yield Figure(f"  {many:,} models, CPU s", second.cpu)
+    yield Figure("  MB, with start-up", whole.megabytes, 4096)
+    yield Figure("  larger / smaller, CPU", second.cpu / first.cpu, most)
+    yield Figure("  larger / smaller, memory", second.megabytes / first.megabytes, most)
+    again = _median([_scan(_changed(large), stores[1]) for _ in range(_ROUNDS)])
+    share = 100 * again.less(empty).cpu / second.cpu
+    yield Figure("  rescan after one changed file, % of the first", share, 5)
 
 
 def _changed(source: Path) -> Path:
@@ -74,16 +54,7 @@ def _changed(source: Path) -> Path:
     return source
 
 
-@contextmanager
-def _store(kind: str, work: Path) -> Iterator[str]:
-    if kind == "SQLite":
-        yield str(work / "store")
-    else:
-        with postgres_server(max_wal_size="4GB") as url:
-            yield url
-
-
-def _scan(source: Path, store: str, space: str) -> Cost:
+def _scan(source: Path, store: str, space: str = "default") -> Cost:
     server = _postmaster(store) if "://" in store else None
     command = [LINEAL, "scan", source, "-d", estate.DIALECT, "--store", store, "--space", space]
     before, peak = _cpu(server), 0.0
@@ -123,17 +94,3 @@ def _megabytes(roots: Sequence[psutil.Process]) -> float:
 
 def _median(costs: Sequence[Cost]) -> Cost:
     return Cost(*map(statistics.median, zip(*costs, strict=True)))
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", type=int, nargs=2, default=SIZES, help="counts of models")
-    parser.add_argument("--stores", nargs="+", choices=STORES, default=STORES)
-    parser.add_argument("--dbt", action="store_true", help="scan a manifest in place of files")
-    given = parser.parse_args()
-    with tempfile.TemporaryDirectory() as work:
-        return reported(scale_scans(Path(work), given.sizes, given.stores, given.dbt))
-
-
-if __name__ == "__main__":
-    sys.exit(main())

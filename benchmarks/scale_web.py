@@ -1,17 +1,16 @@
-"""Measures the web app in Chromium at 40,000 models: `python -m benchmarks.scale_web [STORE]`."""
+"""Measures the web app in Chromium at 40,000 models: `python -m benchmarks.scale_web STORE`."""
 
 import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks import estate
-from benchmarks.measuring import LINEAL, Figure
-from benchmarks.scale_answers import SIZES, Meter, built, printed
+from benchmarks.measuring import LINEAL, Figure, reported
+from benchmarks.scale_answers import Meter
 from benchmarks.serving import served
 
 _PATIENCE_MS = 300_000
@@ -66,9 +65,5 @@ def visited(store: str) -> Iterator[Figure]:
                 yield Figure("  heap at the end, MB", heap["usedSize"] / 1e6, 100)
 
 
-def web_at_scale(work: Path) -> Iterator[Figure]:
-    return visited(built(work, SIZES[-1]))
-
-
 if __name__ == "__main__":
-    sys.exit(printed(lambda work: visited(sys.argv[1]) if sys.argv[1:] else web_at_scale(work)))
+    sys.exit(reported(visited(sys.argv[1])))
