@@ -17,7 +17,7 @@ from lineal.store.snapshot import Snapshot
 
 def add(editor: Editor, name: str, *, kind: str = "table", columns: Sequence[str] = ()) -> Edited:
     """Adds a dataset that no source knows. A column is `name` or `name:type`."""
-    snapshot = editor.writer.snapshot()
+    name, snapshot = name.strip(), editor.writer.snapshot()
     kinds = [*BUILT_IN_KINDS, *snapshot.node_types()]
     if kind not in kinds:
         hint = f"Use one of {', '.join(kinds)}, or define it with `lineal define-type {kind}`."
@@ -27,9 +27,9 @@ def add(editor: Editor, name: str, *, kind: str = "table", columns: Sequence[str
     ):
         raise LinealError(f"A source defines {name} already.", "Use `lineal describe` on it.")
     listed = [dict(zip(("name", "type"), column.split(":", 1), strict=False)) for column in columns]
-    dataset = checked({"name": name.strip(), "kind": kind, "columns": listed}, CuratedDataset)
+    dataset = checked({"name": name, "kind": kind, "columns": listed}, CuratedDataset)
     return editor.save(
-        {f"dataset {added_key(name.strip()).uuid}": Curation(datasets=(dataset,))},
+        {f"dataset {added_key(name).uuid}": Curation(datasets=(dataset,))},
         f"Added {kind} {name}.",
     )
 

@@ -79,7 +79,7 @@ def bad_message(data: Any, source: str, reason: str) -> SetAside:
 
 
 def set_aside(snapshot: Snapshot, *, limit: int = 50, offset: int = 0) -> BadMessages:
-    """The messages that were no usable events, newest first. A limit of 0 is none."""
+    """The messages that were no usable events, newest first. A limit of 0 is all."""
     messages, total = snapshot.log.set_aside(*page(limit, offset))
     return BadMessages(
         [BadMessage(time_of(m.at), m.source, m.reason, m.body) for m in messages], total

@@ -93,7 +93,7 @@ def queries(
 ) -> Queries:
     """Logged queries, newest first: all, or those that read or wrote a dataset or column.
 
-    A time is ISO 8601, or how long ago: 30m, 12h, 7d, 2w. A limit of 0 is none.
+    A time is ISO 8601, or how long ago: 30m, 12h, 7d, 2w. A limit of 0 is all.
     """
     limit, offset = page(limit, offset)
     known = snapshot.queries.callers()

@@ -73,7 +73,7 @@ def runs(
     """Runs, newest first: all, a job's, or those that read or wrote a dataset.
 
     `name` is a dataset or else a job. A time is ISO 8601, or how long ago: 30m, 12h, 7d, 2w.
-    A limit of 0 is none.
+    A limit of 0 is all.
     """
     if name is not None:
         job, dataset = (name, dataset) if _means_job(snapshot, name) else (job, name)

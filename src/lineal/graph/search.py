@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from lineal.graph.lookup import suggestions
+from lineal.graph.paging import page
 from lineal.model.errors import LinealError
 from lineal.model.jobs import job_id
 from lineal.model.marks import marks_of
@@ -47,7 +48,8 @@ class _Ranked(NamedTuple):
 
 
 def search(snapshot: Snapshot, text: str, *, limit: int = 50) -> SearchResults:
-    """Datasets, columns and jobs that have every word, best first. A limit of 0 is none."""
+    """Datasets, columns and jobs that have every word, best first. A limit of 0 is all."""
+    limit, _ = page(limit, 0)
     words = text.lower().split()
     if not words:
         raise LinealError("There is nothing to search for.", "Give a word or part of a name.")
@@ -55,7 +57,7 @@ def search(snapshot: Snapshot, text: str, *, limit: int = 50) -> SearchResults:
     more = finder.look()
     hits = [hit for _, hit in sorted(finder.found, key=lambda each: (each.rank, *_order(each.hit)))]
     close = [] if hits else suggestions(snapshot, text)
-    return SearchResults(hits[: limit if limit > 0 else None], len(hits), close, more)
+    return SearchResults(hits[: limit or None], len(hits), close, more)
 
 
 class _Finder:
@@ -64,7 +66,7 @@ class _Finder:
     def __init__(self, snapshot: Snapshot, words: list[str], limit: int) -> None:
         self._snapshot, self._words = snapshot, words
         self._candidates = Candidates(snapshot, words)
-        self._limit = limit if limit > 0 and not self._candidates.are_few else None
+        self._limit = limit if limit and not self._candidates.are_few else None
         self._tried: dict[object, set[int]] = {}
         self._jobs_found: set[str] = set()
         self.found: list[_Ranked] = []

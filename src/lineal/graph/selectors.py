@@ -16,6 +16,7 @@ from lineal.store.snapshot import Snapshot
 
 _TERM = re.compile(r"(?P<at>@)?(?:(?P<up>\d*)\+)?(?P<body>.+?)(?:\+(?P<down>\d*))?")
 _TERMS = re.compile(r"""(?:[^\s"]|"[^"]*")+""")
+_INTERSECTED = re.compile(r"""(?:^|,)((?:[^,"]|"[^"]*")*)""")
 _METHOD = re.compile(r"([a-z_.]+):(?!//)(.*)")
 
 
@@ -33,9 +34,8 @@ class Selection:
     def of(self, selectors: Iterable[str], must_match: bool = True) -> set[DatasetKey]:
         self._must_match = must_match
         unions = (union for selector in selectors for union in _TERMS.findall(selector))
-        return {
-            key for union in unions for key in set.intersection(*map(self._term, union.split(",")))
-        }
+        chosen = (map(self._term, _INTERSECTED.findall(union)) for union in unions)
+        return {key for sets in chosen for key in set.intersection(*sets)}
 
     def _term(self, term: str) -> set[DatasetKey]:
         match = _TERM.fullmatch(term)

@@ -8,6 +8,7 @@ from datetime import date, datetime
 from itertools import islice
 
 from lineal.graph.lookup import Found, find
+from lineal.graph.paging import page
 from lineal.graph.query_history import QueryRecord, history, shapes_writing
 from lineal.graph.read_through import ByView, read_through, served
 from lineal.graph.readership import (
@@ -120,8 +121,9 @@ def usage(
     """Who reads and writes a dataset or column, from query history.
 
     `since` is ISO 8601, or how long ago: 12h, 7d, 2w. `limit` is for the top queries and the
-    manual changes; 0 is none.
+    manual changes; 0 is all.
     """
+    limit, _ = page(limit, 0)
     found, start = find(snapshot, name), time_given(since)
     key, column = found.dataset.key, found.column.key if found.column else ""
     touches = snapshot.touches([key])

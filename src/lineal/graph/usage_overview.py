@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from lineal.graph.paging import page
 from lineal.graph.readership import Readership, ran, shape_of
 from lineal.graph.reported import keys_of_reported
 from lineal.graph.times import time_given
@@ -71,8 +72,9 @@ def usage_overview(
 ) -> UsageOverview:
     """The most relied-on datasets, and those unread for `days` that feed nothing that is read.
 
-    `since` limits the history that ranks them. A limit of 0 is none.
+    `since` limits the history that ranks them. A limit of 0 is all.
     """
+    limit, _ = page(limit, 0)
     datasets = snapshot.datasets()
     sources: dict[DatasetKey, set[DatasetKey]] = defaultdict(set)
     for edge in snapshot.dataset_edges():
