@@ -126,10 +126,12 @@ def _passing(
 
 
 def _facets(entries: list[_Entry]) -> dict[str, list[tuple[str, int]]]:
-    return {
-        name: Counter(v for each in entries for v in each.facets[index]).most_common(_MOST_VALUES)
-        for index, name in enumerate(_FACETS)
-    }
+    """Equal counts go by name, whatever the order of the scans."""
+    found = {}
+    for index, name in enumerate(_FACETS):
+        values = sorted(value for each in entries for value in each.facets[index])
+        found[name] = Counter(values).most_common(_MOST_VALUES)
+    return found
 
 
 def _parts(entries: list[_Entry]) -> list[tuple[DatasetGroup, list[_Entry]]]:
