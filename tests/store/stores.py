@@ -1,7 +1,7 @@
 """Whole stores for tests: empty ones of either kind, and those that earlier versions made."""
 
 import json
-import tarfile
+import shutil
 import uuid
 from pathlib import Path
 
@@ -21,8 +21,7 @@ def new_database(url):
 
 def unpack(archive=None):
     """Into the working folder: a project, its `.lineal` and a `backup.zip` of that."""
-    with tarfile.open(archive or FIXTURES[-1]) as packed:
-        packed.extractall(filter="data")
+    shutil.unpack_archive(archive or FIXTURES[-1])
     return json.loads(Path("recorded.json").read_text())
 
 

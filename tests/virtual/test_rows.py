@@ -125,7 +125,7 @@ def test_a_table_is_traced_by_its_file_and_checked_against_its_rows(local, folde
 
 
 def test_an_incremental_dbt_model_with_an_ephemeral_one(example, cli):
-    cli("scan", "dbt")
+    cli("scan", "dbt", "dbt/shop.duckdb")
     found = cli("rows", "fct_orders", "--where", "order_id = 50", "--format", "json").json
     counts = {each["name"]: each["count"] for each in found["rows"][0]["sources"]}
     assert (counts["shop.raw.orders"], counts["shop.raw.payments"]) == (1, 1)
