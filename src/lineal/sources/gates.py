@@ -34,7 +34,9 @@ class PathAssertion(Strict, frozen=True, kw_only=True):
     reason: str = ""
 
 
-class Gate(Strict, frozen=True, kw_only=True):
+class Gate(Strict, frozen=True, kw_only=True, omit_defaults=False):
+    """It is written out whole, so that flags can be laid over it."""
+
     fail_on: FailOn = "breaking"
     rules: tuple[Rule, ...] = ()
     waivers: tuple[Waiver, ...] = ()
