@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from lineal import Lineal
 from tests.projects import SALES, write
 from tests.server.running import serving
-from tests.web.browsing import serious_findings, visit
+from tests.web.browsing import serious_findings, soon, visit
 
 
 @pytest.fixture
@@ -77,3 +77,18 @@ def test_sources_show_their_results_and_can_be_scanned_now(browser, folder):
         expect(page.get_by_text("does not exist")).to_have_count(0)
     with Lineal() as lineal:
         assert lineal.show("a").dataset.name == "a"
+
+
+def test_what_is_typed_outlasts_the_arrival_of_the_graph(page, filled, space):
+    write(SALES)
+    filled(space).scan("sql")
+    held = []
+    page.route("**/api/overview*", lambda route: held.append(route))
+    editor = visit(page, space, "console").get_by_role("textbox", name="SQL")
+    editor.fill("SELECT 7 AS n")
+    soon(page, lambda: held)
+    with page.expect_response("**/api/overview*") as arrived:
+        held[0].continue_()
+    arrived.value.finished()
+    page.get_by_role("button", name="Run").click()
+    expect(page.get_by_role("cell")).to_have_text(["7"])

@@ -20,10 +20,8 @@ export interface World {
 
 const nothing = atlasOf({ datasets: [], dependencies: [], icons: {} }, []);
 
-export const WorldContext = createContext<World>({
-  atlas: nothing,
-  statuses: statusesOf(nothing, []),
-});
+export const NO_WORLD: World = { atlas: nothing, statuses: statusesOf(nothing, []) };
+export const WorldContext = createContext(NO_WORLD);
 export const useWorld = () => use(WorldContext);
 
 /** In the past, the revision on screen. The one asked for may turn out to lack what is shown. */

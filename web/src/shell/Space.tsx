@@ -6,7 +6,7 @@ import { UndoDialog } from "../changes/UndoDialog";
 import { TagDialog } from "../governance/tags/TagDialog";
 import { ImpactDialog } from "../impact/ImpactDialog";
 import { useLiveWorld } from "../model/useLiveWorld";
-import { WorldContext, type World } from "../model/world";
+import { NO_WORLD, WorldContext, type World } from "../model/world";
 import { NotifyDialog } from "../monitoring/NotifyDialog";
 import { Welcome } from "../pages/Welcome";
 import { useMoment } from "../past/moment";
@@ -59,5 +59,6 @@ function Content({ world, error }: { world: World | undefined; error: Error | nu
       {params.has("search") && <Search />}
     </>
   );
-  return world ? <WorldContext value={world}>{content}</WorldContext> : content;
+  // Always inside it, or a page that stands alone would lose what was typed when the graph arrives.
+  return <WorldContext value={world ?? NO_WORLD}>{content}</WorldContext>;
 }
