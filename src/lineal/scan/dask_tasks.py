@@ -7,8 +7,6 @@ import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from hashlib import blake2b
-from pathlib import Path
 from typing import Any
 
 from lineal.model.errors import LinealError
@@ -38,12 +36,9 @@ def packed(function: Callable[..., Any], *arguments: Any) -> bytes:
 @cache
 def versions() -> dict[str, str]:
     """Of all the code that has a say in an origin's facts. A `Source` only reads."""
-    digest = blake2b(code_version().encode(), digest_size=8)
-    for module in ("dask_tasks", "drift", "succession", "workers"):
-        digest.update(Path(__file__).with_stem(module).read_bytes())
     resolving = {name: each for name, each in readers().items() if not isinstance(each, Source)}
     plugins = {f"the reader `{name}`": each.version for name, each in resolving.items()}
-    return {"Lineal": digest.hexdigest(), **plugins}
+    return {"Lineal": code_version(), **plugins}
 
 
 def check(wanted: Mapping[str, str]) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from lineal.model.errors import LinealError
 from lineal.sources.protocol import Reader
 
-_PACKAGES_THAT_RESOLVE = ("model", "schemas", "sql", "sources")
+_PACKAGES_THAT_RESOLVE = ("model", "schemas", "sql", "sources", "scan")
 
 
 @cache
