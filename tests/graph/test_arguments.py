@@ -34,3 +34,7 @@ def test_a_comma_in_quotes_is_part_of_a_selectors_name(shop):
     assert [node.name for node in chosen.nodes] == ["sales, by region"]
     with pytest.raises(LinealError, match="names nothing"):
         shop.export("orders,")
+
+
+def test_a_walk_with_a_limit_of_zero_goes_all_the_way(shop):
+    assert [node.name for node in shop.impact("orders", limit=0).nodes] == ["sales, by region"]

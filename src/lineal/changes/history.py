@@ -45,7 +45,7 @@ def history(
 ) -> History:
     """What changed, newest first: everywhere, in a dataset, column or job, or `upstream` of it.
 
-    `since` and `until` are revisions or times, and both are included. A limit of 0 is none.
+    `since` and `until` are revisions or times, and both are included. A limit of 0 is all.
     """
     page(limit, 0)
     if upstream and name is None:

@@ -17,7 +17,7 @@ from lineal.model.names import DEFAULT_SPACE
 Depth = Annotated[
     int | None, typer.Option("--depth", min=0, help="How many hops. Default: all the way.")
 ]
-Limit = Annotated[int, typer.Option("--limit", min=1, help="Stop after this many nodes.")]
+Limit = Annotated[int, typer.Option("--limit", min=0, help="The most nodes; 0 is all.")]
 
 _FORMAT_BY_SUFFIX = {
     ".csv": ExportFormat.CSV,

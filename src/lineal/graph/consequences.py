@@ -7,6 +7,7 @@ from operator import attrgetter
 
 from lineal.graph.records import Namer
 from lineal.graph.walk import Spot, Walk
+from lineal.model.datasets import VISUAL_KINDS
 from lineal.model.edges import Effect
 from lineal.model.facts import EVENTS_SOURCE
 from lineal.model.jobs import ANY_COLUMN, Job, Use
@@ -14,7 +15,6 @@ from lineal.model.names import DatasetKey
 from lineal.store.snapshot import Snapshot
 
 _has_notes = attrgetter("attributes")
-_DASHBOARD_KINDS = ("dashboard", "report", "chart")
 _FOR_A_USE: dict[Effect | None, Effect | None] = {
     Effect.MENTION: None,
     Effect.STALE: None,
@@ -122,7 +122,7 @@ def _tests(namer: Namer, touched: list[tuple[Use, Effect]]) -> list[AffectedTest
 
 def _dashboards(namer: Namer, spots: list[Spot]) -> list[AffectedDashboard]:
     found: dict[DatasetKey, AffectedDashboard] = {}
-    shown = [spot for spot in spots[1:] if namer.datasets[spot.dataset].kind in _DASHBOARD_KINDS]
+    shown = [spot for spot in spots[1:] if namer.datasets[spot.dataset].kind in VISUAL_KINDS]
     for spot in sorted(shown, key=lambda spot: (spot.dataset, not spot.column)):
         dataset = namer.datasets[spot.dataset]
         owners, url = list(dataset.owners), dataset.attributes.get("url")

@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from lineal.graph.lookup import find
-from lineal.model.datasets import Dataset
+from lineal.model.datasets import VISUAL_KINDS, Dataset
 from lineal.model.edges import Coverage
 from lineal.model.names import DatasetKey
 from lineal.store.snapshot import Snapshot
 
-_VISUALS = ("chart", "report", "dashboard")
 _Column = tuple[DatasetKey, str]
 
 
@@ -41,7 +40,7 @@ def unused_fields(snapshot: Snapshot, name: str | None = None) -> Unshown:
     With no name: every BI model, and every table and file that one reads.
     """
     datasets = snapshot.datasets()
-    visuals = {key for key, dataset in datasets.items() if dataset.kind in _VISUALS}
+    visuals = {key for key, dataset in datasets.items() if dataset.kind in VISUAL_KINDS}
     wanted = {find(snapshot, name).dataset.key} if name else _behind_tools(snapshot, datasets)
     used, doubtful = _used(snapshot, visuals)
     found = [

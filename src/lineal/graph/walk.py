@@ -62,9 +62,9 @@ def walk(
 ) -> Walk:
     """Reaching the limit on spots sets `truncated`; reaching the depth does not.
 
-    `others` are further starts.
+    A limit of 0 is all. `others` are further starts.
     """
-    if (depth is not None and depth < 0) or limit < 1:
+    if min(depth or 0, limit) < 0:
         raise LinealError("A depth or limit cannot be negative.", "Leave it out to go all the way.")
     result = Walk(start, dict.fromkeys((start, *others), 0))
     frontier, level = list(result.depths), 0
@@ -73,7 +73,7 @@ def walk(
         moves, frontier = sorted(steps(frontier), key=_order), []
         for move in moves:
             if move.end not in result.depths:
-                if len(result.depths) > limit:
+                if 0 < limit < len(result.depths):
                     result.truncated = True
                     continue
                 result.depths[move.end] = level

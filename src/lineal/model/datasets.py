@@ -28,6 +28,7 @@ BUILT_IN_KINDS = (
     "parameter",
     "typed_data",
 )
+VISUAL_KINDS = ("dashboard", "report", "chart")
 # Of the models and feature sets that are named without a place.
 MODELS_NAMESPACE = "models"
 # The attribute that makes a table a feature set, with the names of its features.

@@ -29,7 +29,7 @@ _STORED_KINDS = ("table", "view", "file")
 def why(snapshot: Snapshot, name: str, *, since: int | str | None = None, limit: int = 10) -> Why:
     """What upstream may have made a column or dataset wrong, best first.
 
-    `since` is a time or revision at which it was still right. A limit of 0 is none.
+    `since` is a time or revision at which it was still right. A limit of 0 is all.
     """
     if limit < 0:
         raise LinealError("A limit cannot be negative.", "A limit of 0 lists all.")

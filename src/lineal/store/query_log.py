@@ -48,22 +48,12 @@ class QueryLog:
         self._connection = tables.connection
         self._until: int | None = None
 
-    def _rows(
-        self,
-        query: sa.Select[*tuple[Any, ...]],
-        column: sa.ColumnElement[Any],
-        wanted: Collection[Any] | None,
-    ) -> Sequence[Sequence[Any]]:
-        if wanted is None:
-            return self._connection.execute(query).all()
-        return self._tables.select_in(query, column, wanted)
-
     def shapes(self, ids: Collection[int] | None = None) -> dict[int, QueryShape]:
-        rows = self._rows(sa.select(schema.shapes), schema.shapes.c.id, ids)
+        rows = self._tables.select_in(sa.select(schema.shapes), schema.shapes.c.id, ids)
         return {number: _shape_of(body) for number, body in rows}
 
     def callers(self, ids: Collection[int] | None = None) -> dict[int, Caller]:
-        rows = self._rows(sa.select(schema.callers), schema.callers.c.id, ids)
+        rows = self._tables.select_in(sa.select(schema.callers), schema.callers.c.id, ids)
         return {row[0]: Caller(row[1], row[2], row[3], row[4], Basis(row[5])) for row in rows}
 
     def tallies(
@@ -74,15 +64,19 @@ class QueryLog:
     ) -> list[Tally]:
         until = min((each for each in (until, self._until) if each is not None), default=None)
         if since is None and until is None:
-            rows = self._rows(sa.select(schema.tallies), schema.tallies.c.shape_id, shapes)
+            rows = self._tables.select_in(
+                sa.select(schema.tallies), schema.tallies.c.shape_id, shapes
+            )
         else:
-            rows = self._rows(totals().where(*within(since, until)), _Q.shape_id, shapes)
+            rows = self._tables.select_in(
+                totals().where(*within(since, until)), _Q.shape_id, shapes
+            )
         return [Tally(*row) for row in rows]
 
     def undated(self, shapes: Collection[int]) -> list[Tally]:
         """Of exported totals, which no `since` finds. Their time is that of their scan."""
         query = totals().where(_Q.second == 0, *within(None, self._until))
-        return [Tally(*row) for row in self._rows(query, _Q.shape_id, shapes)]
+        return [Tally(*row) for row in self._tables.select_in(query, _Q.shape_id, shapes)]
 
     def times_of(self, callers: Collection[int]) -> list[int]:
         """The distinct times of their statements, oldest first."""
@@ -125,7 +119,7 @@ class QueryLog:
         seconds = {time // _MICROSECONDS for time in times}
         shapes = {
             row[0]: row[1]
-            for row in self._rows(sa.select(_Q.mark, _Q.shape_id), _Q.second, seconds)
+            for row in self._tables.select_in(sa.select(_Q.mark, _Q.shape_id), _Q.second, seconds)
         }
         return {
             (own, shapes[mark - 1])
@@ -156,6 +150,6 @@ class QueryLog:
         """Under the names that their catalogs gave."""
         query = sa.select(*schema.sizes.c["namespace", "name", "row_count", "byte_count"])
         names = None if keys is None else {key.name for key in keys}
-        rows = self._rows(query, schema.sizes.c.name, names)
+        rows = self._tables.select_in(query, schema.sizes.c.name, names)
         found = [Size(DatasetKey(namespace, name), *counts) for namespace, name, *counts in rows]
         return found if keys is None else [size for size in found if size.dataset in keys]

@@ -140,7 +140,7 @@ class RunHistory:
 
     def job_times(self, ids: Collection[int] | None = None) -> dict[int, JobTimes]:
         """Of those that are listed."""
-        rows = self._rows(_JOB_TIMES, reported_jobs.c.id, ids)
+        rows = self._tables.select_in(_JOB_TIMES, reported_jobs.c.id, ids)
         return {
             number: JobTimes(number, namespace, name, first, max(newest, ended or newest), state)
             for number, first, newest, namespace, name, ended, state in rows
@@ -150,7 +150,7 @@ class RunHistory:
     def job_states(self, ids: Collection[int]) -> dict[int, JobState]:
         """Of those that are listed."""
         found = {}
-        for row in self._rows(_JOB_STATES, reported_jobs.c.id, ids):
+        for row in self._tables.select_in(_JOB_STATES, reported_jobs.c.id, ids):
             number, first, newest, registers = row[:4]
             run = Run._make(row[4:]) if row[4] else None
             if first is not None:
@@ -166,7 +166,7 @@ class RunHistory:
         since = sa.func.coalesce(cut, sa.literal(-(2**62), sa.BigInteger))
         recent = (runs.c.job_id == number) & (runs.c.at >= since)
         query = sa.select(runs).join_from(reported_jobs, runs, recent).where(happened(runs))
-        listed = [Run(*row) for row in self._rows(query, number, job_ids)]
+        listed = [Run(*row) for row in self._tables.select_in(query, number, job_ids)]
         found: dict[int, list[Run]] = {}
         for run in sorted(listed, key=lambda run: (run.at, run.id), reverse=True):
             found.setdefault(run.job_id, []).append(run)
@@ -181,7 +181,7 @@ class RunHistory:
         return {number: DatasetKey(namespace, name) for number, namespace, name in rows}
 
     def dataset_states(self, ids: Collection[int]) -> dict[int, DatasetState]:
-        rows = self._rows(_DATASET_STATES, reported_datasets.c.id, ids)
+        rows = self._tables.select_in(_DATASET_STATES, reported_datasets.c.id, ids)
         found = {}
         for number, registers, writer, written, *firsts in rows:
             created = min((at for at in firsts if at is not None), default=None)
@@ -197,7 +197,7 @@ class RunHistory:
         return [
             Read._make(row)
             for query in queries
-            for row in self._rows(query, transfers.c.run_id, run_ids)
+            for row in self._tables.select_in(query, transfers.c.run_id, run_ids)
         ]
 
     def graph_times(self) -> dict[DatasetKey, tuple[int, int]]:
@@ -223,13 +223,3 @@ class RunHistory:
         query = sa.select(rows.c.slot, sa.func.min(rows.c.id), sa.func.count())
         counted = self._execute(query.group_by(rows.c.slot, rows.c.kind))
         return [EventCount(since + int(n) * step, sample, count) for n, sample, count in counted]
-
-    def _rows(
-        self,
-        query: sa.Select[*tuple[Any, ...]],
-        column: sa.ColumnElement[Any],
-        values: Collection[Any] | None,
-    ) -> Sequence[Sequence[Any]]:
-        if values is None:
-            return self._execute(query).all()
-        return self._tables.select_in(query, column, values)

@@ -122,11 +122,7 @@ class RunLog:
 
     def job_names(self, ids: Collection[int] | None = None) -> dict[int, tuple[str, str]]:
         query = sa.select(*reported_jobs.c["id", "namespace", "name"])
-        rows = (
-            self._execute(query).all()
-            if ids is None
-            else self._tables.select_in(query, reported_jobs.c.id, ids)
-        )
+        rows = self._tables.select_in(query, reported_jobs.c.id, ids)
         return {number: (namespace, name) for number, namespace, name in rows}
 
     def datasets(self, ids: Collection[int] | None = None) -> dict[int, ReportedDataset]:
@@ -144,8 +140,6 @@ class RunLog:
     def _rows(
         self, table: sa.Table, field: str, values: Collection[Any] | None
     ) -> Sequence[Sequence[Any]]:
-        if values is None:
-            return self._execute(sa.select(table)).all()
         return self._tables.select_in(sa.select(table), table.c[field], values)
 
     def _count(self, table: sa.Table, condition: sa.ColumnElement[bool]) -> int:

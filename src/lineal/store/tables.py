@@ -73,8 +73,11 @@ class Tables:
         self,
         query: sa.Select[*tuple[Any, ...]],
         column: sa.ColumnElement[Any],
-        values: Collection[Any],
+        values: Collection[Any] | None,
     ) -> list[Sequence[Any]]:
+        """None is every row."""
+        if values is None:
+            return list(self.connection.execute(query).all())
         return self._looked_up(query.where(_is_wanted(column)), values) if values else []
 
     def _looked_up(

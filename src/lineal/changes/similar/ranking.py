@@ -32,7 +32,7 @@ def similar(
 ) -> Similar:
     """The pipelines most like a dataset, or like `sql`; or the sources most like `columns`.
 
-    With `sql` or `columns`, `name` is the file that they come from. A limit of 0 is none.
+    With `sql` or `columns`, `name` is the file that they come from. A limit of 0 is all.
     """
     if limit < 0 or (sql and columns) or not (name.strip() or sql or columns):
         hint = "Give a dataset's name, SQL or columns, and a limit of 0 or more."

@@ -14,14 +14,13 @@ from lineal.graph.tags.spreading import Spread, spread
 from lineal.graph.tags.stated import Statements, statements
 from lineal.graph.walk import Spot
 from lineal.model.alerts import several
-from lineal.model.datasets import Dataset
+from lineal.model.datasets import VISUAL_KINDS, Dataset
 from lineal.model.edges import Effect
 from lineal.model.errors import NameLookupError
 from lineal.model.names import DatasetKey
 from lineal.model.tags import TagRule, TagViolation
 from lineal.store.snapshot import Snapshot
 
-_SHOWN = ("dashboard", "report", "chart")
 _DEFAULT_SCHEMAS = ("public", "dbo", "main", "default")
 
 
@@ -52,7 +51,7 @@ def forbidden(snapshot: Snapshot, rule: TagRule) -> set[DatasetKey]:
     """The datasets that a rule is about, before its exceptions."""
     datasets = snapshot.datasets()
     kinds = {kind.lower() for kind in several(rule.kinds)}
-    kinds |= set(_SHOWN) if "dashboard" in kinds else set()
+    kinds |= set(VISUAL_KINDS) if "dashboard" in kinds else set()
     selectors = [each for each in several(rule.datasets) if _is_selector(each)]
     found = {
         key

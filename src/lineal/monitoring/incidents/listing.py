@@ -29,7 +29,7 @@ def incidents(
 ) -> IncidentList:
     """Incidents, newest first: all, or those that began in a dataset or reach it.
 
-    `state` is unresolved, open, acknowledged, muted, resolved or all. A limit of 0 is none.
+    `state` is unresolved, open, acknowledged, muted, resolved or all. A limit of 0 is all.
     """
     if state not in _STATES:
         raise LinealError(f"{state[:50]!r} is not a state.", f"Give one of {', '.join(_STATES)}.")

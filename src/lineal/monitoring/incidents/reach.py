@@ -6,14 +6,13 @@ from typing import NamedTuple
 from lineal.changes.spreading import labels_of, namer_of, spread
 from lineal.graph.affected_readers import affected_readers
 from lineal.graph.walk import Spot
-from lineal.model.datasets import Dataset
+from lineal.model.datasets import VISUAL_KINDS, Dataset
 from lineal.model.edges import Effect
 from lineal.model.names import DatasetKey
 from lineal.monitoring.incidents.records import ImpactedDataset, IncidentImpact
 from lineal.store.snapshot import Snapshot
 
 MOST_LISTED = 2_000
-_REPORTS = ("dashboard", "report", "chart")
 
 
 class Reach(NamedTuple):
@@ -46,8 +45,8 @@ def reach_of(
     owners = {owner for job in snapshot.jobs({*jobs, *on_the_way} - {""}) for owner in job.owners}
     owners.update(owner for each in found.values() for owner in each.owners)
     below = [each for key, each in found.items() if key != starts[0].dataset]
-    datasets = [each for each in below if each.kind not in _REPORTS]
-    reports = [each for each in below if each.kind in _REPORTS]
+    datasets = [each for each in below if each.kind not in VISUAL_KINDS]
+    reports = [each for each in below if each.kind in VISUAL_KINDS]
     is_cut = walked.truncated or max(len(datasets), len(reports)) > MOST_LISTED
     impact = IncidentImpact(
         datasets[:MOST_LISTED], reports[:MOST_LISTED], sorted(owners), truncated=is_cut
