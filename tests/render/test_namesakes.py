@@ -12,10 +12,14 @@ from tests.projects import write
 
 @pytest.fixture
 def graph(local):
-    views = {"east": "SELECT amount AS total FROM t", "west": "SELECT count(*) AS n FROM t"}
-    for namespace, query in views.items():
-        write({f"{namespace}/v.sql": f"CREATE VIEW v AS {query}"})
-        local.scan(namespace, dialect="postgres", namespace=namespace)
+    write(
+        {
+            "east/v.sql": "CREATE VIEW v AS SELECT amount AS total FROM t",
+            "west/v.sql": "CREATE VIEW v AS SELECT count(*) AS n FROM t",
+            "lineal.yml": "sources: [{path: east, namespace: east}, {path: west, namespace: west}]",
+        }
+    )
+    local.scan()
     return local.export()
 
 

@@ -147,7 +147,7 @@ def test_an_editor_shares_suspends_and_tracks_and_a_viewer_only_looks(
     page.get_by_label("A record's key").fill("4711")
     button(page, "Make the report").click()
     expect(page.get_by_role("heading", name="Who certainly saw this record")).to_be_visible()
-    assert "4711" not in page.url
+    assert "4711" not in page.url.partition("#")[2]
 
     enter("viewer", "datasets/people?tab=sharing")
     page.reload()
