@@ -26,6 +26,7 @@ from lineal.model.queries import AT, MARK, QUERIES_SOURCE, SECOND, Outcome, Quer
 from lineal.scan.collecting import Delivery
 from lineal.scan.workers import follow_parent
 from lineal.server.children import deaf_to
+from lineal.server.garbage import collect_rarely
 from lineal.sources.config import project_withheld
 from lineal.sources.openlineage.intake import checked, parsed
 from lineal.sources.registry import readers
@@ -85,7 +86,12 @@ class Workers:
 
 
 def _new_pool(most: int) -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(most, multiprocessing.get_context("spawn"), follow_parent)
+    return ProcessPoolExecutor(most, multiprocessing.get_context("spawn"), _start_worker)
+
+
+def _start_worker() -> None:
+    follow_parent()
+    collect_rarely()
 
 
 @lru_cache(maxsize=2)
