@@ -118,8 +118,9 @@ def failover(work: Path) -> Iterator[Figure]:
         scans = _scans(traffic)
         yield from outcome(traffic)
         _wait(lambda: _scans(traffic) > scans)
-        slots = (time.monotonic() - began) / SCAN_SECONDS
-        yield Figure("Scheduled scans / those that fell due", _scans(traffic) / slots, most=1)
+        # The first is due at once.
+        due = 1 + (time.monotonic() - began) // SCAN_SECONDS
+        yield Figure("Scheduled scans", _scans(traffic), most=due)
         yield Figure("  after the last fault", _scans(traffic) - scans, least=1)
 
 
