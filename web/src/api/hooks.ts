@@ -39,12 +39,12 @@ export interface Place {
 export const PlaceContext = createContext<Place>({ space: "default", canEdit: false });
 export const usePlace = () => use(PlaceContext);
 
-interface Options {
+interface Options<Data> {
   enabled?: boolean;
   /** Asks again every few seconds, for what changes without a new revision: runs. */
   live?: boolean;
   /** For a live answer that takes the server some work. */
-  everyMs?: number;
+  everyMs?: (last: Data | undefined) => number;
   /** Asks again each time that it is shown. */
   fresh?: boolean;
   /** Shows the last answer until the new one has come. */
@@ -56,12 +56,16 @@ export function question<Op extends Operation>({ space, revision }: Place, op: O
   return { queryKey: [space, op, query], queryFn: () => ask(op, { ...query, space }) };
 }
 
-export function useAnswer<Op extends Operation>(op: Op, query: Query<Op>, options: Options = {}) {
+export function useAnswer<Op extends Operation>(
+  op: Op,
+  query: Query<Op>,
+  options: Options<Answer<Op>> = {},
+) {
   const isLive = options.live && !isOffline;
   return useQuery<Answer<Op>>({
     ...question(usePlace(), op, query),
     enabled: options.enabled ?? true,
-    refetchInterval: isLive ? (options.everyMs ?? LIVE_MS) : false,
+    refetchInterval: isLive && (({ state }) => options.everyMs?.(state.data) ?? LIVE_MS),
     staleTime: isLive || options.fresh ? 0 : Infinity,
     placeholderData: options.steady ? keepPreviousData : undefined,
   });

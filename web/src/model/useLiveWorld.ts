@@ -1,5 +1,5 @@
 import { useEffect, useMemo } from "react";
-import { queryClient, useAnswer, usePlace } from "../api/hooks";
+import { LIVE_MS, queryClient, useAnswer, usePlace } from "../api/hooks";
 import { useRoute } from "../shell/route";
 import { atlasOf } from "./atlas";
 import { partsAt, useGathered, useSought } from "./gathering";
@@ -8,10 +8,16 @@ import type { World } from "./world";
 
 /** A space with more datasets is large. */
 const WHOLE_UP_TO = 6_000;
+/** Keeps a tab's share of the server about the same, however many jobs there are. */
+const REST_MS_A_JOB = 3;
 const PAGES_OF_JOBS = ["jobs", "runs"];
 
 export const useActivity = (live = false) =>
-  useAnswer("activity", { revision: undefined, whole_up_to: WHOLE_UP_TO }, { live });
+  useAnswer(
+    "activity",
+    { revision: undefined, whole_up_to: WHOLE_UP_TO },
+    { live, everyMs: (last) => Math.max(LIVE_MS, REST_MS_A_JOB * (last?.jobs.length ?? 0)) },
+  );
 
 /** Only the runs are asked for again and again. They tell when all else is out of date. */
 export function useLiveWorld() {

@@ -26,7 +26,7 @@ interface Props {
 }
 
 export function Slas({ concerns = () => true, isOptional }: Props) {
-  const answer = useAnswer("slas", {}, { live: true, everyMs: 15_000 });
+  const answer = useAnswer("slas", {}, { live: true, everyMs: () => 15_000 });
   const slas = answer.data?.slas.filter(concerns) ?? [];
   if (isOptional && !slas.length) return null;
   return (
