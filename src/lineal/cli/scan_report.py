@@ -51,7 +51,8 @@ def _lines(report: ScanReport) -> Iterator[RenderableType]:
     outcome = same if report.revision is None else f"revision {report.revision}"
     removed = f", {report.removed:,} removed" if report.removed else ""
     spread = f" in {report.processes} processes" if report.processes > 1 else ""
-    work = f"{report.origins:,} files and nodes, {report.resolved:,} resolved{spread}{removed}"
+    origins = counted(report.origins, "file or node", "files and nodes")
+    work = f"{origins}, {report.resolved:,} resolved{spread}{removed}"
     unread = {problem.source for problem in _unread(report)}
     read = ", ".join(name for name in report.sources if name not in unread)
     yield text("Scanned ", (read or "an empty source", "bold"), f": {work}; {outcome}.")
