@@ -4,13 +4,18 @@ import csv
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
+from lineal.model.errors import missing_extra
 from lineal.render.formats import csv_cell
 from lineal.sources.databases.shared.quoting import quoted
-from lineal.virtual.views.cells import as_text, converter, numbered
 from lineal.virtual.views.records import FileFormat
+
+try:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    from lineal.virtual.views.cells import as_text, converter, numbered
+except ModuleNotFoundError:
+    raise missing_extra("Exporting a virtual dataset", "virtual") from None
 
 _Batches = Iterable[pa.RecordBatch]
 

@@ -2,10 +2,11 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, suppress
 from functools import cache
 from importlib import metadata
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -14,6 +15,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
 from lineal.api.client import operations
+from lineal.api.questions import Operation
 from lineal.model.errors import LinealError
 from lineal.render import built_app
 from lineal.server import mcp
@@ -47,7 +49,7 @@ def build_app(service: Service | None = None) -> FastAPI:
     app.state.service = service
     app.state.marquez_catalogs = marquez.Catalogs()
     app.add_middleware(Gate)
-    declared = operations_router(() if service else operations().values())
+    declared = operations_router(() if service else _installed_operations())
     routers = events.router, status.router, declared, scans.router, marquez.router
     people = personal.router, sign_in.router
     for router in (*routers, *people, reports.router, views.router, mcp.router, web.router):
@@ -59,6 +61,14 @@ def build_app(service: Service | None = None) -> FastAPI:
         app.router.routes.append(OperationsOnDemand())
     vars(app)["openapi"] = cache(lambda: described(build_app() if service else app))
     return app
+
+
+def _installed_operations() -> Iterator[Operation[..., Any]]:
+    """One whose extra is missing has no signature to describe."""
+    for operation in operations().values():
+        with suppress(LinealError, ModuleNotFoundError):
+            if operation.signature:
+                yield operation
 
 
 @asynccontextmanager
