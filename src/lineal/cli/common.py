@@ -76,6 +76,7 @@ GraphOutput = Annotated[GraphFormat, typer.Option("--format", help="How to print
 Name = Annotated[
     str, typer.Argument(metavar="NAME", help="A dataset or dataset.column, by any unique ending.")
 ]
+Port = Annotated[int, typer.Option("--port", min=0, max=65535, help="0 takes a free one.")]
 ListLimit = Annotated[int, typer.Option("--limit", min=0, help="0 lists all.")]
 _WHEN = "A time, or how long ago: 30m, 12h, 7d, 2w."
 Since = Annotated[str | None, typer.Option("--since", help=_WHEN)]

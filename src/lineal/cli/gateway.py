@@ -16,7 +16,7 @@ def gateway(
     host: Annotated[
         str, typer.Option("--host", help="Any but a loopback address needs tokens and TLS.")
     ] = "127.0.0.1",
-    port: Annotated[int, typer.Option("--port", min=0, max=65535)] = 3306,
+    port: common.Port = 3306,
     auth: Annotated[bool, typer.Option("--auth", help="Ask for tokens on loopback too.")] = False,
     tls_cert: Annotated[
         Path | None, typer.Option("--tls-cert", help="A certificate, or a chain, in PEM.")

@@ -35,7 +35,7 @@ def serve(
     host: Annotated[
         str, typer.Option("--host", help="On any but a loopback address, sign-in is on.")
     ] = "127.0.0.1",
-    port: Annotated[int, typer.Option("--port", min=0, max=65535)] = 5000,
+    port: common.Port = 5000,
     auth: Annotated[bool, typer.Option("--auth", help="Ask for tokens on loopback too.")] = False,
     max_backlog: Annotated[
         int, typer.Option("--max-backlog", min=1, help="Waiting events past which more get a 503.")

@@ -32,7 +32,7 @@ def views_lines(found: Views) -> Iterator[RenderableType]:
         )
         for each in found.views
     )
-    yield table(("Name", "Columns", "Reads", "Description"), rows)
+    yield table(("name", "columns", "reads", "description"), rows)
 
 
 def view_lines(view: View) -> Iterator[RenderableType]:
