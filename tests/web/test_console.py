@@ -75,6 +75,8 @@ def test_sources_show_their_results_and_can_be_scanned_now(browser, folder):
         page.get_by_role("button", name="Scan now: gone").press("Enter")
         expect(gone).to_contain_text("Succeeded")
         expect(page.get_by_text("does not exist")).to_have_count(0)
+        visit(page, "default", "admin")
+        expect(page.get_by_role("heading", name="Nobody has a role yet")).to_be_visible()
     with Lineal() as lineal:
         assert lineal.show("a").dataset.name == "a"
 

@@ -5,7 +5,7 @@ import { cut } from "../ui/cells";
 import { Choice, TextField } from "../ui/fields";
 import { FormDialog } from "../ui/FormDialog";
 import { Grid, type GridColumn } from "../ui/Grid";
-import { Loaded, Refused } from "../ui/Notice";
+import { Loaded, Notice, Refused } from "../ui/Notice";
 import { ROLES, type Role } from "../ui/roles";
 import { Chip } from "../ui/states";
 import { Intro, RowButton, useEnding, when } from "./pieces";
@@ -55,7 +55,13 @@ export function PeopleTab() {
         Those with a role in this space. What you give here stays when their groups change.
       </Intro>
       <Loaded answer={useAnswer("users", {}, { fresh: true })}>
-        {({ users }) => users.length > 0 && <Grid label="People" rows={users} columns={columns} />}
+        {({ users }) =>
+          users.length ? (
+            <Grid label="People" rows={users} columns={columns} />
+          ) : (
+            <Notice title="Nobody has a role yet" />
+          )
+        }
       </Loaded>
       {edited && (
         <PersonDialog

@@ -1,7 +1,7 @@
 import { RefreshCw } from "lucide-react";
 import { useAnswer, useEdit, usePlace } from "../../api/hooks";
 import type { Answer } from "../../api/types";
-import { NONE } from "../../ui/cells";
+import { cut, NONE } from "../../ui/cells";
 import { ago, counted, duration, moment } from "../../ui/format";
 import { Grid, type GridColumn } from "../../ui/Grid";
 import { Middle } from "../../ui/Middle";
@@ -89,13 +89,13 @@ const columnsAt = (now: number): GridColumn<Source>[] => [
   {
     title: "Kind",
     width: "minmax(0, 100px)",
-    cell: ({ kind }) => (kind ? <Middle text={kind} /> : NONE),
+    cell: ({ kind }) => (kind ? cut(kind) : NONE),
   },
   { title: "State", width: "104px", cell: (source) => stateCell(source, now) },
   {
     title: "Result",
     width: "minmax(0, 2fr)",
-    cell: ({ last_scan: last }) => (last?.summary ? <Middle text={last.summary} /> : NONE),
+    cell: ({ last_scan: last }) => (last?.summary ? cut(last.summary) : NONE),
   },
   {
     title: "Last scan",
@@ -142,7 +142,7 @@ function scheduleCell({ schedule, timezone, schedule_error }: Source) {
 }
 
 function nextCell({ next_run, running_since }: Source, now: number) {
-  if (running_since) return <Middle text={`began ${ago(running_since)}`} />;
+  if (running_since) return cut(`began ${ago(running_since)}`);
   if (!next_run) return NONE;
   const wait = Date.parse(next_run) - now;
   const words = wait < -LATE_MS ? "overdue" : wait < LATE_MS ? "within a minute" : ago(next_run);
