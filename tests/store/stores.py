@@ -12,10 +12,10 @@ from tests.store.fixtures.make import HERE, ask
 FIXTURES = sorted(HERE.glob("*.tar.xz"))
 
 
-def new_database(url):
+def new_database(url, options=""):
     name = f"d{uuid.uuid4().hex}"
     with psycopg.connect(url, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
+        connection.execute(f"CREATE DATABASE {name} {options}")
     return f"{url.rpartition('/')[0]}/{name}"
 
 

@@ -1,19 +1,25 @@
 import json
+import os
+import shutil
+import signal
 import sqlite3
 import zipfile
 from contextlib import closing
 from pathlib import Path
 
+import psycopg
 import pytest
+import sqlalchemy as sa
 
 from lineal import Lineal, LinealError, backup_store, move_store, restore_store
 from lineal.server.projector import Drain
 from lineal.sources.openlineage.intake import checked
 from lineal.store import versions
 from lineal.store.audit_log import AuditTables
+from lineal.store.backends import backend_for
 from lineal.store.inbox import Inbox, Parcel
 from lineal.store.store import Store
-from lineal.store.whole import reading, sessions
+from lineal.store.whole import backups, reading, sessions
 from lineal.store.whole.reading import contents_of
 from tests.events import event
 from tests.projects import write
@@ -105,6 +111,108 @@ def test_a_move_that_dies_between_files_shuts_the_target(recorded, monkeypatch):
         Lineal("moved").health()
     move_store("moved")
     assert_answers("moved", recorded)
+
+
+def test_a_commit_that_fails_between_files_says_that_the_store_is_shut(recorded, monkeypatch):
+    def only_the_first(connections):
+        yield next(iter(connections))
+        raise sa.exc.OperationalError("COMMIT", None, OSError("disk I/O error"))
+
+    monkeypatch.setattr(sessions, "reversed", only_the_first, raising=False)
+    with pytest.raises(LinealError, match=r"Only a part of moved .* I/O error. The store stays"):
+        move_store("moved")
+
+
+def test_a_disk_too_full_to_commit_leaves_the_store_open(recorded, monkeypatch):
+    before, full = rows_of(".lineal"), shutil.disk_usage(".")._replace(free=100_000)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: full)
+    with pytest.raises(LinealError, match=r"is full\. Nothing was changed"):
+        restore_store("backup.zip", replace=True)
+    assert rows_of(".lineal") == before
+
+
+def test_a_schema_that_the_role_may_not_use_is_not_taken_for_empty(folder, postgres_url):
+    database = new_database(postgres_url)
+    role = database.rpartition("/")[2]
+    with closing(Store(database)) as store:
+        store.create()
+    with psycopg.connect(database) as connection:
+        connection.execute(f"CREATE ROLE {role} LOGIN")
+    limited, denied = database.replace("postgres@", f"{role}@"), "denied for schema lineal_default"
+    with pytest.raises(LinealError, match=f"{denied}.*Its role needs"):
+        backup_store("part.zip", store=limited)
+    with Lineal(limited) as lineal, pytest.raises(LinealError, match=denied):
+        lineal.health()
+
+
+def test_a_folder_that_may_not_be_read_is_not_taken_for_empty(folder, monkeypatch):
+    def refuse(*_):
+        raise PermissionError(13, "Permission denied")
+
+    with monkeypatch.context() as patched, pytest.raises(LinealError, match="Permission denied"):
+        for name in ("listdir", "scandir"):
+            patched.setattr(os, name, refuse)
+        backup_store("backup.zip", store=folder.parent)
+
+
+def test_a_database_need_not_be_in_utf8(postgres_url):
+    def one_in(encoding):
+        return Lineal(new_database(postgres_url, f"ENCODING '{encoding}' TEMPLATE template0"))
+
+    with one_in("SQL_ASCII") as lineal:
+        lineal.add("売上")
+        assert lineal.query("SELECT name FROM datasets").rows[0][0] == "売上"
+    with one_in("LATIN1") as lineal, pytest.raises(LinealError, match="ENCODING 'UTF8'"):
+        lineal.add("売上")
+
+
+def test_a_connection_that_ends_during_a_copy_is_one_error(postgres_url):
+    def rows(process):
+        with psycopg.connect(postgres_url) as other:
+            other.execute("SELECT pg_terminate_backend(%s, 10000)", [process])
+        yield (1,)
+
+    with (
+        pytest.raises(LinealError, match="cannot be used"),
+        sessions.session(postgres_url, writes=True) as opened,
+        opened.backend.explained(),
+    ):
+        connection = opened.enter("cut")
+        connection.exec_driver_sql("CREATE TABLE t (x int)")
+        process = connection.scalar(sa.select(sa.func.pg_backend_pid()))
+        opened.backend.insert(connection, "t", ["x"], rows(process))
+
+
+def test_a_damaged_store_names_the_way_out(folder):
+    unpack()
+    Path(".lineal/default.db").write_bytes(b"damaged" * 100)
+    with pytest.raises(LinealError, match="restore a backup into a new folder"):
+        restore_store("backup.zip", replace=True)
+
+
+def test_a_backup_that_is_terminated_leaves_no_draft(folder, cli, monkeypatch):
+    unpack()
+    before = sorted(folder.iterdir())
+    monkeypatch.setattr(backups, "_write_rows", lambda *_: signal.raise_signal(signal.SIGTERM))
+    assert (cli("store", "backup", "new.zip").status, sorted(folder.iterdir())) == (143, before)
+
+
+@pytest.mark.parametrize(
+    "location",
+    [
+        "postgresql:/ana:hunter2@db/lineal",
+        "postgresql//db/lineal",
+        "ana:hunter2@db/lineal",
+        "127.0.0.1:5000",
+        "host=db password=hunter2",
+        "postgresql://ana:a@hunter2@db/lineal",
+    ],
+)
+def test_a_mistyped_url_is_no_folder_and_is_not_repeated(folder, location):
+    with pytest.raises(LinealError, match="URL") as raised:
+        backend_for(location, "default")
+    assert "hunter2" not in str(raised.value)
+    assert backend_for(f"./{location.replace('://', '')}", "default").place
 
 
 @pytest.mark.parametrize("change", ["CREATE TABLE mine (x)", "ALTER TABLE sizes ADD COLUMN x"])
@@ -249,6 +357,8 @@ def test_a_backup_that_fails_leaves_the_last_one(recorded, folder):
         (["backup", "x.zip", "--store", "nowhere"], "There is no store at nowhere"),
         (["backup", ".lineal/default.db"], "does not belong in the store's folder"),
         (["backup", "sql"], "is not a file"),
+        (["backup", "lineal.yml"], "cannot be read as an earlier backup"),
+        (["backup", "-"], "standard output"),
         (["move", "--to", ".lineal"], "already holds data"),
         (["move", "--to", "lineal.yml"], "Cannot make the store's folder"),
         (["move", "--to", "https://lineal.invalid"], "through its server"),

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import signal
+import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -29,6 +32,16 @@ def _age(flag: str, what: str) -> Any:
     return typer.Option(flag, metavar="AGE", help=what)
 
 
+@contextmanager
+def _tidy_on_sigterm() -> Iterator[None]:
+    """As on Ctrl+C, so that a job's time limit leaves no half copy on the disk."""
+    usual = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, usual)
+
+
 def store_move(
     to: Annotated[
         str, typer.Option("--to", metavar="FOLDER|URL", help="A new folder or an empty database.")
@@ -39,7 +52,7 @@ def store_move(
     """Copy every space, with history and users, to SQLite or PostgreSQL. Stop writers first."""
     from lineal.api.upkeep import move_store
 
-    with progress_bar("Copying", "Copying", "Checking") as progress:
+    with _tidy_on_sigterm(), progress_bar("Copying", "Copying", "Checking") as progress:
         copy = move_store(to, store=store, progress=progress)
     common.emit(copy, output, lambda _: _copy_lines("Copied", copy, _AFTER_MOVE))
     raise typer.Exit(1 if copy.warnings else 0)
@@ -53,7 +66,7 @@ def store_backup(
     """Write the whole store into one file. Servers go on serving."""
     from lineal.api.upkeep import backup_store
 
-    with progress_bar("Copying", "Copying", "Closing") as progress:
+    with _tidy_on_sigterm(), progress_bar("Copying", "Copying", "Closing") as progress:
         copy = backup_store(file, store=store, progress=progress)
     common.emit(copy, output, lambda _: _copy_lines("Backed up", copy))
 
@@ -72,7 +85,7 @@ def store_restore(
     from lineal.api.upkeep import restore_store
     from lineal.render.pieces import moment
 
-    with progress_bar("Checking", "Copying", "Checking") as progress:
+    with _tidy_on_sigterm(), progress_bar("Checking", "Copying", "Checking") as progress:
         copy = restore_store(file, store=store, replace=replace, progress=progress)
     remark = f"The store is as it was at {moment(copy.as_of)}. {_AFTER_REPLACE * replace}"
     common.emit(copy, output, lambda _: _copy_lines("Restored", copy, remark))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -25,6 +26,23 @@ _VALUES_AT_ONCE = 800
 _LOCK_POLL_SECONDS = 0.002
 # PostgreSQL's classes of errors that the data causes, and that trying again would not cure.
 _DATA_ERRORS = ("22", "23", "54")
+_MAKE_ROOM = "Make room on its disk."
+_RESTORE = "If it is damaged, restore a backup into a new folder."
+# By PostgreSQL's SQLSTATE, or SQLite's name for the error.
+_NEXT_STEPS = {
+    "22P05": "Move the store to a database with ENCODING 'UTF8'.",
+    "25006": "Give a database that takes writes, not a standby.",
+    "42501": "Its role needs CREATE on the database, and the use of all its lineal_ schemas.",
+    "53100": _MAKE_ROOM,
+    "SQLITE_FULL": _MAKE_ROOM,
+    "SQLITE_CORRUPT": _RESTORE,
+    "SQLITE_NOTADB": _RESTORE,
+}
+# A URL without its two slashes or its scheme, or libpq's keywords.
+_MEANT_AS_ADDRESS = re.compile(
+    r"(postgres(ql)?(\+\w+)?|https?)(:|//)|[^/]*(:\d+(/|$)|:[^/]*@)|(host|dbname|user|service)="
+)
+_AT_IN_PASSWORD = re.compile(r"://[^:/]*:[^@]*@[^=]*@")
 _compiled: sa.util.LRUCache[Any, Any] = sa.util.LRUCache(1000)
 
 
@@ -38,6 +56,7 @@ class Backend(ABC):
     place: str
     # It changes once `exists` or `writing` has found another database in this one's place.
     identity: object = object()
+    _usual_step: str
 
     @abstractmethod
     def exists(self) -> bool:
@@ -91,13 +110,15 @@ class Backend(ABC):
             yield
         except (sa.exc.DBAPIError, sa.exc.TimeoutError, PermissionError) as error:
             cause = getattr(error, "orig", error)
-            state = getattr(cause, "sqlstate", None) or ""
+            state = getattr(cause, "sqlstate", None) or getattr(cause, "sqlite_errorname", "")
             reason = " ".join(str(cause).split())[:300].rstrip(".")
             if state.startswith(_DATA_ERRORS) or isinstance(error, sa.exc.DataError):
-                hint = "Nothing was changed. Look for a very long name, or a NUL character."
-                raise LinealError(f"The store cannot take this data: {reason}.", hint) from error
+                step = _NEXT_STEPS.get(state, "Look for a very long name, or a NUL character.")
+                message = f"The store cannot take this data: {reason}."
+                raise LinealError(message, f"Nothing was changed. {step}") from error
+            step = _NEXT_STEPS.get(state, self._usual_step)
             message = f"The store {self.location} cannot be used: {reason}."
-            raise StoreUnavailableError(message, "Nothing was changed. Check --store.") from error
+            raise StoreUnavailableError(message, f"Nothing was changed. {step}") from error
         except UnicodeEncodeError as error:
             message = "A name or a text is not valid UTF-8."
             raise LinealError(message, "Convert it, or check the terminal's encoding.") from error
@@ -106,6 +127,9 @@ class Backend(ABC):
 def backend_for(location: str, name: str) -> Backend:
     scheme, is_url, _ = location.partition("://")
     if not is_url:
+        if _MEANT_AS_ADDRESS.match(location) and not Path(location).is_dir():
+            hint = "Begin it with postgresql:// or http://, or with ./ if it is a folder."
+            raise LinealError("The store's name looks like an address, but is no URL.", hint)
         return Sqlite(Path(location).expanduser(), name)
     if scheme.partition("+")[0] in ("postgresql", "postgres"):
         return Postgres(location, name)
@@ -129,6 +153,8 @@ def _sqlite_dialect() -> sa.Dialect:
 
 
 class Sqlite(Backend):
+    _usual_step = "Check its path, its permissions and its disk."
+
     def __init__(self, folder: Path, space: str, is_mending: bool = False) -> None:
         self._file = folder / f"{space}.db"
         self._file_id: object = None
@@ -155,7 +181,9 @@ class Sqlite(Backend):
             raise StoreUnavailableError(message, "Try again. If it was cut short, run it again.")
 
     def siblings(self) -> list[str]:
-        return [file.stem for file in self._file.parent.glob("*.db")]
+        """Not by `glob`, to which a folder that may not be read is empty."""
+        folder = self._file.parent
+        return [f.stem for f in folder.iterdir() if f.suffix == ".db"] if folder.is_dir() else []
 
     def has_sibling(self, connection: sa.Connection, name: str) -> bool:
         return self._file.with_stem(name).exists()
@@ -228,7 +256,7 @@ class Sqlite(Backend):
                 (folder / ".gitignore").write_text("*\n")
         except OSError as error:
             message = f"Cannot make the store's folder {folder}: {error.strerror}."
-            raise LinealError(message, "Give a writable folder with --store.") from None
+            raise LinealError(message, "Give a folder that can be written.") from None
 
     def insert(
         self, connection: sa.Connection, table: str, fields: Sequence[str], rows: Sequence[Any]
@@ -252,7 +280,13 @@ class Sqlite(Backend):
 
 
 class Postgres(Backend):
+    _usual_step = "Check its URL, and that PostgreSQL is running."
+
     def __init__(self, url: str, space: str) -> None:
+        # The rest of the password would be taken for the host, looked up and printed.
+        if _AT_IN_PASSWORD.search(url):
+            hint = "Write an @ in its password as %40, or give that in PGPASSWORD."
+            raise LinealError("The store's URL cannot be read.", hint)
         try:
             parsed = sa.make_url(url).set(drivername="postgresql+psycopg")
         except (sa.exc.ArgumentError, ValueError):
@@ -263,7 +297,8 @@ class Postgres(Backend):
         self.location = f"{self.place} ({self._schema})"
         self._is_shared, self._is_inbox = space.startswith("_"), space == "_inbox"
         try:
-            self._pool = pool_for(parsed)
+            # From a database in SQL_ASCII, texts would otherwise come as bytes.
+            self._pool = pool_for(parsed.update_query_dict({"client_encoding": "utf8"}))
         except ImportError:
             raise missing_extra("A PostgreSQL store", "postgres") from None
         self.engine = self._pool.engine
@@ -312,7 +347,11 @@ class Postgres(Backend):
             connection.execute(sa.schema.CreateSchema(self._schema))
 
     def enter(self, connection: sa.Connection) -> None:
-        connection.exec_driver_sql(f'SET LOCAL search_path = "{self._schema}"')
+        """The lookup fails if the role may not use the schema, which would else seem empty."""
+        schema = f'"{self._schema}"'
+        connection.exec_driver_sql(
+            f"SET LOCAL search_path = {schema}; SELECT to_regclass('{schema}.any')"
+        )
 
     def insert(
         self, connection: sa.Connection, table: str, fields: Sequence[str], rows: Sequence[Any]
@@ -325,7 +364,13 @@ class Postgres(Backend):
             with driver.cursor() as cursor, cursor.copy(statement) as copy:
                 for row in rows:
                     copy.write_row(row)
+        except (KeyboardInterrupt, SystemExit):
+            # In the middle of a COPY it could not roll back.
+            connection.invalidate()
+            raise
         except psycopg.Error as error:
+            if driver.broken:
+                connection.invalidate()
             kind = sa.exc.DataError if isinstance(error, psycopg.DataError) else sa.exc.DBAPIError
             raise kind(statement, None, error) from None
 

@@ -40,6 +40,7 @@ class Manifest(_Heading):
 
 def write_backup(contents: Contents, file: Path, progress: Progress) -> None:
     """A file of that name stays as it is until the new one is whole. Only its owner can read it."""
+    _check_replaceable(file)
     made, digests = datetime.now(UTC), {}
     with _replacing(file) as draft, ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for part in contents.parts:
@@ -49,6 +50,18 @@ def write_backup(contents: Contents, file: Path, progress: Progress) -> None:
                     digests[_member(part, table)] = _write_rows(member, batches, progress)
         manifest = Manifest(FORMAT, made, metadata.version("lineal"), contents.parts, digests)
         archive.writestr(_MANIFEST, msgspec.json.encode(manifest))
+
+
+def _check_replaceable(file: Path) -> None:
+    if str(file) == "-":
+        raise LinealError("A backup cannot go to standard output.", "Name a file.")
+    try:
+        if file.exists() and file.stat().st_size:
+            with ZipFile(file) as archive:
+                msgspec.json.decode(archive.read(_MANIFEST), type=_Heading)
+    except (*_DAMAGE, msgspec.DecodeError):
+        message = f"{file} exists, and cannot be read as an earlier backup."
+        raise LinealError(message, "Name another file, or remove that one.") from None
 
 
 def _write_rows(member: IO[bytes], batches: Iterator[Rows], progress: Progress) -> str:

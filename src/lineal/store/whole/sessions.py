@@ -1,15 +1,20 @@
 """Holds several parts of a store open at once."""
 
+import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Collection
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 import sqlalchemy as sa
 
+from lineal.model.errors import StoreUnavailableError
 from lineal.store.backends import UNFINISHED, Backend, Postgres, Sqlite, backend_for
 from lineal.store.store import is_space_name
 from lineal.store.versions import VERSION_TABLE, stored_version
+
+# For each page's heading in the log, and the log's index.
+_LOG_OVERHEAD = 1.02
 
 
 class Session(ABC):
@@ -18,10 +23,13 @@ class Session(ABC):
         self._writes = writes
         self._held = ExitStack()
         self.backend = backend_for(location, "default")
+        self.backend.location = self.backend.place
         self._held.callback(self.backend.close)
 
     def close(self) -> None:
-        self._held.close()
+        """A connection that is lost has rolled back already."""
+        with suppress(sa.exc.DBAPIError):
+            self._held.close()
 
     def names(self) -> list[str]:
         return sorted(n for n in self._siblings() if is_space_name(n.removeprefix("_")))
@@ -102,13 +110,35 @@ class _Files(Session):
         mark = self._folder / UNFINISHED
         for connection in self._connections.values():
             connection.exec_driver_sql("PRAGMA wal_autocheckpoint = 0")
+        self._check_room()
         mark.touch()
         self._unmade.clear()
-        for connection in reversed(self._connections.values()):
-            connection.commit()
+        try:
+            for connection in reversed(self._connections.values()):
+                connection.commit()
+        except sa.exc.DBAPIError as error:
+            message = f"Only a part of {self._folder} could be written: {error.orig}."
+            hint = "The store stays shut. Check its disk, and run this again."
+            raise StoreUnavailableError(message, hint) from error
         for part in dropping:
             self._remove(part)
         mark.unlink()
+
+    def _check_room(self) -> None:
+        """Until the first file commits, all can be taken back."""
+        needed = _LOG_OVERHEAD * sum(map(_most_unwritten, self._connections.values()))
+        if needed > shutil.disk_usage(self._folder).free:
+            message = f"The disk of the store {self._folder} is full."
+            raise StoreUnavailableError(message, "Nothing was changed. Make room on it.")
+
+
+def _most_unwritten(connection: sa.Connection) -> int:
+    """The bytes that a commit may still have to write are those in SQLite's cache."""
+    pages, page_size, minus_kilobytes = (
+        int(connection.exec_driver_sql(f"PRAGMA {name}").scalar_one())
+        for name in ("page_count", "page_size", "cache_size")
+    )
+    return min(pages * page_size, -minus_kilobytes * 1024)
 
 
 class _Schemas(Session):
