@@ -96,6 +96,10 @@ class Live(Source):
         yield Flow(Table("hot"), Table("a/b", "s3://out"), {"key": ["id", "MAIL"], "x": "gone"})
         if "odd" in options:
             yield Table(7)
+        if "nul" in options:
+            yield Table("a\0b")
+        if "exit" in options:
+            raise SystemExit(3)
 
 
 def test_a_live_system_keeps_its_secrets_and_its_faults_to_itself(register, local, folder):
@@ -104,7 +108,8 @@ def test_a_live_system_keeps_its_secrets_and_its_faults_to_itself(register, loca
     assert codes(report) == ["unknown-column"]
     assert columns(local, "hot") == ["Id", "Mail"]
     assert len(local.impact("leads.mail").nodes) == 2
-    for fault, said in {"fail": r"cannot open acme://ana:\*\*\*@", "odd": "Expected `str`"}.items():
+    faults = {"fail": r"cannot open acme://ana:\*\*\*@", "odd": "Expected `str`"}
+    for fault, said in (faults | {"nul": r"\[3\]\.name", "exit": "SystemExit: 3"}).items():
         with pytest.raises(LinealError, match=f"The plugin Live failed.*{said}"):
             local.scan(f"acme://ana:hunter2@crm?{fault}=1")
     assert not any(b"hunter2" in file.read_bytes() for file in folder.glob(".lineal/*"))

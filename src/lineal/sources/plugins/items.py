@@ -4,7 +4,9 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-_Name = Annotated[str, Meta(pattern=r"\S", max_length=1_000)]
+# PostgreSQL takes no NUL, so one would cost the whole scan.
+_Text = Annotated[str, Meta(pattern=r"^[^\x00]*\Z")]
+_Name = Annotated[str, Meta(pattern=r"^(?=\s*\S)[^\x00]*\Z", max_length=1_000)]
 
 
 class _Item(Struct, frozen=True, omit_defaults=True, tag=True, kw_only=True):
@@ -16,11 +18,11 @@ class Table(_Item, frozen=True):
     """Any dataset. Without a namespace, its name is read as in the source's SQL."""
 
     name: _Name
-    namespace: str = ""
-    kind: str = ""
+    namespace: _Text = ""
+    kind: _Text = ""
     # All of them, or none if they are not known.
     columns: tuple[_Name, ...] = ()
-    description: str = ""
+    description: _Text = ""
 
 
 class Flow(_Item, frozen=True):

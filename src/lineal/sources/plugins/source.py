@@ -74,8 +74,10 @@ class Source(BaseReader):
             return msgspec.json.decode(msgspec.json.encode(list(find())), type=list[Item])
         except LinealError:
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             if os.environ.get("LINEAL_DEBUG"):
                 raise
             message = f"The plugin {type(self).__name__} failed: {type(error).__name__}: {error}"
-            raise LinealError(message, "Set LINEAL_DEBUG=1 for the traceback.") from None
+            raise LinealError(
+                f"{message.rstrip('.')}.", "Set LINEAL_DEBUG=1 for the traceback."
+            ) from None
