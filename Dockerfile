@@ -15,10 +15,12 @@ RUN python -m venv /opt/lineal \
     && /opt/lineal/bin/pip install --no-cache-dir --constraint constraints.txt ".[${EXTRAS}]"
 
 FROM python:3.11-slim
-# Git gives a revision its commit. Debian keeps only its newest build, so a pin would not last.
+# Git gives a revision its commit. Pictures need the font, and Graphviz's wheel the libraries.
+# Debian keeps only its newest build, so a pin would not last.
 # hadolint ignore=DL3008
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends git \
+    && apt-get install --yes --no-install-recommends git fontconfig-config fonts-dejavu-core \
+        libexpat1 libglib2.0-0 libx11-6 libxext6 libxrender1 \
     && rm -rf /var/lib/apt/lists/* \
     && git config --system safe.directory /project \
     && useradd --uid 10001 --create-home lineal \

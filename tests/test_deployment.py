@@ -71,6 +71,13 @@ def test_the_image_is_built_from_files_that_it_is_given():
         assert name.partition("/")[0] in given
 
 
+def test_the_image_has_the_libraries_that_pictures_load():
+    """Those that the wheel leaves to the system, and that a slim image lacks."""
+    installed = re.search(r"apt-get install(.*?)&&", DOCKERFILE, re.DOTALL)[1].split()
+    needed = {"libexpat1", "libglib2.0-0", "libxext6", "libxrender1", "fonts-dejavu-core"}
+    assert needed <= set(installed)
+
+
 def test_no_password_has_a_default_and_every_variable_is_explained():
     assert set(re.findall(r"PASSWORD: \$\{\w+(..)", COMPOSE)) == {":?"}
     page = (REPOSITORY / "docs/operations.md").read_text()
