@@ -19,6 +19,8 @@ def run_bare(code, *arguments):
 @pytest.mark.parametrize(
     ("command", "extra"),
     [
+        ("scan postgresql://reader@127.0.0.1:1/shop", "postgres"),
+        ("view preview sales", "virtual"),
         ("view export sales --output out.csv", "virtual"),
     ],
 )

@@ -66,7 +66,7 @@ def build_app(service: Service | None = None) -> FastAPI:
 def _installed_operations() -> Iterator[Operation[..., Any]]:
     """One whose extra is missing has no signature to describe."""
     for operation in operations().values():
-        with suppress(LinealError, ModuleNotFoundError):
+        with suppress(LinealError):
             if operation.signature:
                 yield operation
 

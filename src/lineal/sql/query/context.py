@@ -19,7 +19,7 @@ from lineal.sql.session import Session
 from lineal.sql.state import Temporary, Variable
 from lineal.sql.tables import Residue, Table
 
-DECLARE_HINT = "Scan its CREATE TABLE too, or pass that with --schema."
+DECLARE_HINT = "Scan its CREATE TABLE too, or give that to `lineal sql` with --schema."
 
 ResolveQuery = Callable[["Context", exp.Expr, Scope | None, str], Relation]
 

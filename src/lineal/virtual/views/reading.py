@@ -5,9 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import pyarrow as pa
-
-from lineal.model.errors import ForbiddenError, LinealError
+from lineal.model.errors import ForbiddenError, LinealError, missing_extra
 from lineal.model.names import DatasetKey
 from lineal.sources.databases.shared.quoting import quoted
 from lineal.store.snapshot import Snapshot
@@ -16,12 +14,18 @@ from lineal.virtual.plans import Plan
 from lineal.virtual.recording.query import RecordedQuery
 from lineal.virtual.recording.recorder import recorded
 from lineal.virtual.sharing.rights import may_query
-from lineal.virtual.views.cells import cells_of
 from lineal.virtual.views.desk import Desk, engine_for
 from lineal.virtual.views.naming import table_meant, table_named
 from lineal.virtual.views.planning import plan_query
 from lineal.virtual.views.records import Preview, SourceRequest, ViewColumn
 from lineal.virtual.views.stored import find_view, view_named
+
+try:
+    import pyarrow as pa
+
+    from lineal.virtual.views.cells import cells_of
+except ModuleNotFoundError:
+    raise missing_extra("Querying virtual datasets", "virtual") from None
 
 MOST_ROWS = 100_000
 MOST_BYTES = 64 * 2**20

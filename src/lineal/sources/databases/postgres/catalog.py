@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from msgspec import structs
-from psycopg.errors import OutOfMemory
 
 from lineal.connections.databases import Database, Row
 from lineal.connections.options import authority
@@ -124,6 +123,8 @@ class DatabaseCatalog:
 
     def _view_texts(self, views: list[int]) -> dict[int, str | None]:
         """Printing a view locks its tables until the transaction ends, and locks can run out."""
+        from psycopg.errors import OutOfMemory
+
         connection = self._database.connection
         with self._database.explained():
             try:
