@@ -4,6 +4,7 @@ import gc
 import threading
 import time
 
+_YOUNG_SECONDS = 2
 _LEAST_REST_SECONDS, _REST_FACTOR = 10, 500
 
 
@@ -16,9 +17,13 @@ def collect_rarely() -> None:
 
 def _sweep() -> None:
     """By those thresholds alone, the cycles that small requests leave would pile up for hours."""
-    took = 0.0
+    whole_at = time.monotonic() + _LEAST_REST_SECONDS
     while True:
-        time.sleep(max(_LEAST_REST_SECONDS, _REST_FACTOR * took))
+        time.sleep(_YOUNG_SECONDS)
+        if time.monotonic() < whole_at:
+            gc.collect(generation=1)
+            continue
         began = time.thread_time()
         gc.collect()
         took = time.thread_time() - began
+        whole_at = time.monotonic() + max(_LEAST_REST_SECONDS, _REST_FACTOR * took)

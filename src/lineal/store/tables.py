@@ -2,17 +2,18 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
 from lineal.store import search_index
-from lineal.store.backends import Backend
+from lineal.store.backends.base import Backend
 from lineal.store.rows import Row
 from lineal.store.schema import Versioned
 
 CHUNK = 2_000
+_PAST_STATEMENTS = 32
 _WORTH_COUNTING = 1_000
 _COUNTED = sa.text("SELECT reltuples FROM pg_class WHERE oid = to_regclass(:name)")
 
@@ -24,11 +25,14 @@ def chunks(items: Collection[_Item]) -> Iterator[list[_Item]]:
     return (listed[start : start + CHUNK] for start in range(0, len(listed), CHUNK))
 
 
-# Building a statement costs several times as much as running a small one.
-@lru_cache(maxsize=256)
 def _rows_at(table: Versioned, revision: int | None) -> sa.FromClause:
-    if revision is None:
-        return table.live
+    return table.live if revision is None else _past_rows(table, revision)
+
+
+# Building a statement costs several times as much as running a small one. One of a past revision
+# holds about 50 KB, and a monitor reads each revision only for a while.
+@lru_cache(maxsize=_PAST_STATEMENTS)
+def _past_rows(table: Versioned, revision: int) -> sa.FromClause:
     live, past = table.live, table.history
     held = (past.c.since <= revision) & (past.c.until > revision)
     return sa.union_all(
@@ -37,11 +41,18 @@ def _rows_at(table: Versioned, revision: int | None) -> sa.FromClause:
     ).subquery()
 
 
-@lru_cache(maxsize=256)
 def _reading(table: Versioned, revision: int | None, by: str = "") -> sa.Select[*tuple[Any, ...]]:
+    return (_live_statement if revision is None else _past_statement)(table, revision, by)
+
+
+def _statement(table: Versioned, revision: int | None, by: str) -> sa.Select[*tuple[Any, ...]]:
     source = _rows_at(table, revision)
     query = sa.select(*source.c[*table.fields])
     return query.where(_is_wanted(source.c[by])) if by else query
+
+
+_live_statement = cache(_statement)
+_past_statement = lru_cache(maxsize=_PAST_STATEMENTS)(_statement)
 
 
 def _is_wanted(column: sa.ColumnElement[Any]) -> sa.ColumnElement[bool]:
