@@ -20,6 +20,7 @@ _SHARP_DPI, _LEGIBLE_DPI = 144, 72
 _PDF_INCHES = 199
 _PADDING_POINTS = 60
 _SMALLER = "Choose a part with selectors, such as +orders, or use --format html."
+_LIBRARIES = "Install the system library that it names; docs/questions.md lists them."
 # Graphviz is not thread-safe, cannot be interrupted and prints warnings, so it runs apart.
 _DRAW = """
 import sys, pygraphviz
@@ -80,5 +81,6 @@ def _draw(source: bytes, layout: str, format: str, *settings: str) -> bytes:
         raise LinealError(message, _SMALLER) from None
     if done.returncode or not done.stdout:
         said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2][:200]
-        raise LinealError(f"Graphviz could not draw this graph: {said or 'it crashed'}", _SMALLER)
+        hint = _LIBRARIES if said.startswith("ImportError") else _SMALLER
+        raise LinealError(f"Graphviz could not draw this graph: {said or 'it crashed'}", hint)
     return done.stdout
