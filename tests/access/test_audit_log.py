@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from lineal import Lineal, LinealError, to_json
 from lineal.model.errors import ForbiddenError
-from lineal.store.backends import backend_for
+from lineal.store.backends.choosing import backend_for
 from tests.events import dataset, event
 from tests.monitoring.alerted import receiving
 from tests.projects import SALES, write

@@ -14,7 +14,7 @@ from lineal.access.callers import digest_of
 from lineal.access.expiry import SECOND, now
 from lineal.access.keyring import ExpiredError, Keyring
 from lineal.model.people import Identity
-from lineal.store.backends import backend_for
+from lineal.store.backends.choosing import backend_for
 from lineal.store.people import People
 
 FORMAT_0001 = f"""

@@ -19,7 +19,7 @@ from lineal.server.monitoring import Timetable, monitor_if_due
 from lineal.server.scheduler import Listing, Scheduler
 from lineal.server.settings import Settings
 from lineal.server.workers import Workers
-from lineal.store.pools import MOST_CONNECTIONS
+from lineal.store.backends.pools import MOST_CONNECTIONS
 from lineal.store.store import Store
 from tests.monitoring.alerted import ran, receiving, sales
 from tests.projects import SALES, write

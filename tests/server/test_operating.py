@@ -16,7 +16,7 @@ from lineal import Lineal, LinealError
 from lineal.model.errors import StoreUnavailableError
 from lineal.model.runs import Event
 from lineal.server.workers import Workers
-from lineal.store.backends import backend_for
+from lineal.store.backends.choosing import backend_for
 from lineal.store.inbox import Inbox
 from lineal.store.store import Store
 from tests.events import event

@@ -16,7 +16,7 @@ from lineal.server.projector import Drain
 from lineal.sources.openlineage.intake import checked
 from lineal.store import versions
 from lineal.store.audit_log import AuditTables
-from lineal.store.backends import backend_for
+from lineal.store.backends.choosing import backend_for
 from lineal.store.inbox import Inbox, Parcel
 from lineal.store.store import Store
 from lineal.store.whole import backups, reading, sessions

@@ -12,7 +12,7 @@ from lineal.access.verifying import verify_audit_log
 from lineal.api.client import is_server, own_name, store_location
 from lineal.model.errors import EmptySpaceError, LinealError
 from lineal.store.audit_log import AuditTables
-from lineal.store.backends import backend_for
+from lineal.store.backends.choosing import backend_for
 from lineal.store.store import Store, is_space_name
 from lineal.store.whole.backups import Backup, backup_in, write_backup
 from lineal.store.whole.contents import Contents, Part, Progress

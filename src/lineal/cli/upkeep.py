@@ -114,7 +114,7 @@ def _copy_lines(verb: str, copy: StoreCopy, remark: str = "") -> Iterator[Render
     from lineal.render.pieces import table, text
 
     yield text(f"{verb} {counted(copy.rows, 'row')} from {copy.source} to {copy.target}.")
-    yield table(["Space or part", "Rows"], [(p.name, f"{p.rows:,}") for p in copy.parts])
+    yield table(["space or part", "rows"], [(p.name, f"{p.rows:,}") for p in copy.parts])
     yield from (text((warning, "yellow")) for warning in copy.warnings)
     yield from [text((remark.strip(), "dim"))] if remark else ()
 

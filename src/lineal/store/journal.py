@@ -7,7 +7,7 @@ import msgspec
 import sqlalchemy as sa
 
 from lineal.model.served import ServedQuery
-from lineal.store.backends import backend_for
+from lineal.store.backends.choosing import backend_for
 from lineal.store.schema import JOURNAL
 from lineal.store.shared import SharedPart
 from lineal.store.versions import stored_version

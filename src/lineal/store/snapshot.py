@@ -12,7 +12,7 @@ from lineal.model.errors import LinealError
 from lineal.model.names import DatasetKey
 from lineal.model.queries import Size
 from lineal.store import schema
-from lineal.store.backends import Backend
+from lineal.store.backends.base import Backend
 from lineal.store.known_datasets import Link
 from lineal.store.known_edges import End, KnownEdges
 from lineal.store.known_origins import KnownOrigins

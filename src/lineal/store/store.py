@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from lineal.model.errors import EmptySpaceError, LinealError
 from lineal.model.names import DEFAULT_SPACE
-from lineal.store.backends import backend_for
+from lineal.store.backends.choosing import backend_for
 from lineal.store.memory import Memory
 from lineal.store.schema import HEAD, JOURNAL
 from lineal.store.snapshot import Snapshot

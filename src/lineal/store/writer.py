@@ -14,7 +14,7 @@ from lineal.model.names import DatasetKey, OriginId
 from lineal.model.namespaces import NamespaceRule
 from lineal.model.sources import Source
 from lineal.store import identity, schema
-from lineal.store.backends import Backend
+from lineal.store.backends.base import Backend
 from lineal.store.numbering import Names, Origins
 from lineal.store.query_writer import QueryWriter
 from lineal.store.resolutions import Resolution, Resolutions

@@ -14,7 +14,7 @@ from filelock import FileLock
 from lineal.graph.public import graph_parts, history_parts
 from lineal.graph.public.file import CopyFile, remove
 from lineal.model.errors import LinealError
-from lineal.store.backends import Backend
+from lineal.store.backends.base import Backend
 from lineal.store.public_graph import PublicGraph
 from lineal.store.snapshot import Snapshot
 

@@ -8,7 +8,7 @@ from itertools import filterfalse
 import sqlalchemy as sa
 
 from lineal.model.errors import LinealError
-from lineal.store.backends import Backend
+from lineal.store.backends.base import Backend
 from lineal.store.versions import VERSION_TABLE, created_or_checked
 from lineal.store.whole import layouts
 from lineal.store.whole.contents import Contents, Part, Progress, Rows, Table, count

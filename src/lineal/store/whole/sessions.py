@@ -9,7 +9,10 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from lineal.model.errors import StoreUnavailableError
-from lineal.store.backends import UNFINISHED, Backend, Postgres, Sqlite, backend_for
+from lineal.store.backends.base import Backend
+from lineal.store.backends.choosing import backend_for
+from lineal.store.backends.postgres import Postgres
+from lineal.store.backends.sqlite import UNFINISHED, Sqlite
 from lineal.store.store import is_space_name
 from lineal.store.versions import VERSION_TABLE, stored_version
 
