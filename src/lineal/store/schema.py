@@ -201,9 +201,16 @@ runs = plain_table(
 )
 # Most runs complete, so only the others need an index by state.
 INCOMPLETE = runs.c.state != sa.literal_column("'COMPLETE'")
+
+
+def _only_incomplete(index: sa.Index, connection: sa.Connection, **_: Any) -> None:
+    """A keyword `postgresql_where` would make every command import that dialect."""
+    index.dialect_options[connection.dialect.name]["where"] = INCOMPLETE
+
+
 for _fields in (("state", "at"), ("job_id", "state", "at")):
-    _where: dict[str, Any] = {"sqlite_where": INCOMPLETE, "postgresql_where": INCOMPLETE}
-    sa.Index(f"ix_runs_{'_'.join(_fields)}", *runs.c[*_fields], **_where)
+    _index = sa.Index(f"ix_runs_{'_'.join(_fields)}", *runs.c[*_fields])
+    sa.event.listen(_index, "before_create", _only_incomplete)
 run_counts = plain_table(
     metadata,
     "run_counts",
