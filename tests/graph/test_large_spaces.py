@@ -40,6 +40,9 @@ def estate(place):
     write({"sql/a.sql": "\n".join(tables), "sql/b.sql": "\n".join(views)}, root)
     with pytest.MonkeyPatch.context() as patch, Lineal(store, space="large") as lineal:
         patch.setattr(search_index, "_BLOCK", 16)
+        # The space outgrows it halfway through the first revision's datasets.
+        patch.setattr(search_index, "FEW", 20)
+        patch.setattr("lineal.store.tables.CHUNK", 12)
         lineal.scan(root / "sql", dialect="postgres")
         write({"sql/b.sql": "\n".join(views[:-1])}, root)
         lineal.scan(root / "sql", dialect="postgres")
@@ -51,12 +54,6 @@ def estate(place):
         lineal.tag("v.top", "certified")
         lineal.ingest([event("load_orders", outputs=[dataset("shop.raw.landed")])])
         yield lineal
-
-
-@pytest.fixture
-def large(estate, monkeypatch):
-    monkeypatch.setattr(searching, "FEW", 0)
-    return estate
 
 
 def by_reading_everything(lineal, text):
@@ -80,31 +77,40 @@ def names(found):
     return [(hit.name, hit.column) for hit in found.results]
 
 
-def test_the_index_misses_nothing(large):
+def test_the_index_misses_nothing(estate):
     for text in WORDS:
-        found = large.search(text, limit=0)
-        assert set(names(found)) == by_reading_everything(large, text), text
+        found = estate.search(text, limit=0)
+        assert set(names(found)) == by_reading_everything(estate, text), text
         assert (found.total, found.more) == (len(found.results), False)
 
 
-def test_a_search_that_stops_early_has_the_best_ranks(large):
+def test_what_came_while_a_space_was_small_is_found_once_it_is_large(local, monkeypatch):
+    monkeypatch.setattr(search_index, "FEW", 2)
+    for number in range(4):
+        write({"sql/t.sql": f"CREATE TABLE table_{number} (first_{number} int)"})
+        local.scan("sql")
+        assert names(local.search("first")) == [(f"table_{number}", f"first_{number}")]
+        assert names(local.as_of("1").search("first_0")) == [("table_0", "first_0")]
+
+
+def test_a_search_that_stops_early_has_the_best_ranks(estate):
     def ranks(found, word):
         leaves = ((hit.column or hit.name.rpartition(".")[2], hit) for hit in found.results[:3])
         return [(leaf == word, word in leaf, hit.kind == "column") for leaf, hit in leaves]
 
     for word in ("id", "order", "refund", "o", "money", "pay"):
-        some, every = large.search(word, limit=3), large.search(word, limit=0)
+        some, every = estate.search(word, limit=3), estate.search(word, limit=0)
         assert ranks(some, word) == ranks(every, word), word
         assert min(3, every.total) <= some.total <= every.total
         assert some.more or some.total == every.total
-    common = large.search("id", limit=3)
+    common = estate.search("id", limit=3)
     assert (common.more, common.results[0].name) == (True, "v.top")
 
 
-def test_search_follows_writes_and_the_past(large):
-    assert names(large.search("lost")) == []
-    assert names(large.as_of("1").search("lost")) == [("old.gone", "lost")]
-    assert names(large.as_of("1").search("money")) == []
+def test_search_follows_writes_and_the_past(estate):
+    assert names(estate.search("lost")) == []
+    assert names(estate.as_of("1").search("lost")) == [("old.gone", "lost")]
+    assert names(estate.as_of("1").search("money")) == []
 
 
 def test_an_index_that_is_made_again_is_the_same(estate, place):
@@ -117,18 +123,18 @@ def test_an_index_that_is_made_again_is_the_same(estate, place):
         assert rows(connection) == before != []
 
 
-def test_a_misspelt_name_is_sought_among_the_likeliest(large, monkeypatch):
+def test_a_misspelt_name_is_sought_among_the_likeliest(estate, monkeypatch):
     monkeypatch.setattr(searching, "_LIKELY", 4)
     for typed, meant in [("s1.refnud_0", "s1.refund_0"), ("s2.custmer_0.id", "s2.customer_0.id")]:
         with pytest.raises(LinealError) as refused:
-            large.show(typed)
+            estate.show(typed)
         assert refused.value.candidates[0] == meant
 
 
-def test_a_common_column_is_not_counted_to_the_end(large, monkeypatch):
+def test_a_common_column_is_not_counted_to_the_end(estate, monkeypatch):
     monkeypatch.setattr(lookup, "_MOST_COUNTED", 5)
     with pytest.raises(LinealError, match="id could mean any of over 5"):
-        large.impact("id")
+        estate.impact("id")
 
 
 def test_a_neighbourhood_is_a_part_of_the_overview(estate):

@@ -1,7 +1,8 @@
 """Which datasets may have a text: for each run of up to three characters, a bit for each dataset.
 
 Bits are only ever set, so the index holds for every revision. It gives candidates, and the rows
-of the revision that is read decide.
+of the revision that is read decide. In a space of few datasets it leaves their texts out, which
+would take a tenth of a scan's time, and each dataset is a candidate.
 """
 
 import base64
@@ -20,7 +21,11 @@ from lineal.store import schema
 from lineal.store.rows import dataset_of
 
 EDGE = "\n"
+# Up to this many datasets, looking at them all costs less than a person would notice.
+FEW = 1_000
 _BLOCK = 2**14
+# A block's bytes fit this window, and a larger one takes longer to set up than to use.
+_WINDOW_BITS = 11
 _GRAMS_AT_ONCE = 2_000
 _LONGEST_TAG = 50
 _TAG_HINTS = ('"tag', '"classification"', '"meta"')
@@ -60,6 +65,8 @@ class Flag(StrEnum):
 
 
 _Terms = Iterator[tuple[Field, str]]
+_EVERY_DATASET = Field.FLAG + Flag.DATASET
+_ALWAYS_KEPT = (Field.JOB, Field.TAG, Field.FLAG)
 
 
 def grams_of(field: Field, text: str) -> list[str]:
@@ -81,21 +88,46 @@ def bits_of(connection: sa.Connection, grams: Collection[str]) -> dict[str, int]
     return found
 
 
+def candidates_of(connection: sa.Connection, grams: Collection[str]) -> dict[str, int]:
+    found = bits_of(connection, {*grams, _EVERY_DATASET})
+    has_texts = not are_few(every := found[_EVERY_DATASET])
+    return {g: found[g] if has_texts or g[0] in _ALWAYS_KEPT else every for g in grams}
+
+
+def are_few(datasets: int) -> bool:
+    return datasets.bit_count() <= FEW
+
+
 def members(bits: int) -> Iterator[int]:
     digits, number = bin(bits)[:1:-1], -1
     while (number := digits.find("1", number + 1)) >= 0:
         yield number
 
 
-def add(connection: sa.Connection, table: schema.Versioned, rows: Iterable[_Row]) -> None:
+def add(connection: sa.Connection, table: schema.Versioned, rows: Collection[_Row]) -> None:
     """Takes in rows that were just written to any table."""
-    if (terms_of := INDEXED.get(table)) is None:
+    if not rows or table not in INDEXED:
         return
+    had_texts = _has_texts(connection)
+    _take(connection, table, rows, had_texts)
+    if not had_texts and table is schema.datasets and _has_texts(connection):
+        rebuild(connection)
+
+
+def _has_texts(connection: sa.Connection) -> bool:
+    return not are_few(bits_of(connection, [_EVERY_DATASET])[_EVERY_DATASET])
+
+
+def _take(
+    connection: sa.Connection, table: schema.Versioned, rows: Iterable[_Row], with_texts: bool
+) -> None:
+    terms_of = INDEXED[table]
     blocks: dict[int, dict[tuple[Field, str], int]] = defaultdict(lambda: defaultdict(int))
     for row in rows:
         terms, bit = blocks[row[0] // _BLOCK], 1 << row[0] % _BLOCK
         for term in terms_of(row):
-            terms[term] |= bit
+            if with_texts or term[0] in _ALWAYS_KEPT:
+                terms[term] |= bit
     for block, terms in blocks.items():
         grams = _by_gram(terms)
         for part in _parts(grams):
@@ -135,7 +167,8 @@ def _parts(grams: Collection[str]) -> Iterator[list[str]]:
 
 
 def _packed(bits: int) -> str:
-    return base64.b64encode(zlib.compress(bits.to_bytes(_BLOCK // 8, "little"), 1)).decode()
+    data = bits.to_bytes((bits.bit_length() + 7) // 8, "little")
+    return base64.b64encode(zlib.compress(data, 1, _WINDOW_BITS)).decode()
 
 
 def _unpacked(text: str) -> int:
@@ -205,4 +238,4 @@ def rebuild(connection: sa.Connection) -> None:
             for start in range(0, last + 1, _BLOCK // 4):
                 some = owner.between(start, start + _BLOCK // 4 - 1)
                 query = sa.select(*twin.c[*table.fields]).where(some)
-                add(connection, table, connection.execute(query).all())
+                _take(connection, table, connection.execute(query).all(), with_texts=True)

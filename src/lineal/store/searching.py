@@ -12,11 +12,9 @@ from lineal.model.jobs import Job
 from lineal.model.names import leaf_of
 from lineal.store import schema
 from lineal.store.rows import column_of, dataset_of
-from lineal.store.search_index import Field, Flag, bits_of, grams_of, members, whole
+from lineal.store.search_index import Field, Flag, are_few, candidates_of, grams_of, members, whole
 from lineal.store.snapshot import Snapshot
 
-# Up to this many datasets, looking at them all costs less than a person would notice.
-FEW = 1_000
 _EVERY = -1
 _LIKELY = 100
 _LONGEST_COMPARED = 80
@@ -27,7 +25,7 @@ _TEXTS = (Field.DATASET_TEXT, Field.COLUMN, Field.COLUMN_TEXT)
 
 def _recalled(snapshot: Snapshot, grams: Collection[str]) -> dict[str, int]:
     def read(missing: list[str]) -> list[tuple[str, int]]:
-        return list(bits_of(snapshot.tables.connection, missing).items())
+        return list(candidates_of(snapshot.tables.connection, missing).items())
 
     return dict(snapshot.remembered_of("grams", grams, read))
 
@@ -50,7 +48,7 @@ class Candidates:
         ]
         grams = {gram for each in sought for gram in grams_of(*each)}
         self._bits = _recalled(snapshot, grams)
-        self.are_few = self._having(Field.FLAG, Flag.DATASET).bit_count() <= FEW
+        self.are_few = are_few(self._having(Field.FLAG, Flag.DATASET))
         datasets = self._all(Field.DATASET_TEXT, words)
         columns, tagged = self._with_columns(leaves), self._any(Field.TAG, words)
         self.datasets = self._ranked(datasets, Field.LEAF, leaves, tagged)
@@ -139,7 +137,7 @@ def spellings_like(snapshot: Snapshot, name: str) -> list[str]:
     (every,) = grams_of(Field.FLAG, Flag.DATASET)
     bits = _recalled(snapshot, {every, *grams})
     at_least = [bits.pop(every)]
-    if at_least[0].bit_count() <= FEW:
+    if are_few(at_least[0]):
         return [row[2] for row in snapshot.tables.all(schema.labels)]
     for having in filter(None, bits.values()):
         pairs = zip([*at_least[1:], 0], at_least, strict=True)
