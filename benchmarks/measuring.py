@@ -6,7 +6,6 @@ import shutil
 import statistics
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -63,17 +62,24 @@ class Cost(NamedTuple):
     megabytes: float
 
 
+# Linux counts a parent's memory in its child's peak, so a small process starts each command.
+_STARTER = """
+import os, sys, time
+quiet = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_WRONLY, 0) for number in (1, 2)]
+start = time.perf_counter()
+child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet)
+_, status, used = os.wait4(child, 0)
+cpu, wall = used.ru_utime + used.ru_stime, time.perf_counter() - start
+print(os.waitstatus_to_exitcode(status), cpu, wall, used.ru_maxrss / 1024)
+"""
+
+
 def measure(command: Command, statuses: Sequence[int] = (0,)) -> Cost:
-    start = time.perf_counter()
-    quiet = subprocess.DEVNULL
-    process = subprocess.Popen(command, stdout=quiet, stderr=quiet, env=os.environ | _NO_TELEMETRY)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in statuses:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return Cost(
-        usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss / 1024
-    )
+    starter: Command = [sys.executable, "-S", "-c", _STARTER, *command]
+    status, *cost = subprocess.check_output(starter, env=os.environ | _NO_TELEMETRY).split()
+    if int(status) not in statuses:
+        raise subprocess.CalledProcessError(int(status), command)
+    return Cost(*map(float, cost))
 
 
 def compare(commands: Mapping[str, Callable[[], Command]], rounds: int) -> dict[str, Cost]:
