@@ -1,7 +1,6 @@
 """Measures the web app in Chromium: how soon a large graph is drawn, and what blocks the page."""
 
 import random
-import shutil
 import statistics
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,6 +9,7 @@ from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.measuring import LARGEST_SAMPLE, LINEAL, Figure, measure
 from benchmarks.serving import served
+from tests.servers import chromium_program
 
 ROUNDS = 5
 # Notes every long task, and the first frame after cards have appeared.
@@ -68,7 +68,7 @@ def first_views(work: Path) -> Iterator[Figure]:
         ("1,000 columns, 500 readers", "hub/datasets/hub?tab=lineage", ".focus button", None, None),
     ]
     with served([LINEAL, "serve", "--store", store]) as server, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=chromium_program())
         for name, path, then, most_seconds, most_blocked in views:
             url = f"http://127.0.0.1:{server.port}/#/{path}"
             times, blocks = zip(*(_opened(browser, url, then) for _ in range(ROUNDS)), strict=True)

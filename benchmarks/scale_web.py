@@ -1,6 +1,5 @@
 """Measures the web app in Chromium at 40,000 models: `python -m benchmarks.scale_web STORE`."""
 
-import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -12,6 +11,7 @@ from benchmarks import estate
 from benchmarks.measuring import LINEAL, Figure, reported
 from benchmarks.scale_answers import Meter
 from benchmarks.serving import served
+from tests.servers import chromium_program
 
 _PATIENCE_MS = 300_000
 _CARD = ".explorer[aria-busy=false] .canvas-view.ready .card"
@@ -46,9 +46,8 @@ def _steps(page: Page, url: str) -> dict[str, Callable[[], None]]:
 
 def visited(store: str) -> Iterator[Figure]:
     """Twice, in a new profile each time. The CPU time is the browser's and the server's."""
-    program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     with served([LINEAL, "serve", "--store", store]) as server, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program)
+        browser = playwright.chromium.launch(executable_path=chromium_program())
         for state in ("A new server", "A warm server"):
             with browser.new_page(viewport={"width": 1440, "height": 900}) as page:
                 page.set_default_timeout(_PATIENCE_MS)

@@ -1,12 +1,12 @@
 """Takes the README's pictures of the example: `make screenshots`, after `make demo`'s scan."""
 
-import shutil
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
 from lineal import Lineal
 from tests.server.running import serving
+from tests.servers import chromium_program
 
 DOCS = Path(__file__).parent
 STORE = DOCS.parent / "examples/shop/.lineal"
@@ -21,7 +21,7 @@ def main() -> None:
         "column": ("dark", f"datasets/{revenue}?tab=lineage&column={revenue}.revenue&edge={edge}"),
     }
     with serving(STORE) as server, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=chromium_program())
         for name, (theme, path) in views.items():
             page = browser.new_page(viewport={"width": 1600, "height": 860}, color_scheme=theme)
             page.goto(f"{server.url}/#/default/{path}")

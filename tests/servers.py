@@ -117,3 +117,8 @@ def _wait_until_ready(process, log):
         if process.poll() is not None or time.monotonic() > deadline:
             raise RuntimeError(f"MariaDB did not start:\n{log.read_text()}")
         time.sleep(0.05)
+
+
+def chromium_program():
+    """The shell draws no window of its own, and so is much cheaper."""
+    return shutil.which("chromium-headless-shell") or shutil.which("chromium")

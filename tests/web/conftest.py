@@ -1,4 +1,3 @@
-import shutil
 from contextlib import ExitStack
 
 import pytest
@@ -7,7 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 from lineal import Lineal
 from tests.projects import REPOSITORY
 from tests.server.running import serving
-from tests.servers import require
+from tests.servers import chromium_program, require
 
 PATIENCE_MS = 30_000
 
@@ -15,9 +14,7 @@ PATIENCE_MS = 30_000
 @pytest.fixture(scope="package")
 def browser():
     """Playwright holds an event loop while it runs, so it ends before other packages' tests."""
-    # The shell draws no window of its own, and so is much cheaper.
-    program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
-    chromium = require(program, "Chromium is not installed")
+    chromium = require(chromium_program(), "Chromium is not installed")
     built = REPOSITORY / "src/lineal/web/index.html"
     require(built.exists(), "The web app is not built: run `npm run build` in web/")
     expect.set_options(timeout=PATIENCE_MS)
