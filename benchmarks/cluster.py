@@ -1,6 +1,6 @@
 """Two servers under load while one is killed and PostgreSQL restarts, or for ten quiet minutes.
 
-`python -m benchmarks.cluster [--soak]` exits 1 on a miss.
+`python -m benchmarks.cluster [--soak [MINUTES]]` exits 1 on a miss.
 """
 
 import argparse
@@ -26,7 +26,7 @@ from tests.servers import postgres_down, postgres_server
 # A lease must be able to run out.
 PATIENCE_SECONDS = 300
 SCAN_SECONDS = 20
-SOAK_MINUTES, WARMING_MINUTES = 10, 4
+SOAK_MINUTES, WARMING_SHARE = 10, 0.4
 # Flat is a least-squares slope of resident memory below this, in each process, once it is warm.
 FLAT_MB_A_MINUTE = 0.5
 
@@ -139,7 +139,7 @@ def _connections(url: str) -> int:
         return database.execute(query).rowcount
 
 
-def soak(work: Path) -> Iterator[Figure]:
+def soak(work: Path, minutes: int = SOAK_MINUTES) -> Iterator[Figure]:
     samples: dict[str, list[tuple[float, float]]] = defaultdict(list)
     with postgres_server() as url, two_servers(url, work, "30s") as traffic:
         query = {"sql": "SELECT state, count(*) FROM runs GROUP BY 1"}
@@ -148,8 +148,8 @@ def soak(work: Path) -> Iterator[Figure]:
         traffic.repeat(partial(traffic.request, "/api/query", query), 5)
         traffic.repeat(lambda: (traffic.mend(), traffic.fail()), 20)
         began, connections = time.monotonic(), 0
-        time.sleep(60 * WARMING_MINUTES)
-        while (minute := (time.monotonic() - began) / 60) < SOAK_MINUTES:
+        time.sleep(60 * WARMING_SHARE * minutes)
+        while (minute := (time.monotonic() - began) / 60) < minutes:
             for label, megabytes in _memory(traffic):
                 samples[label].append((minute, megabytes))
             connections = max(connections, _connections(url))
@@ -166,9 +166,10 @@ def soak(work: Path) -> Iterator[Figure]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--soak", action="store_true")
+    parser.add_argument("--soak", type=int, nargs="?", const=SOAK_MINUTES, metavar="MINUTES")
+    minutes = parser.parse_args().soak
     with tempfile.TemporaryDirectory() as work:
-        return reported((soak if parser.parse_args().soak else failover)(Path(work)))
+        return reported(soak(Path(work), minutes) if minutes else failover(Path(work)))
 
 
 if __name__ == "__main__":

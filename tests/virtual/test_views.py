@@ -9,6 +9,7 @@ import pytest
 
 from lineal import BreakingChangeError, LinealError, NameLookupError
 from lineal.sources.config import Project
+from lineal.sql.redaction import redacted
 from lineal.virtual.engine.running import Engine
 from lineal.virtual.views import reading, trying
 from tests.projects import write
@@ -232,3 +233,11 @@ def test_exports_are_safe_whole_and_logged(shop):
         shop.export_view("odd", "o.csv")
     assert {each: each.read_bytes() for each in Path().glob("o.*")} == before
     assert not list(Path().glob(".lineal-*"))
+
+
+def test_sql_that_was_shown_masked_cannot_replace_its_secret(shop):
+    sql = "SELECT id, 'postgresql://ana:hunter2@db/shop' AS link FROM orders"
+    shop.create_view("links", sql)
+    with pytest.raises(LinealError, match="shown masked"):
+        shop.create_view("links", redacted(sql), replace=True)
+    assert "hunter2" in shop.preview("links").rows[0][1]
