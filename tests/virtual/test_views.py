@@ -235,9 +235,10 @@ def test_exports_are_safe_whole_and_logged(shop):
     assert not list(Path().glob(".lineal-*"))
 
 
-def test_sql_that_was_shown_masked_cannot_replace_its_secret(shop):
-    sql = "SELECT id, 'postgresql://ana:hunter2@db/shop' AS link FROM orders"
+@pytest.mark.parametrize("link", ["postgresql://ana:hunter2@db/shop", "host=db;password=hunter2"])
+def test_sql_that_was_shown_masked_cannot_replace_its_secret(shop, link):
+    sql = f"SELECT id, '{link}' AS link FROM orders"
     shop.create_view("links", sql)
     with pytest.raises(LinealError, match="shown masked"):
-        shop.create_view("links", redacted(sql), replace=True)
+        shop.create_view("links", f"{redacted(sql)} LIMIT 1", replace=True)
     assert "hunter2" in shop.preview("links").rows[0][1]

@@ -41,6 +41,14 @@ def redacted(text: str) -> str:
     return text
 
 
+def repeats_masking(edited: str, original: str) -> bool:
+    """Whether an edit of the text as it is shown still has a place where a secret was taken out."""
+    shown = redacted(original)
+    changed = set(_STRING.findall(shown)) - set(_STRING.findall(original))
+    has_mask = shown != original and edited.count(MASK) > original.count(MASK)
+    return has_mask or not changed.isdisjoint(_STRING.findall(edited))
+
+
 def _masked_setting(match: re.Match[str]) -> str:
     return match[1] + MASK
 

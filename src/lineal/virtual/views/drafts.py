@@ -11,7 +11,7 @@ from lineal.model.errors import LinealError
 from lineal.model.names import DatasetKey
 from lineal.model.phrases import some_of
 from lineal.model.virtual import Pin, ResultColumn, VirtualDataset, pin_id, virtual_key
-from lineal.sql.redaction import MASK, redacted
+from lineal.sql.redaction import repeats_masking
 from lineal.sql.virtual.guard import checked
 from lineal.store.snapshot import Snapshot
 from lineal.virtual.views.naming import table_named
@@ -31,8 +31,8 @@ def drafted(snapshot: Snapshot, name: str, sql: str, description: str) -> Virtua
     if query.parameters:
         raise LinealError("A virtual dataset cannot have parameters.", "Write their values.")
     old = virtual_datasets(snapshot).get(key)
-    if old and query.sql.count(MASK) > old.sql.count(MASK) and redacted(old.sql) != old.sql:
-        message = f"The SQL has {MASK} where {name} has a value that is shown masked."
+    if old and repeats_masking(query.sql, old.sql):
+        message = f"The SQL lacks a secret of {name} that is shown masked."
         raise LinealError(message, "Write the value out, or drop the dataset and create it anew.")
     kept = {pin.parts: pin.key for pin in old.tables if _is_there(snapshot, pin.key)} if old else {}
     keys = {parts: kept.get(parts) or table_named(snapshot, parts, key) for parts in query.tables}
