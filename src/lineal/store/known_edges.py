@@ -105,10 +105,7 @@ class KnownEdges(KnownDatasets):
         """Of the queries that Lineal itself ran. They come without a revision."""
         if not self._has_served:
             return []
-        if keys is None:
-            return self._served(self._connection.execute(_SERVED).all())
-        ids = {number for key in self.ids_of(keys) for number in self._members(key)}
-        return self._served(self.tables.select_in(_SERVED, schema.served_touches.c.name_id, ids))
+        return self._served(self._selected(_SERVED, schema.served_touches.c.name_id, keys))
 
     @cached_property
     def _has_served(self) -> bool:

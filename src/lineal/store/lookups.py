@@ -92,8 +92,7 @@ class Lookups:
     ) -> Sequence[Sequence[Any]]:
         if keys is None:
             return self.tables.all(table)
-        self._learn_ids(keys)
-        return self.tables.where_in(table, field, {n for key in keys for n in self._members(key)})
+        return self.tables.where_in(table, field, self._every_id(keys))
 
     def _selected(
         self,
@@ -102,10 +101,11 @@ class Lookups:
         keys: Collection[DatasetKey] | None,
     ) -> Sequence[Sequence[Any]]:
         """The query's rows, or those whose field names one of these datasets."""
-        if keys is None:
-            return self._connection.execute(query).all()
+        return self.tables.select_in(query, field, None if keys is None else self._every_id(keys))
+
+    def _every_id(self, keys: Collection[DatasetKey]) -> set[int]:
         self._learn_ids(keys)
-        return self.tables.select_in(query, field, {n for key in keys for n in self._members(key)})
+        return {number for key in keys for number in self._members(key)}
 
     def _facts(
         self,
