@@ -7,13 +7,13 @@ from starlette.concurrency import run_in_threadpool
 
 from lineal.access.callers import Caller
 from lineal.model.errors import LinealError
-from lineal.scan.schedules import now
+from lineal.scan.schedules import store_now
 from lineal.server.logs import log, log_fault, log_lasting
 from lineal.server.projector import BusyError, give_way
 from lineal.server.scheduler import Listing
 from lineal.server.settings import Settings
 from lineal.server.workers import Workers, acting_as
-from lineal.store.incidents import IncidentTables
+from lineal.store.notes import Notes
 from lineal.store.snapshot import Snapshot
 from lineal.store.store import Store
 
@@ -57,15 +57,16 @@ def take_turn(location: str, space: str, ages: dict[str, str]) -> bool:
     name = f"prune due {' '.join(f'{kind} {age}' for kind, age in ages.items())}"
 
     def is_due(snapshot: Snapshot) -> bool:
-        return int(IncidentTables(snapshot).note(name) or 0) <= now()
+        return int(Notes(snapshot.tables.connection).get(name) or 0) <= store_now(snapshot)
 
     with closing(Store(location, space)) as store, suppress(BusyError):
         with store.read() as snapshot:
             if not is_due(snapshot):
                 return False
         with store.write(give_way) as writer:
-            if is_mine := is_due(writer.snapshot()):
-                IncidentTables(writer.snapshot()).save_note(name, str(now() + _EVERY))
+            snapshot = writer.snapshot()
+            if is_mine := is_due(snapshot):
+                Notes(snapshot.tables.connection).save(name, str(store_now(snapshot) + _EVERY))
         return is_mine
     return False
 
